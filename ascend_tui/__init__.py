@@ -1,0 +1,1 @@
+"""A terminal IDE and step debugger for Ascend AI Core kernels."""

@@ -1,0 +1,1 @@
+"""A cursor in a trace, with breakpoints and expressions."""

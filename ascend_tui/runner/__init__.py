@@ -1,0 +1,1 @@
+"""Runs scripts in worker processes, and watches their files."""

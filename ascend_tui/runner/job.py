@@ -1,0 +1,26 @@
+"""What to run, and how."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Limits:
+    steps: int = 20_000_000  # Per launch.
+    seconds: float = 300
+    source_bytes: int = 2_000_000
+    output_bytes: int = 10_000_000
+    combinations: int = 1000  # Per sweep.
+
+
+@dataclass(frozen=True)
+class Job:
+    script: Path
+    case: str | None = None  # The `case` of `test_x.py::case`.
+    args: tuple[str, ...] = ()
+    constants: dict[str, str] = field(default_factory=dict)  # `--set`: the text of a literal, by name.
+    platform: str | None = None
+    seed: int = 0
+    l2: bool = True
+    replayable: bool = True  # Keep the variables and GM, which only debugging needs.
+    limits: Limits = Limits()

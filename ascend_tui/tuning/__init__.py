@@ -1,0 +1,1 @@
+"""Compare, sweep, export and scaffold."""

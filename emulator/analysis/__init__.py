@@ -1,0 +1,1 @@
+"""Why a launch takes the time it does."""

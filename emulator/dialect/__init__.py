@@ -1,0 +1,1 @@
+"""Where `@asc.jit` code is not Python: rewriting, device scalars and portability."""

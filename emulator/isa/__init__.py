@@ -1,0 +1,1 @@
+"""One file per instruction family: the bytes it touches, and its arithmetic."""

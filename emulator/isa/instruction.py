@@ -1,0 +1,115 @@
+"""What a step does, described once for execution, checks, timing and display.
+
+An instruction holds no address and no run-time scalar, so one object serves every pass of a loop: build it in a
+cached function. It is pickled into the trace and replayed without user code, so its fields are plain data.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from emulator.isa.hardware import Pipe, Space, Stage
+from emulator.isa.layout import Array, Layout
+
+
+class Access(IntEnum):
+    READ = 1
+    WRITE = 2
+    UPDATE = 3  # Both.
+    SCRATCH = 6  # A work buffer: written, and left holding nothing meaningful.
+
+    @property
+    def reads(self) -> bool:
+        return bool(self & 1)
+
+    @property
+    def writes(self) -> bool:
+        return bool(self & 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Operand:
+    name: str  # pyasc's parameter name. Operands are listed in the order of the call's tensor arguments.
+    access: Access
+    space: Space
+    layout: Layout
+    align: int = 32  # The address must be a multiple of this.
+    # The vector unit walks an operand in repeats of eight blocks; timing finds bank conflicts from these.
+    block_stride: int = 1
+    repeat_stride: int = 8
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Instruction:
+    """A step that touches no memory, and the base of those that do."""
+
+    name: str  # The pyasc call, as in `data_copy` or `enque`.
+    pipe: Pipe = Pipe.S
+    stage: Stage | None = None
+    operands: tuple[Operand, ...] = ()
+    before: tuple[Pipe, ...] = ()  # Pipes of this core whose earlier work ends before this starts.
+    after: tuple[Pipe, ...] = ()  # Pipes of this core that wait until this has ended.
+    atomic: str | None = None  # "add", "max" or "min", on a write to GM.
+
+    def run(self, views: list[Array], value: Any) -> None:
+        """Compute in place, on one array per operand. Masked elements of a target must keep their value.
+
+        `value` is the step's run-time scalar, if it has one.
+        """
+
+    def feed(self, marks: list[Array]) -> None:
+        """Say which source elements feed which target elements, on one integer array per operand.
+
+        Each target element becomes the largest mark among the elements that feed it. The caller has zeroed the marks
+        of masked sources, and ignores those of masked targets. By default a source of the target's shape feeds it
+        element by element, and any other source feeds all of it.
+        """
+        sources = [mark for operand, mark in zip(self.operands, marks, strict=True) if operand.access.reads]
+        for operand, target in zip(self.operands, marks, strict=True):
+            if operand.access.writes:
+                merged = np.zeros_like(target)
+                for source in sources:
+                    np.maximum(merged, source if source.shape == target.shape else source.max(initial=0), out=merged)
+                target[...] = merged
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class VectorInstruction(Instruction):
+    """Work on the vector unit."""
+
+    pipe: Pipe = Pipe.V
+    stage: Stage | None = Stage.Compute
+    # The hardware instructions behind the call, as (pyasc name of a basic op, bytes per element, repeats).
+    # A basic op has one entry; a high-level call lists the basic ops that it is made of.
+    passes: tuple[tuple[str, int, int], ...]
+    # Whether operands obey the overlap rule: identical or disjoint within a repeat, and no repeat reads what an
+    # earlier one wrote. The first axis of each layout then counts repeats, unless it has only one axis.
+    lockstep: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Transfer(Instruction):
+    """A move between memories. Operand 0 is the target and operand 1 the source."""
+
+    # The shape of the move on its GM side, or else on its source side. `pitch` is from row start to row start.
+    rows: int
+    row_bytes: int
+    pitch: int
+    converts_layout: bool = False  # ND to NZ, or back.
+    bypasses_l2: bool = False
+    issues: int = 1  # How many hardware instructions this step stands for.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CubeInstruction(Instruction):
+    """A matrix product. Operand 0 is C; operands 1 and 2 are A and B."""
+
+    pipe: Pipe = Pipe.M
+    stage: Stage | None = Stage.Compute
+    m: int
+    n: int
+    k: int
+    hf32: bool = False
+    unit_flag: bool = False  # The fixpipe that follows may overlap with it.

@@ -1,0 +1,1 @@
+"""Chips, memories, queues, flags, cores and launches."""

@@ -1,0 +1,1 @@
+"""Estimates when each step of a launch runs."""

@@ -1,0 +1,41 @@
+"""A finding is data; the terminal, the IDE and JSON are renderings of it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from emulator.isa.hardware import Space
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Related:
+    """Another place that a finding speaks of, such as the other end of a race."""
+
+    file: str
+    line: int
+    message: str
+    step: int | None = None  # In the finding's launch.
+
+
+@dataclass(frozen=True)
+class Bytes:
+    space: Space
+    start: int
+    end: int
+
+
+@dataclass
+class Finding:
+    code: str
+    severity: Severity
+    message: str
+    help: str
+    file: str
+    line: int
+    related: tuple[Related, ...] = ()
+    count: int = 1
+    # Where it was first met. The step is the one at fault, or else the nearest one of that core; None if it has none.
+    launch: int | None = None
+    step: int | None = None
+    bytes: Bytes | None = None

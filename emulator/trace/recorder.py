@@ -1,0 +1,128 @@
+"""Collects the steps, variables and findings of the launch that is running, in chunks of columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from emulator.isa.instruction import Instruction
+from emulator.isa.layout import Array
+from emulator.trace.values import Note, Site, snapshot
+
+CHUNK_STEPS = 8192
+CHUNK_NOTES = 65536
+NOWHERE = Site("", 0, 0, "")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """What was recorded since the previous chunk. Ids count through the tables of all chunks of the launch."""
+
+    instructions: list[Instruction]
+    sites: list[Site]
+    notes: list[Note]
+    steps: Array  # The columns core, instruction, site, tile, work and log_end.
+    addresses: Array
+    links: Array
+    values: dict[int, Any]
+    log: Array  # The columns note, site and core.
+    log_values: list[Any]
+
+
+class Numbering(dict[T, int]):
+    """Numbers objects as they first appear."""
+
+    def __init__(self) -> None:
+        self.fresh: list[T] = []
+
+    def __missing__(self, key: T) -> int:
+        self.fresh.append(key)
+        self[key] = len(self)
+        return self[key]
+
+    def number(self, items: list[T]) -> list[int]:
+        return list(map(self.__getitem__, items))
+
+    def take_fresh(self) -> list[T]:
+        fresh, self.fresh = self.fresh, []
+        return fresh
+
+
+class Recorder:
+    """Rewritten kernel code sets `site`, adds to `work` and calls `note`; the machine calls `step`."""
+
+    def __init__(self) -> None:
+        self.start(lambda chunk: None, replayable=False, max_steps=0)
+
+    def start(self, sink: Callable[[Chunk], None], *, replayable: bool, max_steps: int) -> None:
+        self.site = NOWHERE  # The statement that is running.
+        self.work = 0  # Scalar operations and loop passes since the last step.
+        self.core = 0
+        self.count = 0  # Steps so far, which is the number of the next one.
+        self.replayable = replayable
+        self.addresses: list[int] = []
+        self.links: list[int] = []  # Pairs of a step and the one that it waits for, joined.
+        self.values: dict[int, Any] = {}
+        self._sink = sink
+        self._max_steps = max_steps
+        self._next_flush = min(CHUNK_STEPS, max_steps)
+        self._steps: list[Any] = []
+        self._log: list[Any] = []
+        self._log_values: list[Any] = []
+        self._log_count = 0
+        self._instructions: Numbering[Instruction] = Numbering()
+        self._sites: Numbering[Site] = Numbering()
+        self._notes: Numbering[Note] = Numbering()
+
+    def step(self, instruction: Instruction, tile: int = -1, waits_for: int = -1) -> int:
+        """Record a step, and give its number. Its addresses, value and further links are added afterwards."""
+        step = self.count
+        if step >= self._next_flush:
+            self.flush()
+            if step >= self._max_steps:
+                raise StepLimit(f"the launch passed the limit of {step:,} steps; raise it with --max-steps")
+        self._steps += (self.core, instruction, self.site, tile, self.work, self._log_count)
+        if waits_for >= 0:
+            self.links += (step, waits_for)
+        self.work = 0
+        self.count = step + 1
+        return step
+
+    def note(self, note: Note, *values: Any) -> None:
+        """Log a call, an assignment or a return."""
+        if self.replayable:
+            self._log_values += map(snapshot, values)
+            self._log += (note, self.site, self.core)
+            self._log_count += 1
+            if len(self._log) > 3 * CHUNK_NOTES:
+                self.flush()
+
+    def flush(self) -> None:
+        steps, log = self._steps, self._log
+        steps[1::6] = self._instructions.number(steps[1::6])
+        steps[2::6] = self._sites.number(steps[2::6])
+        log[0::3] = self._notes.number(log[0::3])
+        log[1::3] = self._sites.number(log[1::3])
+        chunk = Chunk(
+            self._instructions.take_fresh(),
+            self._sites.take_fresh(),
+            self._notes.take_fresh(),
+            np.fromiter(steps, np.int32, len(steps)).reshape(-1, 6).T,
+            np.array(self.addresses, np.int64),
+            np.array(self.links, np.int32).reshape(-1, 2),
+            self.values,
+            np.fromiter(log, np.int32, len(log)).reshape(-1, 3).T,
+            self._log_values,
+        )
+        self._steps, self.addresses, self.links, self.values, self._log, self._log_values = [], [], [], {}, [], []
+        self._next_flush = min(self.count + CHUNK_STEPS, self._max_steps)
+        self._sink(chunk)
+
+
+class StepLimit(Exception):
+    pass
+
+
+recorder = Recorder()
