@@ -1,0 +1,173 @@
+"""The colours and glyphs that every view draws with.
+
+Styles come from a fixed palette: building a `Style` per cell makes a frame five times dearer.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from rich.color import Color, blend_rgb
+from rich.style import Style
+
+from emulator.isa.hardware import Pipe
+
+PIPE_NAMES = {
+    Pipe.S: "Scalar",
+    Pipe.V: "Vector",
+    Pipe.M: "Cube",
+    Pipe.MTE1: "MTE1",
+    Pipe.MTE2: "MTE2",
+    Pipe.MTE3: "MTE3",
+    Pipe.FIX: "FIX",
+}
+
+
+@dataclass(frozen=True)
+class Glyphs:
+    """Shapes that stay readable without colour. Each is one cell wide."""
+
+    shades: str  # From lightest to full.
+    bars: str  # Upright bars, from lowest to full.
+    slivers: str  # Lying bars, from shortest to full.
+    dot: str
+    upright: str
+    rule: str
+    arrow: str
+    pointer: str
+    up: str
+    down: str
+    left: str
+    right: str
+    times: str
+    ellipsis: str
+    ok: str
+    error: str
+    warning: str
+    note: str
+
+
+UNICODE = Glyphs("░▒▓█", "▁▂▃▄▅▆▇█", "▏▎▍▌▋▊▉█", *"·│─→▶▲▼◀▶×…✓✗!•")
+ASCII = Glyphs(":+%#", "__--==##", "||||####", *".|->>^v<>x~+X!*")
+
+
+@dataclass(frozen=True)
+class Palette:
+    text: Style
+    strong: Style
+    muted: Style  # Labels and units.
+    faint: Style  # Rules, and what is empty.
+    accent: Style
+    good: Style
+    error: Style
+    warning: Style
+    note: Style
+    selected: Style  # Backgrounds, from here on.
+    current: Style  # Of the row at the cursor.
+    read: Style  # Of what the current step read...
+    written: Style  # ...and wrote...
+    marked: Style  # ...and of the bytes of a finding.
+    tiles: tuple[Style, ...]  # Text in each tile's colour; the last is for work that belongs to no tile.
+    fills: tuple[Style, ...]  # Text on that colour.
+    dim_tiles: tuple[Style, ...]  # The same two, for what the program has not reached yet.
+    dim_fills: tuple[Style, ...]
+
+
+# Neighbours differ in hue and lightness. None is red, which is kept for findings.
+DARK_TILES = ("#61afef", "#e5c07b", "#7fd1a0", "#c792ea", "#f09a6a", "#5fd0d8", "#f0a0c8", "#b5cc5a", "#9aa5b8")
+LIGHT_TILES = ("#1f6fc4", "#a66f00", "#1f8a50", "#8445bd", "#c4561a", "#0a8490", "#c0408a", "#6b7f0f", "#5f6b7d")
+TILE_COLORS = len(DARK_TILES) - 1
+
+
+def _blend(color: str, ground: str, share: float) -> Color:
+    return Color.from_triplet(blend_rgb(Color.parse(ground).get_truecolor(), Color.parse(color).get_truecolor(), share))
+
+
+@cache
+def _palette(dark: bool, color: bool) -> Palette:
+    if not color:
+        plain, bold, dim, reverse = Style(), Style(bold=True), Style(dim=True), Style(reverse=True)
+        underline, count = Style(underline=True), len(DARK_TILES)
+        return Palette(
+            *(plain, bold, plain, dim, bold, plain, bold, bold, plain),
+            *(reverse, bold, underline, reverse, reverse + underline),
+            *((plain,) * count, (reverse,) * count, (dim,) * count, (dim,) * count),
+        )
+    ground, tiles = ("#16181d", DARK_TILES) if dark else ("#f7f7f5", LIGHT_TILES)
+    muted, faint, accent, good, error, warning, note = (
+        ("#8b93a5", "#4d5464", "#7cc4ff", "#7fd1a0", "#ff6b7a", "#f2c14e", "#82aaff")
+        if dark
+        else ("#626a78", "#a9afba", "#0b62c4", "#1a7f46", "#cf222e", "#9a6700", "#3d5fc4")
+    )
+    share = 0.3 if dark else 0.25
+    return Palette(
+        text=Style(),
+        strong=Style(bold=True),
+        muted=Style(color=muted),
+        faint=Style(color=faint),
+        accent=Style(color=accent, bold=True),
+        good=Style(color=good),
+        error=Style(color=error, bold=True),
+        warning=Style(color=warning, bold=True),
+        note=Style(color=note),
+        selected=Style(bgcolor=_blend(accent, ground, 0.26)),
+        current=Style(bgcolor=_blend(accent, ground, 0.11)),
+        read=Style(bgcolor=_blend(note, ground, share)),
+        written=Style(bgcolor=_blend(good, ground, share)),
+        marked=Style(bgcolor=_blend(error, ground, 0.4)),
+        tiles=tuple(Style(color=tile) for tile in tiles),
+        fills=tuple(Style(color=ground, bgcolor=tile) for tile in tiles),
+        dim_tiles=tuple(Style(color=_blend(tile, ground, share)) for tile in tiles),
+        dim_fills=tuple(Style(color=tile, bgcolor=_blend(tile, ground, share)) for tile in tiles),
+    )
+
+
+@dataclass(frozen=True)
+class Look:
+    dark: bool = True
+    color: bool = True
+    ascii: bool = False
+
+    @property
+    def palette(self) -> Palette:
+        return _palette(self.dark, self.color)
+
+    @property
+    def glyphs(self) -> Glyphs:
+        return ASCII if self.ascii else UNICODE
+
+    def tile(self, tile: int, *, fill: bool = False, dim: bool = False) -> Style:
+        """A tile keeps this colour through every pane. Tile -1 is none."""
+        palette = self.palette
+        styles = (palette.dim_fills if dim else palette.fills) if fill else palette.dim_tiles if dim else palette.tiles
+        return styles[tile % TILE_COLORS if tile >= 0 else -1]
+
+    def severity(self, severity: str) -> Style:
+        style: Style = getattr(self.palette, severity)
+        return style
+
+    def mark(self, severity: str) -> str:
+        """The glyph of a finding."""
+        glyph: str = getattr(self.glyphs, severity)
+        return glyph
+
+    def bar(self, share: float, width: int) -> str:
+        """A lying bar, padded to `width` cells. Any share above zero shows."""
+        slivers = self.glyphs.slivers
+        full, rest = divmod(max(round(min(share, 1) * width * 8), share > 0), 8)
+        return (slivers[-1] * full + (slivers[rest - 1] if rest else "")).ljust(width)
+
+
+# Whole escape sequences (CSI, strings such as OSC, the rest), then lone controls and the marks that reorder text.
+UNSAFE = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def safe(text: str) -> str:
+    """Users' text without what a terminal would obey. Newlines stay, and tabs become spaces.
+
+    Wrap the result in `Text` or `Content`, since a plain string is read as markup.
+    """
+    return UNSAFE.sub("", text).expandtabs(4)

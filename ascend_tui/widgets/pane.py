@@ -1,0 +1,174 @@
+"""What all panes share: they follow one cursor, and ask the app to move it."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.reactive import reactive
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.widget import Widget
+
+from ascend_tui.debugger.cursor import Cursor
+from ascend_tui.views.look import Look
+
+
+@dataclass
+class Jumped(Message):
+    """A pane asks for the cursor to be moved."""
+
+    cursor: Cursor
+
+
+class Pane(Widget):
+    """The app sets `cursor` and `look`. A subclass overrides `follow`, which runs only while the pane is shown."""
+
+    cursor: reactive[Cursor | None] = reactive(None, init=False, repaint=False)
+    look: reactive[Look] = reactive(Look(), init=False, repaint=False)
+    shown = False
+
+    def follow(self) -> None:
+        """Catch up with the cursor, the look and the size. The pane is repainted afterwards."""
+
+    def redraw(self) -> None:
+        if self.shown:
+            self.follow()
+            self.refresh()
+
+    def jump(self, cursor: Cursor) -> None:
+        self.post_message(Jumped(cursor))
+
+    def strip(self, text: Text, width: int, ground: Style | None = None) -> Strip:
+        """One line of a view for `render_line`, cropped or padded, on the pane's background or on `ground`."""
+        style = self.rich_style + ground
+        segments = Segment.apply_style(text.render(self.app.console), style + self.app.console.get_style(text.style))
+        return Strip(segments).adjust_cell_length(width, style)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if not self.shown:  # A paint can come before the Show event.
+            self.shown = True
+            self.follow()
+        return super().render_lines(crop)
+
+    def watch_cursor(self) -> None:
+        self.redraw()
+
+    def watch_look(self) -> None:
+        self.redraw()
+
+    def on_resize(self) -> None:
+        self.shown = bool(self.size)
+        self.redraw()
+
+    def on_show(self) -> None:
+        self.shown = True
+        self.redraw()
+
+    def on_hide(self) -> None:
+        self.shown = False
+
+
+class ListPane(Pane, ScrollView, can_focus=True):
+    """A list of any length with one selected row. Only the rows in sight are drawn.
+
+    A subclass calls `set_count` from `follow`, and overrides `row` and `choose`. It may pin lines above the rows with
+    `header`, and below them with `footer`.
+    """
+
+    DEFAULT_CSS = """
+    ListPane { overflow-x: hidden; overflow-y: auto; scrollbar-size-vertical: 1; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1)", "Previous row", show=False),
+        Binding("down,j", "move(1)", "Next row", show=False),
+        Binding("pageup", "page(-1)", "Page up", show=False),
+        Binding("pagedown", "page(1)", "Page down", show=False),
+        Binding("home", "edge(-1)", "First row", show=False),
+        Binding("end", "edge(1)", "Last row", show=False),
+        Binding("enter", "choose", "Go there"),
+    ]
+
+    count = 0
+    selected = 0
+    empty = ""  # Shown in place of no rows.
+    header: tuple[Text, ...] = ()
+    footer: tuple[Text, ...] = ()
+
+    def row(self, index: int, width: int) -> Text:
+        raise NotImplementedError
+
+    def choose(self, index: int) -> None:
+        """Enter was pressed on a row, or it was clicked twice."""
+
+    def selection_moved(self) -> None:
+        """The user selected another row."""
+
+    def ground(self, index: int) -> Style | None:
+        """The background of a row."""
+        return self.look.palette.selected if index == self.selected and self.has_focus else None
+
+    @property
+    def page(self) -> int:
+        """How many rows are in sight."""
+        return max(1, self.size.height - len(self.header) - len(self.footer))
+
+    def set_count(self, count: int) -> None:
+        """Call this after setting `header` and `footer`."""
+        self.count = count
+        self.selected = max(0, min(self.selected, count - 1))
+        self.virtual_size = Size(0, count + len(self.header) + len(self.footer))
+
+    def select(self, index: int, margin: int = 0) -> None:
+        """Select a row and bring it into sight, with `margin` rows around it if they fit."""
+        self.selected = index = max(0, min(index, self.count - 1))
+        margin = min(margin, (self.page - 1) // 2)
+        top = min(max(self.scroll_offset.y, index + margin + 1 - self.page), index - margin)
+        self.scroll_to(y=max(0, top), animate=False, immediate=True, force=True)
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        width = self.scrollable_content_region.width
+        line = y - len(self.header)
+        index = line + self.scroll_offset.y
+        if line < 0:
+            return self.strip(self.header[y], width)
+        if 0 <= line - self.page < len(self.footer):
+            return self.strip(self.footer[line - self.page], width)
+        if index < self.count:
+            return self.strip(self.row(index, width), width, self.ground(index))
+        return self.strip(Text("" if self.count or line else self.empty, self.look.palette.muted), width)
+
+    def action_move(self, rows: int) -> None:
+        self.select(self.selected + rows)
+        self.selection_moved()
+
+    def action_page(self, direction: int) -> None:
+        self.action_move(direction * self.page)
+
+    def action_edge(self, direction: int) -> None:
+        self.action_move(direction * self.count)
+
+    def action_choose(self) -> None:
+        if self.count:
+            self.choose(self.selected)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is None or not 0 <= (line := offset.y - len(self.header)) < self.page:
+            return
+        if (index := line + self.scroll_offset.y) < self.count:
+            self.action_move(index - self.selected)
+            if event.chain > 1:
+                self.choose(index)
+
+    def on_focus(self) -> None:
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
