@@ -1,0 +1,36 @@
+"""The kernels that come with the product."""
+
+import ast
+from dataclasses import dataclass
+from pathlib import Path
+
+# A wheel holds the gallery as data inside the package; a clone has it at the top level.
+_PACKAGE = Path(__file__).resolve().parents[1]
+FOLDER = _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent / "kernels"
+
+# The order to learn them in. Any others follow by name, then the bugs.
+_FIRST = ("hello", "add", "sinh", "prelu_scalar", "prelu_vector", "add_tail", "binary_ops", "rope", "strided_abs")
+_FIRST += ("softmax", "rmsnorm", "class_style", "matmul_basic", "matmul_fused", "flash_attention")
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str  # `add`, `bugs/missing_sync`.
+    path: Path
+
+    @property
+    def summary(self) -> str:
+        """The first line of its header. Users edit these files, so one may not parse."""
+        try:
+            header = ast.get_docstring(ast.parse(self.path.read_bytes()))
+        except (SyntaxError, ValueError):
+            header = None
+        return (header or "").partition("\n")[0]
+
+
+def kernels() -> list[Kernel]:
+    def place(kernel: Kernel) -> tuple[int, bool, str]:
+        return _FIRST.index(kernel.name) if kernel.name in _FIRST else len(_FIRST), "/" in kernel.name, kernel.name
+
+    paths = [*FOLDER.glob("*.py"), *FOLDER.glob("bugs/*.py")]
+    return sorted((Kernel(path.relative_to(FOLDER).with_suffix("").as_posix(), path) for path in paths), key=place)
