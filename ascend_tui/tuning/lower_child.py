@@ -1,0 +1,190 @@
+"""Runs a script on the real pyasc, as far as the Ascend C of each launch. No CANN is needed, and nothing is computed.
+
+This is a program of its own: `python lower_child.py FOLDER` reads FOLDER/request.json and appends events to
+FOLDER/events.jsonl. Its Python may hold nothing but pyasc and numpy, so it imports nothing of ascend_tui.
+"""
+
+import ast
+import contextlib
+import importlib.util
+import json
+import os
+import random
+import re
+import sys
+import threading
+import traceback
+import types
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+class Session:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.launched = False
+        self.lowering = False
+
+    def tell(self, event: str, **fields: Any) -> None:
+        """Each event is written at once, so that a crash of the front end loses none."""
+        with (self.folder / "events.jsonl").open("a", encoding="utf-8") as events:
+            print(json.dumps({"event": event, **fields}), file=events)
+
+    @contextlib.contextmanager
+    def check(self, failures: type[BaseException]) -> Iterator[None]:
+        """Around a statement that may check results. There are none, so after a launch its failure means nothing."""
+        try:
+            yield
+        except failures:
+            if self.lowering or not self.launched:
+                raise
+
+
+class GuardChecks(ast.NodeTransformer):
+    """Puts `Session.check` around assertions, calls that may assert, and `if wrong: raise` or `exit()`."""
+
+    def guard(self, node: ast.stmt, failures: str) -> ast.stmt:
+        check = ast.Call(ast.Name("__check__", ast.Load()), [ast.Name(failures, ast.Load())], [])
+        return ast.copy_location(ast.With([ast.withitem(check)], [node]), node)
+
+    def visit_Assert(self, node: ast.Assert) -> ast.stmt:
+        return self.guard(node, "AssertionError")
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        return self.guard(node, "AssertionError") if isinstance(node.value, ast.Call) else node
+
+    def visit_If(self, node: ast.If) -> ast.AST:
+        for arm in (node.body, node.orelse):
+            if arm and isinstance(arm[-1], ast.Raise):
+                arm[-1] = self.guard(arm[-1], "Exception")
+            elif arm and ast.unparse(arm[-1]).startswith(("exit(", "sys.exit(")):
+                arm[-1] = self.guard(arm[-1], "SystemExit")
+        return self.generic_visit(node)
+
+
+def place_in_kernel(error: BaseException) -> tuple[str, int] | None:
+    """The innermost node that the front end was visiting. Its own message counts lines from the `def`."""
+    place = None
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        visitor: Any = frame.f_locals.get("self")
+        lineno = getattr(frame.f_locals.get("node"), "lineno", None)
+        if type(visitor).__name__ == "FunctionVisitor" and lineno:
+            decorators = next(i for i, line in enumerate(visitor.src) if line.lstrip().startswith("def "))
+            place = visitor.location.filename, visitor.location.line_offset + decorators + lineno - 1
+    return place
+
+
+def intercept_launches(session: Session) -> None:
+    from asc.runtime import compiler, jit
+
+    def run_compilation(self: Any, source: str, kernel_args: Any = None) -> Any:
+        session.tell("code", code=source)
+        return compiler.CompiledKernel(b"")
+
+    def run(self: Any, *args: Any, **kwargs: Any) -> None:
+        session.tell("launch", kernel=self.fn.__name__, file=self.location.filename, line=self.location.line_offset)
+        diagnostics = session.folder / "stderr"  # Where MLIR says why a pass failed.
+        start = diagnostics.stat().st_size
+        session.lowering = True
+        try:
+            real_run(self, *args, **kwargs)
+        except Exception as error:
+            message = getattr(error, "error_message", None) or f"{type(error).__name__}: {error}"
+            said = diagnostics.read_bytes()[start:].decode(errors="replace")
+            if verdict := re.search(r"^(.+):(\d+):\d+: error: (.+)", said, re.MULTILINE):
+                session.tell("error", message=f"{message}: {verdict[3]}", place=(verdict[1], int(verdict[2])))
+            else:
+                session.tell("error", message=f"{message}\n{said}".strip(), place=place_in_kernel(error))
+        session.lowering, session.launched = False, True
+        session.tell("launched")
+
+    real_run = jit.JITFunction._run
+    jit.JITFunction._run = run
+    jit.JITFunction._run_launcher = lambda *args: None
+    compiler.Compiler.run_compilation = run_compilation
+
+
+def stand_in_for_cann(platform: str | None) -> None:
+    """The runtime library has nothing to do, and the emulator lends its tiler."""
+    from asc.lib import runtime
+    from asc.runtime import config
+
+    # The emulator's packages are entered without their __init__, which needs what this Python may lack.
+    root = Path(__file__).resolve().parents[2]
+    for name in ("emulator", "emulator.asc"):
+        package = sys.modules[name] = types.ModuleType(name)
+        package.__path__ = [str(root.joinpath(*name.split(".")))]
+    from emulator.machine.chips import CHIPS
+
+    def set_platform(backend: Any, soc_version: Any = None, device_id: Any = None, check: bool = True) -> None:
+        real_set_platform("Model", config.Platform(platform) if platform else soc_version, check=False)
+
+    def device_info(module_type: Any, info_type: Any, device_id: Any = None) -> int:
+        chip = CHIPS[runtime.get_soc_version().value]
+        return chip.vector_cores if "VECTOR" in module_type.name else chip.cube_cores
+
+    real_set_platform = config.set_platform
+    config.set_platform = set_platform
+    set_platform("Model")
+    runtime.device_info = device_info
+    runtime.current_platform = lambda: runtime.get_soc_version().value
+    runtime.is_available = runtime.device_count = lambda: 1
+    runtime.current_device = lambda: 0
+    for name in ("current_stream", "create_stream", "destroy_stream", "synchronize", "synchronize_device"):
+        setattr(runtime, name, lambda *args, **kwargs: None)
+    runtime.set_device = runtime.reset_device = runtime.synchronize
+
+
+def run_script(session: Session, request: dict[str, Any]) -> None:
+    script = request["script"]
+    sys.argv = [script, *request["args"]]
+    sys.path[0] = os.path.dirname(script)
+    random.seed(request["seed"])
+    np.random.seed(request["seed"])
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    vars(main).update(__file__=script, __check__=session.check)
+    try:
+        if request["case"]:
+            import pytest
+
+            pytest.main([f"{script}::{request['case']}", "-qs", "-p", "no:cacheprovider", "-p", "no:ascend"])
+        else:
+            tree = GuardChecks().visit(ast.parse(request["source"], script))
+            exec(compile(ast.fix_missing_locations(tree), script, "exec"), vars(main))
+    except BaseException as error:
+        if not isinstance(error, SystemExit) or error.code:
+            lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_globals is vars(main)]
+            line = lines[-1] if lines else getattr(error, "lineno", None)
+            session.tell("stopped", message=f"{type(error).__name__}: {error}", line=line)
+
+
+def leave_with_parent() -> None:
+    """The parent holds the other end of stdin, and never writes to it."""
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def wait() -> None:
+        os.read(lifeline, 1)
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def main() -> None:
+    leave_with_parent()
+    session = Session(Path(sys.argv[1]))
+    request = json.loads((session.folder / "request.json").read_text(encoding="utf-8"))
+    if importlib.util.find_spec("asc") is None:
+        session.tell("missing")
+        return
+    stand_in_for_cann(request["platform"])
+    intercept_launches(session)
+    run_script(session, request)
+    session.tell("done")
+
+
+if __name__ == "__main__":
+    main()
