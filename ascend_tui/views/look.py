@@ -57,6 +57,7 @@ class Palette:
     strong: Style
     muted: Style  # Labels and units.
     faint: Style  # Rules, and what is empty.
+    ahead: Style  # Text of what the program has not reached yet.
     accent: Style
     good: Style
     error: Style
@@ -89,7 +90,7 @@ def _palette(dark: bool, color: bool) -> Palette:
         plain, bold, dim, reverse = Style(), Style(bold=True), Style(dim=True), Style(reverse=True)
         underline, count = Style(underline=True), len(DARK_TILES)
         return Palette(
-            *(plain, bold, plain, dim, bold, plain, bold, bold, plain),
+            *(plain, bold, plain, dim, dim, bold, plain, bold, bold, plain),
             *(reverse, bold, underline, reverse, reverse + underline),
             *((plain,) * count, (reverse,) * count, (dim,) * count, (dim,) * count),
         )
@@ -105,6 +106,7 @@ def _palette(dark: bool, color: bool) -> Palette:
         strong=Style(bold=True),
         muted=Style(color=muted),
         faint=Style(color=faint),
+        ahead=Style(color=_blend(muted, ground, 0.7)),
         accent=Style(color=accent, bold=True),
         good=Style(color=good),
         error=Style(color=error, bold=True),

@@ -26,6 +26,14 @@ class Jumped(Message):
     cursor: Cursor
 
 
+@dataclass
+class Located(Message):
+    """A pane asks for a line of source to be shown, where there is no step to go to."""
+
+    file: str
+    line: int
+
+
 class Pane(Widget):
     """The app sets `cursor` and `look`. A subclass overrides `follow`, which runs only while the pane is shown."""
 
@@ -158,12 +166,15 @@ class ListPane(Pane, ScrollView, can_focus=True):
         if self.count:
             self.choose(self.selected)
 
+    def clicked(self, index: int) -> None:
+        self.action_move(index - self.selected)
+
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         if offset is None or not 0 <= (line := offset.y - len(self.header)) < self.page:
             return
         if (index := line + self.scroll_offset.y) < self.count:
-            self.action_move(index - self.selected)
+            self.clicked(index)
             if event.chain > 1:
                 self.choose(index)
 

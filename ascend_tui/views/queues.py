@@ -1,0 +1,123 @@
+"""Buffers and flags as rows, with a column for each clock."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from ascend_tui.views.look import PIPE_NAMES, Look, safe
+from ascend_tui.views.slots import Flag, Slot
+from ascend_tui.views.wrap import fitted
+from emulator.isa.sync import Buffer, event_name
+
+# Shapes stay readable without colour: each in Unicode, then in ASCII.
+SHAPES = {
+    "allocated": "□o",
+    "queued": "■#",
+    "dequeued": "◆*",
+    "set": "■#",
+    "filling": "▲^",
+    "ready": "■#",
+    "in use": "◆*",
+    "draining": "▼v",
+    "raised": "■#",
+    "awaited": "□o",
+}
+STATE_WIDTH = len("x allocated #")
+DETAILS_WIDTH = len("VECCALC 0x00000 ")
+
+
+def tile_name(tile: int) -> str:
+    return f" #{tile}" if tile >= 0 else ""
+
+
+def _name(slot: Slot) -> str:
+    if isinstance(slot.of, Buffer):
+        return safe(slot.of.owner)
+    return event_name(slot.of.event) if slot.of.event else "cross-core"
+
+
+def _state(word: str, tile: int, look: Look) -> Text:
+    if word not in SHAPES:
+        return Text.assemble((f"{look.glyphs.dot} {word}", look.palette.faint if not word else look.palette.muted))
+    return Text.assemble((f"{SHAPES[word][look.ascii]} {word}{tile_name(tile)}", look.tile(tile)))
+
+
+@dataclass(frozen=True)
+class QueueTable:
+    header: Text
+    rows: list[Text]
+    slots: list[list[Slot]]  # Those of each row.
+
+
+def queue_table(slots: list[Slot], cycle: int, look: Look, width: int, height: int) -> QueueTable:
+    """A row for each buffer; or, where only that fits, a row for each queue with its buffers side by side."""
+    groups = [list(group) for _, group in groupby(slots, _name)]
+    digits = len(str(max(max(slot.program_tile, slot.activity_tile, 9) for slot in slots)))
+    if len(slots) >= height:
+        table = _side_by_side(groups, cycle, look, width, digits)
+        if table:
+            return table
+    return _one_by_one(slots, cycle, look, width, digits)
+
+
+def _one_by_one(slots: list[Slot], cycle: int, look: Look, width: int, digits: int) -> QueueTable:
+    palette, shared = look.palette, Counter(map(_name, slots))
+    suffixes = [
+        f" {slot.of.id}" if isinstance(slot.of, Flag) else f"[{slot.of.slot}]" if shared[_name(slot)] > 1 else ""
+        for slot in slots
+    ]
+    state_width = STATE_WIDTH + digits + 1
+    name_width = max(cell_len(_name(slot) + suffix) for slot, suffix in zip(slots, suffixes, strict=True))
+    name_width = max(6, min(name_width, width - 2 * state_width + 1))
+    # What the two clocks leave goes to the address, then the position, the pipe and the size.
+    spare = width - name_width - 2 * state_width + 1
+    rows = []
+    for slot, suffix in zip(slots, suffixes, strict=True):
+        name = fitted(_name(slot), min(cell_len(_name(slot)), name_width - len(suffix)), look)
+        name.stylize(palette.strong if slot.current else palette.text)
+        row = fitted(name.append(suffix, palette.muted), name_width + 1, look)
+        if isinstance(buffer := slot.of, Buffer):
+            row.append(_details(buffer.position, f"{buffer.address:#07x}", f"{buffer.size:,} B", spare), palette.muted)
+        else:
+            row.append(_details("flag", "", "", spare), palette.muted)
+        row += fitted(_state(slot.program, slot.program_tile, look), state_width, look)
+        row += _state(slot.activity, slot.activity_tile, look)
+        if slot.pipe is not None and spare >= DETAILS_WIDTH + len(" by Vector"):
+            row.append(f" by {PIPE_NAMES[slot.pipe]}", palette.muted)
+        rows.append(row)
+    titles = f"{'':{name_width + 1}}{_details('', 'address', 'size', spare)}{'in program':{state_width}}"
+    when = f"at cycle {cycle:,}" if len(titles) + len(f"at cycle {cycle:,}") <= width else f"at {cycle:,}"
+    return QueueTable(Text(titles + when, palette.muted), rows, [[slot] for slot in slots])
+
+
+def _details(position: str, address: str, size: str, spare: int) -> str:
+    if spare >= DETAILS_WIDTH + len("100,000 B  ") + len(" by Vector"):
+        return f"{position:8}{address:8}{size:>9}  "
+    if spare >= DETAILS_WIDTH:
+        return f"{position:8}{address:8}"
+    return f"{address:8}" if spare >= 8 else ""
+
+
+def _side_by_side(groups: list[list[Slot]], cycle: int, look: Look, width: int, digits: int) -> QueueTable | None:
+    palette = look.palette
+    slot_width = (width - 7) // max(map(len, groups))
+    name_width = max(cell_len(_name(group[0])) for group in groups)
+    needed = len("allocated, draining # ") + digits
+    if slot_width < needed:
+        return None
+    name_width = min(name_width, width - needed * max(map(len, groups)) - 1)
+    rows = []
+    for group in groups:
+        row = fitted(_name(group[0]), name_width, look).append(" ")
+        for slot in group:
+            program = _state(slot.program, -1 if slot.activity else slot.program_tile, look)[2:]
+            if slot.program in SHAPES:
+                program.stylize(look.tile(slot.program_tile))
+            if slot.activity:
+                program += Text.assemble((", ", palette.muted), _state(slot.activity, slot.activity_tile, look)[2:])
+            row += fitted(program, needed, look)
+        rows.append(row)
+    return QueueTable(Text(f"{'':{name_width + 1}}in program, at cycle {cycle:,}", palette.muted), rows, groups)

@@ -1,0 +1,36 @@
+"""Fitting text to a width."""
+
+import re
+from io import StringIO
+
+from rich.console import Console
+from rich.text import Text
+
+from ascend_tui.views.look import Look
+
+LEAD = re.compile(r" *(\d+ \| )?")
+NOWHERE = Console(file=StringIO())  # Rich asks for a console to wrap with, and prints nothing to it.
+
+
+def wrapped(text: Text, width: int) -> list[Text]:
+    """Lines of at most `width` cells. What runs over hangs under its line's start."""
+    lines: list[Text] = []
+    for line in text.split("\n"):
+        first, *over = line.wrap(NOWHERE, max(width, 2), overflow="fold")
+        lines.append(first)
+        if over:
+            lead = LEAD.match(line.plain)
+            indent = min(max(2, len(lead[0]) + (0 if lead[1] else 2)) if lead else 0, width // 2)
+            rest = line[line.plain.index(over[0].plain.rstrip(), len(first.plain.rstrip())) :]
+            lines += (Text(" " * indent) + more for more in rest.wrap(NOWHERE, max(width - indent, 2), overflow="fold"))
+    return lines
+
+
+def fitted(text: Text | str, width: int, look: Look) -> Text:
+    """One line of exactly `width` cells, which shows where it was cut."""
+    line = Text(text) if isinstance(text, str) else text.copy()
+    if line.cell_len > width > 0:
+        line.truncate(width - 1, overflow="crop")
+        line.append(look.glyphs.ellipsis)
+    line.truncate(max(width, 0), overflow="crop", pad=True)
+    return line

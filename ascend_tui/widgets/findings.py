@@ -1,0 +1,108 @@
+"""The run's findings: a list in which the selected one is spelled out."""
+
+from typing import ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.reactive import reactive
+
+from ascend_tui.debugger.cursor import Cursor
+from ascend_tui.views.findings import finding_ends, finding_row, finding_text
+from ascend_tui.views.wrap import wrapped
+from ascend_tui.widgets.pane import ListPane, Located
+from emulator.trace.finding import Finding
+from emulator.trace.model import Trace
+
+
+class FindingsPane(ListPane):
+    """Its rows are lines of text: one for each finding, and under the open one its full text."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("x", "flip", "Other end", tooltip="Go to the other end of a race, or the next place of the finding"),
+    ]
+
+    # A run without steps has findings, but no cursor.
+    trace: reactive[Trace | None] = reactive(None, init=False, repaint=False)
+    opened = 0  # An index into the trace's findings.
+    details: tuple[Text, ...] = ()
+    followed: Cursor | None = None
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.trace.findings if self.trace else []
+
+    def watch_trace(self) -> None:
+        self.opened = self.selected = 0
+        self.redraw()
+
+    def follow(self) -> None:
+        self.empty = f"{self.look.glyphs.ok} No findings." if self.trace else ""
+        if self.cursor != self.followed:
+            self.followed = self.cursor
+            here = [index for index, finding in enumerate(self.findings) if self.end_at_cursor(finding) is not None]
+            if here and self.opened not in here:
+                self.open(here[0])
+        self.spell_out()
+
+    def end_at_cursor(self, finding: Finding) -> int | None:
+        cursor, ends = self.cursor, finding_ends(finding)
+        if cursor and cursor.trace is self.trace and cursor.launch_index == finding.launch and cursor.step in ends:
+            return ends.index(cursor.step)
+        return None
+
+    def spell_out(self) -> None:
+        self.details = ()
+        if self.trace and self.findings:
+            text = finding_text(self.findings[self.opened], self.trace, self.look)
+            self.details = tuple(wrapped(text, self.size.width - 3))  # Less the bar and the scrollbar.
+        self.set_count(max(0, len(self.findings) - 1) + len(self.details))
+
+    def open(self, index: int) -> None:
+        self.opened = index
+        self.spell_out()
+        self.select(index + len(self.details) - 1)
+        self.select(index)
+
+    def finding_at(self, row: int) -> int:
+        return row if row < self.opened else max(self.opened, row - len(self.details) + 1)
+
+    def row(self, index: int, width: int) -> Text:
+        assert self.trace
+        finding = self.findings[self.finding_at(index)]
+        if self.finding_at(index) == self.opened:
+            bar = (f"{self.look.glyphs.slivers[2]} ", self.look.severity(finding.severity))
+            return Text.assemble(bar, self.details[index - self.opened])
+        return finding_row(finding, self.trace, self.look)
+
+    def ground(self, index: int) -> Style | None:
+        return self.look.palette.current if self.finding_at(index) == self.opened and self.has_focus else None
+
+    def action_move(self, rows: int) -> None:
+        """By findings; but the rest of one that does not fit is scrolled into sight first."""
+        top = self.scroll_offset.y
+        if rows == 1 and self.opened + len(self.details) > top + self.page:
+            self.select(top + self.page)
+        elif rows == -1 and self.opened < top:
+            self.select(top - 1)
+        elif self.findings and (index := max(0, min(self.opened + rows, len(self.findings) - 1))) != self.opened:
+            self.open(index)
+
+    def clicked(self, index: int) -> None:
+        if self.finding_at(index) != self.opened:
+            self.open(self.finding_at(index))
+
+    def choose(self, index: int) -> None:
+        self.go(0)
+
+    def action_flip(self) -> None:
+        if self.findings:
+            end = self.end_at_cursor(self.findings[self.opened])
+            self.go(1 if end is None else end + 1)
+
+    def go(self, end: int) -> None:
+        finding = self.findings[self.opened]
+        if self.trace and finding.launch is not None and (ends := finding_ends(finding)):
+            self.jump(Cursor(self.trace, finding.launch, ends[end % len(ends)]))
+        if not end:  # Its step may be only the nearest one, on another line.
+            self.post_message(Located(finding.file, finding.line))
