@@ -74,10 +74,14 @@ class Schedule:
     issue: Array  # When the scalar unit reached it.
     start: Array  # When its pipe began it. A wait starts when it begins to hold its pipe...
     end: Array  # ...and ends when it lets go. Transfers of one pipe may overlap.
-    cause: Array  # The step that decided when it could go ahead, or -1.
+    cause: Array  # The step that decided when it could go ahead, or -1 if it went as soon as it was issued.
     busy: Array  # Cycles by core and Pipe, without waiting.
     cycles: int  # Without the launch overhead.
     time_us: float  # The profiler's Task Duration.
+    scalar: Array  # Cycles that the scalar unit works from `issue` on, to compute its arguments and to issue it.
+    active: Array  # What it adds to its pipe's busy time: the cycles before `end` that no earlier step covers.
+    hbm_bytes: int  # What reached HBM, past L2.
+    memory_cycles: int  # How long the chip's HBM or L2, whichever takes longer, needs for all copies.
 
 
 @dataclass(eq=False)

@@ -1,0 +1,28 @@
+"""Bandwidth that all cores share."""
+
+from collections import defaultdict
+
+SLOT = 128  # Cycles.
+
+
+class Bus:
+    """Hands out its time in slots, first come first served.
+
+    A core's copies are scheduled in program order, which across its pipes is not the order of time. Slots let a copy
+    use time that was left free before one that is already booked.
+    """
+
+    def __init__(self) -> None:
+        self._booked: defaultdict[int, float] = defaultdict(float)
+
+    def book(self, start: int, cycles: float) -> float:
+        """When a copy that needs the whole bus for `cycles` has had them."""
+        booked = self._booked
+        slot = start // SLOT
+        cycles += booked[slot]
+        while cycles > SLOT:
+            booked[slot] = SLOT
+            slot += 1
+            cycles += booked[slot] - SLOT
+        booked[slot] = cycles
+        return slot * SLOT + cycles
