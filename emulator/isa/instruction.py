@@ -4,14 +4,17 @@ An instruction holds no address and no run-time scalar, so one object serves eve
 cached function. It is pickled into the trace and replayed without user code, so its fields are plain data.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from emulator.isa.hardware import Pipe, Space, Stage
 from emulator.isa.layout import Array, Layout
+from emulator.trace.values import Site
 
 
 class Access(IntEnum):
@@ -53,6 +56,22 @@ class Instruction:
     after: tuple[Pipe, ...] = ()  # Pipes of this core that wait until this has ended.
     atomic: str | None = None  # "add", "max" or "min", on a write to GM.
 
+    @cached_property
+    def spaces(self) -> frozenset[Space]:
+        return frozenset(operand.space for operand in self.operands)
+
+    @cached_property
+    def plan(self) -> tuple[tuple[Layout, int, bool], ...]:
+        """Each operand's layout, alignment and whether it is written: what every issue needs."""
+        return tuple((operand.layout, operand.align, operand.access.writes) for operand in self.operands)
+
+    def operand_name(self, index: int, site: Site) -> str:
+        """An operand as the user spelled it in a statement, or else by its parameter's name."""
+        parameter = self.operands[index].name
+        if parameter == "self":
+            return site.receiver(self.name) or "the tensor"
+        return site.argument(self.name, index, parameter) or parameter
+
     def run(self, views: list[Array], value: Any) -> None:
         """Compute in place, on one array per operand. Masked elements of a target must keep their value.
 
@@ -73,6 +92,10 @@ class Instruction:
                 for source in sources:
                     np.maximum(merged, source if source.shape == target.shape else source.max(initial=0), out=merged)
                 target[...] = merged
+
+    def feed_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
+        """`feed`, for instructions whose data choose among sources. `read` gives the values of an operand."""
+        self.feed(marks)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -45,6 +45,10 @@ class CoreInfo:
     def pipes(self) -> tuple[Pipe, ...]:
         return CUBE_PIPES if self.cube else VECTOR_PIPES
 
+    def name(self, mixed: bool) -> str:
+        """`core 3`; in a mixed kernel, `cube 1` or `vector 3`."""
+        return f"{('cube' if self.cube else 'vector') if mixed else 'core'} {self.block}"
+
 
 @dataclass(frozen=True)
 class GlobalArray:
@@ -106,6 +110,7 @@ class Launch:
     links: Array  # Rows of (step, an earlier step that it waits for), sorted. The compiler's auto-sync is included.
     values: dict[int, Any]  # By step: its run-time scalar, or the text that it printed.
     log: Log
+    insert_sync: bool = False
     finished: bool = False
     schedule: Schedule = field(init=False, repr=False)
 
@@ -154,10 +159,7 @@ class Launch:
         return addresses
 
     def core_name(self, core: int) -> str:
-        """`core 3`; in a mixed kernel, `cube 1` or `vector 3`."""
-        info = self.cores[core]
-        mixed = len(self.cores) > self.blocks
-        return f"{('cube' if info.cube else 'vector') if mixed else 'core'} {info.block}"
+        return self.cores[core].name(mixed=len(self.cores) > self.blocks)
 
 
 @dataclass(frozen=True)

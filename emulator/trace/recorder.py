@@ -1,5 +1,6 @@
 """Collects the steps, variables and findings of the launch that is running, in chunks of columns."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ import numpy as np
 
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
+from emulator.trace.finding import Finding
 from emulator.trace.values import Note, Site, snapshot
 
 CHUNK_STEPS = 8192
@@ -29,6 +31,7 @@ class Chunk:
     values: dict[int, Any]
     log: Array  # The columns note, site and core.
     log_values: list[Any]
+    findings: list[Finding]  # All of the launch's so far, as their counts keep growing.
 
 
 class Numbering(dict[T, int]):
@@ -54,7 +57,10 @@ class Recorder:
     """Rewritten kernel code sets `site`, adds to `work` and calls `note`; the machine calls `step`."""
 
     def __init__(self) -> None:
-        self.start(lambda chunk: None, replayable=False, max_steps=0)
+        self.reset()
+
+    def reset(self) -> None:
+        self.start(lambda chunk: None, replayable=False, max_steps=sys.maxsize)
 
     def start(self, sink: Callable[[Chunk], None], *, replayable: bool, max_steps: int) -> None:
         self.site = NOWHERE  # The statement that is running.
@@ -65,6 +71,7 @@ class Recorder:
         self.addresses: list[int] = []
         self.links: list[int] = []  # Pairs of a step and the one that it waits for, joined.
         self.values: dict[int, Any] = {}
+        self.findings: dict[tuple[str, str, int], Finding] = {}
         self._sink = sink
         self._max_steps = max_steps
         self._next_flush = min(CHUNK_STEPS, max_steps)
@@ -115,6 +122,7 @@ class Recorder:
             self.values,
             np.fromiter(log, np.int32, len(log)).reshape(-1, 3).T,
             self._log_values,
+            list(self.findings.values()),
         )
         self._steps, self.addresses, self.links, self.values, self._log, self._log_values = [], [], [], {}, [], []
         self._next_flush = min(self.count + CHUNK_STEPS, self._max_steps)

@@ -1,5 +1,7 @@
 """Places in the source and values of variables, as plain data that holds nothing of the user's."""
 
+import linecache
+import re
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -27,6 +29,12 @@ class Site:
                 positional = [text for key, text in arguments if not key]
                 return positional[position] if position < len(positional) else dict(arguments).get(keyword)
         return None
+
+    def receiver(self, method: str) -> str | None:
+        """How the user spelled the object whose method is called."""
+        text = "".join(linecache.getlines(self.file)[self.line - 1 : self.end_line])
+        found = re.search(rf"([\w.]+(\[[^][]*\])?)\.{method}\(", text)
+        return found[1] if found else None
 
 
 class Action(IntEnum):

@@ -1,0 +1,77 @@
+"""pyasc's element types, and bfloat16, which the chip has and pyasc lacks."""
+
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from emulator.trace.values import Handle, Opaque
+
+
+class DataType(Handle):
+    """There is one object per name, so types compare and hash by identity."""
+
+    name: str
+    numpy: np.dtype[Any]
+    size: int
+    bitwidth: int
+
+    def __new__(cls, name: str) -> "DataType":
+        if name not in BY_NAME:
+            raise ValueError(f"the device has no type {name}; it has {', '.join(BY_NAME)}")
+        return BY_NAME[name]
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return DataType, (self.name,)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def snapshot(self) -> Opaque:
+        return Opaque(self.name)
+
+    def is_signed(self) -> bool:
+        return self.name.startswith("int")
+
+    def is_unsigned(self) -> bool:
+        return self.name.startswith("uint")
+
+    def is_int(self) -> bool:
+        return "int" in self.name
+
+    def is_float(self) -> bool:
+        return "float" in self.name
+
+    def is_numeric(self) -> bool:
+        return self is not void
+
+    def is_void(self) -> bool:
+        return self is void
+
+    def sizeof(self) -> int:
+        if self.bitwidth < 8:
+            raise ValueError(f"{self.name} has no size in bytes")
+        return self.size
+
+
+BY_NAME: dict[str, DataType] = {}
+
+
+def define(name: str, numpy: Any = None, bitwidth: int | None = None) -> DataType:
+    dtype = BY_NAME[name] = object.__new__(DataType)
+    dtype.name, dtype.numpy = name, np.dtype(numpy or name)
+    dtype.size = dtype.numpy.itemsize
+    dtype.bitwidth = 8 * dtype.size if bitwidth is None else bitwidth
+    return dtype
+
+
+def from_numpy(dtype: np.dtype[Any]) -> DataType:
+    return int8 if dtype == np.bool_ else DataType(dtype.name)
+
+
+void = define("void", np.uint8, 0)
+int1 = define("int1", np.bool_, 1)
+int8, int16, int32, int64 = map(define, ("int8", "int16", "int32", "int64"))
+uint8, uint16, uint32, uint64 = map(define, ("uint8", "uint16", "uint32", "uint64"))
+float16, float32, float64 = map(define, ("float16", "float32", "float64"))
+bfloat16 = define("bfloat16", ml_dtypes.bfloat16)

@@ -1,0 +1,30 @@
+"""The scalar unit's reads and writes of one element."""
+
+from functools import cache
+from typing import Any
+
+from emulator.isa.dtype import DataType
+from emulator.isa.hardware import Space
+from emulator.isa.instruction import Access, Instruction, Operand
+from emulator.isa.layout import Array, Layout
+
+
+class SetValue(Instruction):
+    def run(self, views: list[Array], value: Any) -> None:
+        views[0][0] = value
+
+
+def element(access: Access, space: Space, dtype: DataType) -> tuple[Operand]:
+    if space not in (Space.UB, Space.GM):
+        raise ValueError(f"the scalar unit reaches only UB and GM, and this tensor is in {space.name}")
+    return (Operand("self", access, space, Layout.dense(dtype.numpy, 1), align=dtype.size),)
+
+
+@cache
+def get_value_instruction(space: Space, dtype: DataType) -> Instruction:
+    return Instruction(name="get_value", operands=element(Access.READ, space, dtype))
+
+
+@cache
+def set_value_instruction(space: Space, dtype: DataType) -> Instruction:
+    return SetValue(name="set_value", operands=element(Access.WRITE, space, dtype))

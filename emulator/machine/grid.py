@@ -1,0 +1,165 @@
+"""The cores of one launch. Each is a greenlet, and runs until it ends or waits for another core."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+from greenlet import getcurrent, greenlet
+
+from emulator.checks.queues import check_leaks
+from emulator.checks.report import related, stop
+from emulator.machine.chips import Chip
+from emulator.machine.core import Core, running
+from emulator.machine.flags import check_drained
+from emulator.trace.model import CoreInfo
+from emulator.trace.recorder import NOWHERE, recorder
+from emulator.trace.values import Site
+
+T = TypeVar("T")
+
+
+class KernelExit(BaseException):
+    """Ends the kernel's body on the running core, as a return from it would."""
+
+
+@dataclass(frozen=True)
+class Wait:
+    until: Callable[[], object]
+    describe: Callable[[], str]  # What it waits for, should that never come.
+    site: Site
+
+
+def plan_cores(chip: Chip, blocks: int, cubes: int, vectors: int) -> list[CoreInfo]:
+    """Each block is a group of `cubes` (0 or 1) cube cores and `vectors` vector cores."""
+    groups = chip.cube_cores if cubes else chip.vector_cores
+    cores = []
+    for block in range(blocks):
+        cores += [CoreInfo(True, block, block, block % groups)] * cubes
+        cores += [CoreInfo(False, block * vectors + sub, block, block % groups * vectors + sub) for sub in range(vectors)]
+    return cores
+
+
+class Grid:
+    def __init__(self, chip: Chip, blocks: int, infos: list[CoreInfo], *, insert_sync: bool) -> None:
+        self.chip = chip
+        self.blocks = blocks
+        self.insert_sync = insert_sync
+        self.cores = [Core(self, index, info) for index, info in enumerate(infos)]
+        self.group_size = len(infos) // blocks
+        self.mixed = self.group_size > 1
+        self.resident = chip.cube_cores if infos[0].cube else chip.vector_cores  # Groups on the chip at once.
+        self._states: dict[type, Any] = {}
+        self._waits: dict[Core, Wait] = {}
+        self._greenlets: dict[Core, greenlet] = {}
+        self._hub = getcurrent()
+
+    def group(self, group: int) -> list[Core]:
+        """The cores of a block, the cube core first."""
+        return self.cores[group * self.group_size : (group + 1) * self.group_size]
+
+    def name_of(self, core: Core) -> str:
+        return core.info.name(self.mixed)
+
+    def state(self, kind: type[T]) -> T:
+        """This launch's one object of a class."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        state: T = self._states[kind]
+        return state
+
+    def run(self, body: Callable[[], None]) -> None:
+        def start() -> None:
+            recorder.site, recorder.work = NOWHERE, 0
+            try:
+                with np.errstate(all="ignore"):
+                    body()
+            except KernelExit:
+                pass
+
+        turns, passed = deque(self.cores[: self.resident * self.group_size]), 0
+        try:
+            while turns:
+                core = turns.popleft()
+                if core in self._waits and not self._waits[core].until():
+                    turns.append(core)
+                    passed += 1
+                    if passed >= len(turns):
+                        self._deadlock()
+                    continue
+                passed = 0
+                self._waits.pop(core, None)
+                self._enter(core)
+                thread = self._greenlets[core] = self._greenlets.get(core) or greenlet(start)
+                thread.switch()
+                if not thread.dead:
+                    turns.append(core)
+                    continue
+                del self._greenlets[core]
+                if not any(other.info.group == core.info.group for other in turns):
+                    self._end_group(core.info.group)
+                    turns += self.group(core.info.group + self.resident)
+        finally:
+            vars(running).pop("core", None)
+
+    def close(self) -> None:
+        """Unwind the cores that a stop left waiting."""
+        for thread in self._greenlets.values():
+            thread.throw()
+
+    def wait(self, until: Callable[[], object], describe: Callable[[], str]) -> None:
+        """Let the other cores run until a condition holds."""
+        if not until():
+            self._waits[running.core] = Wait(until, describe, recorder.site)
+            self.pause()
+
+    def pause(self) -> None:
+        """Give each other core a turn."""
+        site, work = recorder.site, recorder.work
+        recorder.work = 0
+        self._hub.switch()
+        recorder.site, recorder.work = site, work
+
+    @contextmanager
+    def acting_as(self, core: Core) -> Iterator[None]:
+        """Issue steps on another core, as a Matmul client does on its cube core. Do not wait or pause inside."""
+        own = running.core
+        self._enter(core)
+        try:
+            yield
+        finally:
+            self._enter(own)
+
+    def _enter(self, core: Core) -> None:
+        running.core, recorder.core = core, core.index
+
+    def _end_group(self, group: int) -> None:
+        for core in self.group(group):
+            self._enter(core)
+            for queue in core.queues:
+                check_leaks(queue)
+            check_drained(core)
+            core.release()
+
+    def _deadlock(self) -> NoReturn:
+        core, wait = min(self._waits.items(), key=lambda item: item[0].index)
+        others: dict[Site, list[Core]] = {}
+        for other, its in self._waits.items():
+            if other is not core:
+                others.setdefault(its.site, []).append(other)
+        notes = [
+            related(site, f"{self.names_of(cores)} also stuck: {self._waits[cores[0]].describe()}")
+            for site, cores in others.items()
+        ]
+        help = "every core must make each set that another waits for, on every path, before its own wait"
+        if self.blocks > self.resident:
+            help = f"launch at most {self.resident} blocks: the others start only when one of those has ended"
+        self._enter(core)
+        recorder.site = wait.site
+        stop("deadlock", f"{self.name_of(core)} waits for ever: {wait.describe()}", help, notes)
+
+    def names_of(self, cores: list[Core]) -> str:
+        names = ", ".join(map(self.name_of, cores[:4]))
+        return names if len(cores) <= 4 else f"{names} and {len(cores) - 4} more"

@@ -1,0 +1,79 @@
+"""Issues one instruction on the running core: records it, checks it and computes it."""
+
+from typing import Any
+
+from numpy import ndarray
+
+from emulator.checks import bounds, unwritten
+from emulator.checks.queues import used_after_free
+from emulator.checks.report import report
+from emulator.isa.execute import execute
+from emulator.isa.hardware import CAPACITY, Space
+from emulator.isa.instruction import Instruction
+from emulator.machine.core import Core, running
+from emulator.machine.flags import check_not_held
+from emulator.machine.memory import Tensor
+from emulator.trace.recorder import recorder
+
+GOOD = memoryview(bytes(max(CAPACITY.values())))  # The marks of good data, to compare against.
+
+
+def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: int = -1) -> int:
+    """Give one tensor per operand. Returns the step, or -1 if this kind of core compiles the call to nothing."""
+    core = running.core
+    if instruction.pipe not in core.pipes or not instruction.spaces <= core.spaces:
+        wrong_core(core, instruction)
+        return -1
+    if core.early_waits:
+        check_not_held(core, instruction)
+    plain, tainted, views = True, False, []
+    for (layout, align, writes), tensor in zip(instruction.plan, tensors, strict=True):
+        memory, address, lease = tensor.memory, tensor.address, tensor.lease
+        if lease is not None:
+            if tile < 0:
+                tile = lease.tile
+            if lease.state == "free":
+                plain = False
+        if writes and memory.borrowed:
+            memory.own()
+        offset, end = address - memory.base, address + layout.span
+        if address % align or address < tensor.start or end > tensor.end or layout.index is not None:
+            plain = False
+            continue
+        if memory.marks is not None and (memory.base or not memory.marks.startswith(GOOD[: layout.span], offset)):
+            tainted = True
+        views.append(ndarray(layout.shape, layout.dtype, memory.data, offset, layout.strides))
+    step = recorder.step(instruction, tile)
+    recorder.addresses += [tensor.address for tensor in tensors]
+    if value is not None:
+        recorder.values[step] = value
+    if not plain:
+        check_operands(core, instruction, tensors, step)
+    if tainted or not plain:
+        unwritten.track(core.grid.state(unwritten.Origins), instruction, tensors, step)
+    if plain:
+        instruction.run(views, value)
+    else:
+        execute(instruction, [(tensor.memory.data, tensor.address - tensor.memory.base) for tensor in tensors], value)
+    return step
+
+
+def check_operands(core: Core, instruction: Instruction, tensors: tuple[Tensor, ...], step: int) -> None:
+    for index, tensor in enumerate(tensors):
+        bounds.check(instruction, index, tensor, step, core.grid.name_of(core))
+        if tensor.lease is not None and tensor.lease.state == "free":
+            used_after_free(tensor.lease, instruction.name, instruction.operand_name(index, recorder.site), step)
+
+
+def wrong_core(core: Core, instruction: Instruction) -> None:
+    """Both kinds of core run a mixed kernel's body, each skipping the other's work. Elsewhere it is a mistake."""
+    if not core.grid.mixed:
+        needs, kernel_type = ("vector", "AIV_ONLY") if core.info.cube else ("cube", "AIC_ONLY")
+        crosses = Space.UB in instruction.spaces and len(instruction.spaces - {Space.GM}) > 1
+        report(
+            "bad-parameter",
+            f"{instruction.name} needs a {needs} core, and this launch has none, so it does nothing",
+            "UB and the cube's memories exchange data through GM"
+            if crosses
+            else f"launch with kernel_type=config.KernelType.{kernel_type}, or MIX_AIC_1_2 for both kinds",
+        )

@@ -1,0 +1,62 @@
+"""Byte-addressed memories, and the tensors that point into them."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from emulator.isa.dtype import DataType
+from emulator.isa.execute import POISON
+from emulator.isa.hardware import CAPACITY, Space
+from emulator.isa.layout import Array
+from emulator.trace.values import Handle, Site, TensorRef
+
+if TYPE_CHECKING:
+    from emulator.machine.queue import Lease
+
+UNWRITTEN = 1  # A byte's mark. 0 is good data; higher marks say which statement computed it from unwritten data.
+
+
+class Memory:
+    """One on-chip memory of one core, or one array in GM."""
+
+    __slots__ = ("base", "borrowed", "data", "marks", "name", "space")
+
+    def __init__(self, space: Space, name: str, data: Array, base: int = 0) -> None:
+        self.space = space
+        self.name = name
+        self.data = data
+        self.base = base
+        self.borrowed = space is Space.GM  # `data` is still the host's, and is copied before the first write.
+        self.marks = None if space is Space.GM else bytearray([UNWRITTEN]) * len(data)
+
+    @classmethod
+    def on_chip(cls, space: Space) -> "Memory":
+        return cls(space, space.name, np.full(CAPACITY[space], POISON, np.uint8))
+
+    def own(self) -> None:
+        self.data, self.borrowed = self.data.copy(), False
+
+
+class Tensor(Handle):
+    """Typed bytes from `address`. An access is in bounds from `start` to `end`."""
+
+    __slots__ = ("address", "bypasses_l2", "dtype", "end", "lease", "memory", "origin", "owner", "position", "start")
+
+    dtype: DataType
+    memory: Memory
+    address: int
+    start: int
+    end: int
+    position: str  # The TPosition's name.
+    owner: str  # The queue or TBuf that it came from, if any.
+    origin: Site  # The statement that gave it its size.
+    lease: "Lease | None"  # For a queue's tensor: the allocation that it belongs to.
+    bypasses_l2: bool
+
+    @property
+    def space(self) -> Space:
+        return self.memory.space
+
+    def snapshot(self) -> object:
+        length = max(self.end - self.address, 0) // self.dtype.size
+        return TensorRef(self.memory.space, self.address, self.dtype.numpy, length, self.position, self.owner)
