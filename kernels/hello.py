@@ -17,7 +17,7 @@ WIDTH = 64  # Elements per row: a multiple of 8, as data_copy moves whole blocks
 @asc.jit
 def hello(x: asc.GlobalAddress, z: asc.GlobalAddress):
     row = asc.get_block_idx()
-    asc.printf("Hello from core %d\n", row)
+    asc.printf("Hello from core %d\\n", row)  # pyasc pastes the text into C++, so the escape is doubled.
 
     x_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor()
     x_gm.set_global_buffer(x + row * WIDTH, WIDTH)

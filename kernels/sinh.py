@@ -17,7 +17,7 @@ TOTAL = 131072
 
 
 @asc.jit
-def sinh(x: asc.GlobalAddress, z: asc.GlobalAddress, block_length: int):
+def sinh_custom(x: asc.GlobalAddress, z: asc.GlobalAddress, block_length: int):
     offset = asc.get_block_idx() * block_length
     x_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor()
     x_gm.set_global_buffer(x + offset, block_length)
@@ -70,7 +70,7 @@ def main():
     config.set_platform(config.Backend.Model)
     x = np.random.default_rng(0).uniform(-2, 2, TOTAL).astype(np.float32)
     z = np.zeros_like(x)
-    sinh[CORES](x, z, TOTAL // CORES)
+    sinh_custom[CORES](x, z, TOTAL // CORES)
     np.testing.assert_allclose(z, np.sinh(x), rtol=1e-5, atol=1e-6)
     print("sinh: matches numpy")
 
