@@ -28,7 +28,8 @@ def times_two(x: asc.GlobalAddress, z: asc.GlobalAddress, total: int):
     pipe.init_buffer(out_queue_z, BUFFER_NUM, TILE * z.dtype.sizeof())
 
     for start in range(0, total, TILE):
-        count = TILE if start + TILE < total else total - start
+        end = start + TILE if start + TILE < total else total
+        count = end - start
         x_local = in_queue_x.alloc_tensor(asc.float32)
         asc.data_copy(x_local, x_gm[start:], count)
         in_queue_x.enque(x_local)
