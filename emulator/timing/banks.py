@@ -96,10 +96,10 @@ def _fullest_group(blocks: set[int]) -> int:
     return max(counts)
 
 
-def conflicts(launch: Launch) -> tuple[Array, Array]:
-    """The vector steps that can conflict, and the cycles that each loses."""
+def conflicts(launch: Launch, steps: Array) -> tuple[Array, Array]:
+    """Those of some vector steps that can conflict, and the cycles that each loses."""
     streams = [streams_of(instruction) for instruction in launch.instructions]
-    steps = np.flatnonzero(np.array([bool(each) for each in streams], bool)[launch.instruction])
+    steps = steps[np.array([bool(each) for each in streams], bool)[launch.instruction[steps]]]
     if not len(steps):
         return steps, steps
     # Steps cost the same if they agree in instruction, in each operand's group and bank, and in which operands are one.

@@ -46,9 +46,15 @@ def _describe(instruction: Instruction) -> tuple[int, int, int, int, bool]:
     return operand, rows, min(instruction.row_bytes, MAX_COPY_BYTES // rows), instruction.pitch, instruction.bypasses_l2
 
 
-def demand(launch: Launch) -> Demand:
+def copy_shapes(launch: Launch) -> Array:
+    """A record of `COPY` for each instruction. One that is no copy to or from GM has operand -1 and no rows."""
     shapes = np.array([_describe(instruction) for instruction in launch.instructions], COPY)
     shapes["bypasses"] |= not launch.l2
+    return shapes
+
+
+def demand(launch: Launch) -> Demand:
+    shapes = copy_shapes(launch)
     steps = np.flatnonzero((shapes["operand"] >= 0)[launch.instruction])
     if not len(steps) or not launch.arrays:
         none = steps[:0]

@@ -18,6 +18,7 @@ from emulator.isa.sync import Sync
 from emulator.timing import banks, costs, memory
 from emulator.timing.bus import Bus
 from emulator.timing.instructions import cost_of
+from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch, Schedule
 
 WAIT, SET, WORK, COPY = range(4)
@@ -30,6 +31,7 @@ def schedule(launch: Launch) -> Schedule:
     return Scheduler(launch).run()
 
 
+@per_launch
 def physical_cores(launch: Launch) -> Array:
     """Per core of the launch: a number from 0 that it shares with the blocks that take turns with it."""
     numbers: dict[tuple[bool, int], int] = {}
@@ -55,7 +57,7 @@ class Scheduler:
         self.scalar += launch.work * costs.SCALAR_OPERATION
         # How long a step holds its pipe. Scheduling turns this into what it adds to the pipe's busy time.
         self.active = np.array([min(cost.hold, 1 << 30) for cost in table], np.int32)[launch.instruction]
-        steps, lost = banks.conflicts(launch)
+        steps, lost = banks.conflicts(launch, np.flatnonzero(launch.pipe == Pipe.V))
         self.active[steps] += lost
         self.active[memory.scalar_misses(launch)] += costs.MISS_LATENCY
         self.demand = memory.demand(launch)
@@ -66,6 +68,7 @@ class Scheduler:
         self.start = np.zeros(count, np.int64)
         self.end = np.full(count + 1, -1, np.int64)  # -1 until it is known. The last row stands for "no step".
         self.cause = np.full(count, -1, np.int32)
+        self.held_by = np.full(count, -1, np.int32)
         self.hbm, self.l2 = Bus(), Bus()
         self.ready: list[tuple[int, int]] = []  # A heap of (cycle, physical core).
         self.parked: defaultdict[int, list[int]] = defaultdict(list)  # Physical cores, by the step they wait for.
@@ -83,8 +86,15 @@ class Scheduler:
         link[launch.column(lambda instruction: bool(instruction.before or instruction.after), bool)] = TANGLED
         return link
 
+    def _by_core_and_pipe(self) -> Array:
+        launch = self.launch
+        lane = launch.core.astype(np.int32) * len(Pipe) + launch.pipe
+        cycles = np.bincount(lane, self.active, len(launch.cores) * len(Pipe)).reshape(-1, len(Pipe))
+        cycles[:, Pipe.S] += np.bincount(launch.core, self.scalar, len(cycles))
+        return cycles.astype(np.int64)
+
     def run(self) -> Schedule:
-        launch, ready = self.launch, self.ready
+        launch, ready, least = self.launch, self.ready, self._by_core_and_pipe()
         order = np.argsort(self.physical, kind="stable").astype(np.int32)
         counts = np.bincount(self.physical)
         copy_order = np.lexsort((self.demand.steps, self.physical[self.demand.steps]))
@@ -99,9 +109,6 @@ class Scheduler:
             while (cycle := next(cores[core], PARKED)) != PARKED:
                 _, core = heappushpop(ready, (cycle, core))
 
-        lane = launch.core.astype(np.int32) * len(Pipe) + launch.pipe
-        busy = np.bincount(lane, self.active, len(launch.cores) * len(Pipe)).astype(np.int64).reshape(-1, len(Pipe))
-        busy[:, Pipe.S] += np.bincount(launch.core, self.scalar, len(busy)).astype(np.int64)
         cycles = max(0, int(self.end.max()))
         started = len({core.physical for core in launch.cores if core.cube}) or len(set(physical_cores(launch)))
         return Schedule(
@@ -109,11 +116,13 @@ class Scheduler:
             start=self.start,
             end=self.end[:-1],
             cause=self.cause,
-            busy=busy,
+            busy=self._by_core_and_pipe(),
             cycles=cycles,
             time_us=cycles / launch.chip.mhz + costs.launch_overhead_us(started),
             scalar=self.scalar,
             active=self.active,
+            held_by=self.held_by,
+            least=least,
             hbm_bytes=self.demand.hbm_bytes,
             memory_cycles=round(max(self.demand.hbm.sum(dtype=float), self.demand.l2.sum(dtype=float))),
         )
@@ -125,9 +134,10 @@ class Scheduler:
         # A block begins once the one before it on this core has drained.
         turns = np.flatnonzero(np.diff(launch.core[steps])) + 1
         link[turns] = TANGLED
-        firsts = set(steps[turns].tolist())
+        follows = dict(zip(steps[turns].tolist(), steps[turns - 1].tolist(), strict=True))
         # Memory views give plain ints at the speed of lists, without their size.
         issue, start, end, cause, active = (a.data for a in (self.issue, self.start, self.end, self.cause, self.active))
+        held_by = self.held_by.data
         columns = steps, launch.instruction[steps], self.scalar[steps], link, queue_heads(steps, launch.pipe[steps])
         traffic = zip(*(column[copies].data for column in (demand.latency, demand.hbm, demand.l2)), strict=True)
         book_hbm, book_l2 = self.hbm.book, self.l2.book
@@ -139,8 +149,8 @@ class Scheduler:
             kind, pipe, latency = rows[instruction]
             tangled = source == TANGLED
             if tangled:
-                if step in firsts:
-                    clock = max(clock, *free, *done)
+                if step in follows and end[last := max(done_by + freed_by, key=end.__getitem__)] > clock:
+                    clock, held_by[follows[step]] = end[last], last
                 sources = self._links_of(step)
                 for source in sources:
                     if end[source] < 0:
@@ -154,6 +164,7 @@ class Scheduler:
             clock += scalar
             if end[head] > clock:
                 clock = end[head]
+                held_by[step] = cause[step] = head
             time = free[pipe]
             if time > clock:
                 cause[step] = freed_by[pipe]
@@ -198,7 +209,7 @@ class Scheduler:
             if tangled:
                 for other in launch.instructions[instruction].after:
                     if other == Pipe.S:
-                        clock = end[step]
+                        clock, held_by[step] = end[step], step
                     elif end[step] > free[other]:
                         free[other], freed_by[other] = end[step], step
                 for waiter in self.parked.pop(step, ()):

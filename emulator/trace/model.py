@@ -84,6 +84,8 @@ class Schedule:
     time_us: float  # The profiler's Task Duration.
     scalar: Array  # Cycles that the scalar unit works from `issue` on, to compute its arguments and to issue it.
     active: Array  # What it adds to its pipe's busy time: the cycles before `end` that no earlier step covers.
+    held_by: Array  # The step that kept the scalar unit from going on, as by a full queue; otherwise -1.
+    least: Array  # Cycles by core and Pipe if no latency showed and no other core were in the way.
     hbm_bytes: int  # What reached HBM, past L2.
     memory_cycles: int  # How long the chip's HBM or L2, whichever takes longer, needs for all copies.
 

@@ -1,0 +1,100 @@
+"""Advice on the size and the alignment of copies to and from GM."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from emulator.analysis.advice.evidence import Advice, above_memory, advice_at, by_site, critical_work, worth
+from emulator.analysis.critical_path import critical_path
+from emulator.analysis.words import PIPE_NAMES
+from emulator.isa.layout import Array
+from emulator.timing import costs
+from emulator.timing.costs import LINE, SECTOR
+from emulator.timing.memory import copy_shapes
+from emulator.trace.model import Launch
+
+SMALL_BYTES = 4096  # Below this, a copy's latency is more than four times its transfer.
+GOOD_BYTES = 16384
+MANY = 4  # Copies by one line on one core: fewer cannot be merged to much effect.
+
+
+def small_copies(launch: Launch) -> Iterator[Advice]:
+    shapes = copy_shapes(launch)
+    size = shapes["rows"] * shapes["row_bytes"]
+    small = (shapes["operand"] >= 0) & (size < SMALL_BYTES)
+    if not small.any():
+        return
+    # A pipe that is busy with them most of the time holds the launch up, even if issuing them is what is critical.
+    schedule, mine = launch.schedule, launch.steps_of(launch.core[critical_path(launch).steps[-1]])
+    steps = mine[small[launch.instruction[mine]]]
+    steps = steps[np.bincount(launch.site[steps])[launch.site[steps]] >= MANY]
+    streaming = size[launch.instruction[steps]] * (costs.MISS_REQUEST / LINE)
+    waste = np.maximum(0, schedule.active[steps] - streaming)
+    by_pipe = np.bincount(launch.pipe[steps], waste, 1)
+    if by_pipe.max() * 3 < schedule.end[mine].max() - schedule.issue[mine[0]] or not worth(
+        launch, above_memory(launch)
+    ):
+        return
+    worst = launch.pipe[steps] == by_pipe.argmax()
+    copies, _ = next(by_site(launch, steps[worst], waste[worst]))
+    copy = launch.instruction_at(copies[0])
+    yield advice_at(
+        launch,
+        copies[0],
+        "small-copies",
+        above_memory(launch),
+        f"{copy.name} moves only {size[launch.instruction[copies[0]]]:,} bytes at a time, {len(copies):,} times on a"
+        f" core, so {PIPE_NAMES[copy.pipe]} spends its time on latency",
+        f"use larger tiles, or several rows in one copy: aim for {GOOD_BYTES // 1024} KiB or more",
+    )
+
+
+def narrow_rows(launch: Launch) -> Iterator[Advice]:
+    shapes = copy_shapes(launch)
+    steps, cycles = _critical_transfers(launch, (shapes["rows"] > 1) & (shapes["row_bytes"] <= LINE // 2))
+    waste = cycles * (1 - shapes["row_bytes"][launch.instruction[steps]] / LINE)
+    if worth(launch, min(waste.sum(), above_memory(launch))):
+        copies, _ = next(by_site(launch, steps, waste))
+        shape = shapes[launch.instruction[copies[0]]]
+        yield advice_at(
+            launch,
+            copies[0],
+            "small-copies",
+            min(cycles.sum(), above_memory(launch)),
+            f"{launch.instruction_at(copies[0]).name} moves rows of {shape['row_bytes']} bytes, and each takes a"
+            f" request that could carry {LINE}",
+            f"widen the tile to {LINE} bytes a row or more"
+            + (", or copy these adjacent rows as one" if shape["pitch"] == shape["row_bytes"] else "")
+            + "; in a Matmul tiling, raise base_k or step_k_a and step_k_b",
+        )
+
+
+def unaligned_rows(launch: Launch) -> Iterator[Advice]:
+    shapes = copy_shapes(launch)
+    steps, cycles = _critical_transfers(launch, shapes["row_bytes"] >= SECTOR)
+    shape = shapes[launch.instruction[steps]]
+    address = launch.addresses[launch.first_address[steps] + shape["operand"]]
+    by_pitch = (shape["rows"] > 1) & (shape["pitch"] % SECTOR != 0)
+    # Such a row takes one more line than it fills, if it runs over the end of one.
+    extra = np.minimum(1, shape["row_bytes"] / LINE) * (by_pitch | (address % SECTOR != 0))
+    waste = cycles * extra / (extra + np.ceil(shape["row_bytes"] / LINE))
+    if not worth(launch, waste.sum()):
+        return
+    copies, _ = next(by_site(launch, steps[waste > 0], waste[waste > 0]))
+    at = int(np.flatnonzero(steps == copies[0])[0])
+    if by_pitch[at]:
+        pitch = int(shape["pitch"][at])
+        fault = f"has rows {pitch:,} bytes apart in GM"
+        help = f"pad the array's rows to {-(-pitch // LINE) * LINE:,} bytes, a multiple of {LINE}"
+    else:
+        fault = f"starts {address[at] % LINE} bytes into a {LINE}-byte line of GM"
+        help = f"make each core's and each tile's offset a multiple of {LINE} bytes"
+    message = f"{launch.instruction_at(copies[0]).name} {fault}, so each row costs one line more"
+    yield advice_at(launch, copies[0], "unaligned-copies", cycles[waste > 0].sum(), message, help)
+
+
+def _critical_transfers(launch: Launch, wanted: Array) -> tuple[Array, Array]:
+    """The critical copies of some instructions, and their cycles there, less the latency that every copy has."""
+    steps, cycles = critical_work(launch, wanted)
+    awaited = launch.schedule.start[steps] + cycles >= launch.schedule.end[steps]
+    return steps, np.maximum(0, cycles - awaited * costs.MISS_LATENCY)

@@ -1,0 +1,27 @@
+"""`python -m tests.accuracy` runs every case, prints the table of docs/timing.md, and fails if a bar is missed."""
+
+import sys
+
+from emulator.timing.accuracy import MEDIAN_ERROR_PERCENT
+from tests.accuracy.score import CASES, median_error, record, row, score, summary, table_row
+
+
+def main():
+    print(row("Case", "Predicted us", "Published us", "Error", "Vector", "MTE2", "Cube"))
+    print(row("---", *["--:"] * 6))
+    results = []
+    for name in CASES:
+        results.append(score(name, record(name)))
+        print(table_row(results[-1]), flush=True)
+    lines = summary(results)
+    measured = round(100 * median_error(result.task for result in results))
+    if measured != MEDIAN_ERROR_PERCENT:
+        lines[f"emulator/timing/accuracy.py tells users {MEDIAN_ERROR_PERCENT}%, not {measured}%"] = False
+    print()
+    for line, met in lines.items():
+        print(line if met else f"{line}: MISSED")
+    return 0 if all(lines.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

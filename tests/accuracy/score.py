@@ -1,0 +1,96 @@
+"""Predicted against published times, for the kernels in cases/cases.csv."""
+
+import csv
+import shlex
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from statistics import median
+
+from tests.support import run_file
+
+from emulator.analysis.verdict import verdict
+from emulator.analysis.words import PIPE_NAMES
+from emulator.isa.hardware import Pipe
+
+FOLDER = Path(__file__).parent / "cases"
+with (FOLDER / "cases.csv").open(encoding="utf-8", newline="") as file:
+    CASES = {row["name"]: row for row in csv.DictReader(file)}
+# The published MTE3, scalar and fixpipe times include waits that the source does not define, so they are not scored.
+PIPES = {"vec_us": Pipe.V, "mte2_us": Pipe.MTE2, "cube_us": Pipe.M}
+
+
+@dataclass(frozen=True)
+class Times:
+    predicted: float
+    published: float
+
+    @property
+    def error(self):
+        return self.predicted / self.published - 1
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    task: Times  # The bank cases publish only their vector time, which then stands here.
+    pipes: dict[Pipe, Times]
+
+
+def record(name):
+    trace = run_file(FOLDER / CASES[name]["script"], *shlex.split(CASES[name]["args"]), replayable=False)
+    assert trace.failure is None, f"{name}: {trace.failure.message}"
+    (launch,) = trace.launches
+    return launch
+
+
+def score(name, launch):
+    case, busy = CASES[name], verdict(launch).busy_us
+    scale = int(case["scale"])
+    pipes = {pipe: Times(busy[pipe] * scale, float(case[column])) for column, pipe in PIPES.items() if case[column]}
+    task = Times(launch.schedule.time_us * scale, float(case["task_us"])) if case["task_us"] else pipes[Pipe.V]
+    return Result(name, task, pipes)
+
+
+def median_error(times):
+    return median(abs(each.error) for each in times)
+
+
+def ranked_pairs(results):
+    """Whether each pair of cases with one script, and published times over 10% apart, ranks as on the chip."""
+    return {
+        (a.name, b.name): (a.task.predicted < b.task.predicted) == (a.task.published < b.task.published)
+        for a, b in combinations(results, 2)
+        if CASES[a.name]["script"] == CASES[b.name]["script"]
+        and max(a.task.published, b.task.published) > 1.1 * min(a.task.published, b.task.published)
+    }
+
+
+def table_row(result):
+    errors = (f"{result.pipes[pipe].error:+.1%}" if pipe in result.pipes else "" for pipe in PIPES.values())
+    task = result.task
+    return row(result.name, f"{task.predicted:,.2f}", f"{task.published:,.2f}", f"{task.error:+.1%}", *errors)
+
+
+def row(name, predicted, published, *errors):
+    return f"| {name:24} | {predicted:>12} | {published:>12} | " + " | ".join(f"{each:>6}" for each in errors) + " |"
+
+
+def summary(results):
+    """Each figure as a line of text, and whether it meets its bar."""
+    tasks = [result.task for result in results]
+    close = sum(abs(times.error) <= 0.15 for times in tasks)
+    pairs = ranked_pairs(results)
+    ranked = sum(pairs.values())
+    lines = {
+        f"Median error of the task time: {median_error(tasks):.1%} (at most 6%)": median_error(tasks) <= 0.06,
+        f"Within 15%: {close} of {len(tasks)} (at least 21)": close >= 21,
+        f"Pairs ranked as on the chip: {ranked} of {len(pairs)} (at least 95%)": ranked >= 0.95 * len(pairs),
+    }
+    for pipe in PIPES.values():
+        times = [result.pipes[pipe] for result in results if pipe in result.pipes]
+        error = median_error(times)
+        lines[f"Median error of {PIPE_NAMES[pipe]} busy time, {len(times)} cases: {error:.1%} (at most 10%)"] = (
+            error <= 0.1
+        )
+    return lines
