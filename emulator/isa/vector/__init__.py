@@ -1,0 +1,1 @@
+"""The vector unit: which lanes each instruction touches, and its arithmetic."""
