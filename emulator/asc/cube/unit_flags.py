@@ -1,0 +1,28 @@
+"""Unit flags: with them an mmad and a fixpipe on the same part of L0C wait for each other, and need no other flag."""
+
+from typing import Any
+
+from emulator.isa.hardware import Space
+from emulator.isa.instruction import Instruction
+from emulator.machine.core import running
+from emulator.machine.issue import issue
+from emulator.machine.memory import Tensor
+from emulator.trace.recorder import recorder
+
+
+class UnitFlags(dict[tuple[bool, int, int], int]):
+    """The latest step on each range of L0C, by whether it is an mmad, and the range's start and end."""
+
+
+def issue_with_unit_flag(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: int = -1) -> int:
+    step = issue(instruction, *tensors, value=value, tile=tile)
+    if step >= 0:
+        writes = instruction.operands[0].space is Space.L0C
+        start = tensors[not writes].address
+        end = start + instruction.operands[not writes].layout.span
+        latest = running.core.state(UnitFlags)
+        for key in [key for key in latest if key[0] != writes and key[1] < end and start < key[2]]:
+            # An mmad's result may leave in several parts, but a fixpipe frees its range once.
+            recorder.links += (step, latest.pop(key) if writes else latest[key])
+        latest[writes, start, end] = step
+    return step

@@ -1,0 +1,1 @@
+"""`asc.lib.host`: the Matmul tiler."""

@@ -1,0 +1,3 @@
+"""`asc.adv.Matmul` and its companions."""
+
+__all__: list[str] = []

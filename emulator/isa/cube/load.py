@@ -1,0 +1,190 @@
+"""Moves of fractals, and between rows (ND) and fractals (NZ). Strides alone express every transposition."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from emulator.isa.copy import ROUTES, Copy
+from emulator.isa.cube.fractal import FRACTAL, SIDE, ceil_div
+from emulator.isa.dtype import DataType
+from emulator.isa.hardware import ALIGNMENT, BLOCK, Pipe, Space, Stage
+from emulator.isa.instruction import Access, Instruction, Operand, Transfer
+from emulator.isa.layout import Array, Layout
+
+Axis = tuple[int, int, int]  # A length, then its stride in bytes in the target and in the source.
+
+
+def operand(name: str, access: Access, space: Space, dtype: DataType, *axes: tuple[int, int]) -> Operand:
+    """Each axis is a length and a stride in bytes."""
+    shape, strides = zip(*axes, strict=True)
+    return Operand(name, access, space, Layout(dtype.numpy, shape, strides), ALIGNMENT[space])
+
+
+def move(
+    name: str, target: Space, source: Space, dtype: DataType, axes: list[Axis], bypasses_l2: bool = False
+) -> Instruction:
+    """The first axis counts repeats."""
+    dst = operand("dst", Access.WRITE, target, dtype, *((length, stride) for length, stride, _ in axes))
+    src = operand("src", Access.READ, source, dtype, *((length, stride) for length, _, stride in axes))
+    pipe, stage = (Pipe.MTE2, Stage.CopyIn) if source is Space.GM else (Pipe.MTE1, Stage.Split)
+    rows, _, pitch = axes[0]
+    row_bytes = src.layout.nbytes // rows
+    return Copy(
+        name=name,
+        pipe=pipe,
+        stage=stage,
+        operands=(dst, src),
+        rows=rows,
+        row_bytes=row_bytes,
+        pitch=pitch,
+        bypasses_l2=bypasses_l2,
+    )
+
+
+def transposed_square(itemsize: int, target_pitch: int, source_pitch: int) -> list[Axis]:
+    """One square: a fractal of 16-bit elements, or two of any other, each `pitch` bytes after the first."""
+    if itemsize == 1:
+        return [(2, target_pitch, SIDE), (SIDE, BLOCK, 1), (BLOCK, 1, BLOCK)]
+    if itemsize == 2:
+        return [(SIDE, BLOCK, 2), (SIDE, 2, BLOCK)]
+    return [(2, target_pitch, FRACTAL // 2), (2, FRACTAL // 2, source_pitch), (8, BLOCK, 4), (8, 4, BLOCK)]
+
+
+@lru_cache(4096)
+def load_instruction(
+    name: str,
+    target: Space,
+    source: Space,
+    dtype: DataType,
+    repeats: Axis,
+    transposed_pitch: int | None,
+    bypasses_l2: bool = False,
+) -> Instruction:
+    """Each repeat moves a fractal, or with a `transposed_pitch` a square whose two fractals land that far apart."""
+    if transposed_pitch is None:
+        inner = [(FRACTAL // dtype.size, dtype.size, dtype.size)]
+    else:
+        inner = transposed_square(dtype.size, transposed_pitch, FRACTAL)
+    return move(name, target, source, dtype, [repeats, *inner], bypasses_l2)
+
+
+@lru_cache(4096)
+def split_instructions(
+    target: Space, dtype: DataType, k_major: bool, height: int, side: int, depth: int
+) -> tuple[tuple[Instruction, int, int], ...]:
+    """Brings a block of A to L0A as Zz, or of B to L0B as Zn, from an NZ matrix of `height` rows in L1.
+
+    Gives each load with its byte offset in the target, and its first row of A or column of B.
+    """
+    size, column = dtype.size, height * BLOCK
+    across, along = ceil_div(side, SIDE), ceil_div(depth, BLOCK // size)
+    side_pitch, k_pitch = (along * FRACTAL, FRACTAL) if target is Space.L0A else (FRACTAL, across * FRACTAL)
+    if k_major:
+        loads = [[(across, side_pitch, FRACTAL), (along, k_pitch, column), (FRACTAL // size, size, size)]]
+    elif size == 1:
+        # One column of blocks holds two fractals' worth, so the even and the odd fractals each take a load.
+        inner = [(along, k_pitch, 2 * FRACTAL), *transposed_square(1, 0, 0)[1:]]
+        loads = [[(count, 2 * side_pitch, column), *inner] for count in ((across + 1) // 2, across // 2) if count]
+    else:
+        inner = transposed_square(size, 0, column)[size // 4 :]
+        loads = [[(across, side_pitch, column * size // 2), (along, k_pitch, 2 * FRACTAL // size), *inner]]
+    return tuple(
+        (move("load_data", target, Space.L1, dtype, axes), index * side_pitch, index * SIDE)
+        for index, axes in enumerate(loads)
+    )
+
+
+class PaddedToFractals(Transfer):
+    """ND to NZ where a row ends inside a block, whose rest is zeroed."""
+
+    def run(self, views: list[Array], value: Any) -> None:
+        target, source = views
+        rows = np.zeros(target.shape, target.dtype)
+        rows.reshape(*source.shape[:2], -1)[..., : source.shape[2]] = source
+        target[...] = rows
+
+    def feed(self, marks: list[Array]) -> None:
+        self.run(marks, None)
+
+
+@lru_cache(4096)
+def nd_to_nz_instruction(
+    target: Space, dtype: DataType, matrices: Axis, rows: Axis, columns: int, column_pitch: int, bypasses_l2: bool
+) -> Instruction:
+    """`column_pitch` is the bytes from one column of blocks to the next, in the target."""
+    size = dtype.size
+    c0 = BLOCK // size
+    blocks = ceil_div(columns, c0)
+    dst = operand("dst", Access.WRITE, target, dtype, matrices[:2], rows[:2], (blocks, column_pitch), (c0, size))
+    row = ((columns, size),) if columns % c0 else ((blocks, BLOCK), (c0, size))
+    src = operand("src", Access.READ, Space.GM, dtype, matrices[::2], rows[::2], *row)
+    return (PaddedToFractals if columns % c0 else Copy)(
+        name="data_copy",
+        pipe=Pipe.MTE2,
+        stage=Stage.CopyIn,
+        operands=(dst, src),
+        rows=matrices[0] * rows[0],
+        row_bytes=columns * size,
+        pitch=rows[2],
+        converts_layout=True,
+        bypasses_l2=bypasses_l2,
+        # Only the path to L1 converts. Into UB the library makes a copy for each column of blocks.
+        issues=1 if target is Space.L1 else matrices[0] * blocks,
+    )
+
+
+@lru_cache(4096)
+def nz_to_nd_instruction(
+    dtype: DataType, matrices: Axis, rows: int, row_pitch: int, columns: int, column_pitch: int, atomic: str | None
+) -> Instruction:
+    """From UB, where a column of fractals is 16 elements wide whatever their size."""
+    size, width = dtype.size, SIDE * dtype.size
+    axes = [matrices, (rows, row_pitch, width), (columns // SIDE, width, column_pitch), (SIDE, size, size)]
+    access = Access.UPDATE if atomic else Access.WRITE
+    pipe, stage = ROUTES[Space.UB, Space.GM]
+    return Copy(
+        name="data_copy",
+        pipe=pipe,
+        stage=stage,
+        operands=(
+            operand("dst", access, Space.GM, dtype, *(axis[:2] for axis in axes)),
+            operand("src", Access.READ, Space.UB, dtype, *(axis[::2] for axis in axes)),
+        ),
+        atomic=atomic,
+        rows=matrices[0] * rows,
+        row_bytes=columns * size,
+        pitch=row_pitch,
+        converts_layout=True,
+        issues=matrices[0] * columns // SIDE,
+    )
+
+
+@lru_cache(1024)
+def bias_instruction(
+    target_dtype: DataType, dtype: DataType, rows: int, count: int, target_pitch: int, source_pitch: int
+) -> Instruction:
+    """From L1 to the bias table, which widens float16 on the way."""
+    dst = operand("dst", Access.WRITE, Space.BT, target_dtype, (rows, target_pitch), (count, target_dtype.size))
+    src = operand("src", Access.READ, Space.L1, dtype, (rows, source_pitch), (count, dtype.size))
+    return Copy(
+        name="data_copy",
+        pipe=Pipe.MTE1,
+        stage=Stage.Split,
+        operands=(dst, src),
+        rows=rows,
+        row_bytes=count * dtype.size,
+        pitch=source_pitch,
+    )
+
+
+class Fill(Instruction):
+    def run(self, views: list[Array], value: Any) -> None:
+        views[0][...] = value
+
+
+@lru_cache(1024)
+def fill_instruction(target: Space, dtype: DataType, repeats: int, length: int, pitch: int) -> Instruction:
+    dst = operand("dst", Access.WRITE, target, dtype, (repeats, pitch), (length // dtype.size, dtype.size))
+    pipe, stage = (Pipe.MTE2, Stage.CopyIn) if target is Space.L1 else (Pipe.MTE1, Stage.Split)
+    return Fill(name="init_const_value", pipe=pipe, stage=stage, operands=(dst,))

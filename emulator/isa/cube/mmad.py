@@ -1,0 +1,94 @@
+"""The product: C (Nz, in L0C) from A (Zz, in L0A) and B (Zn, in L0B)."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from emulator.isa.cube.fractal import FRACTAL, L0C_ROW, SIDE, ceil_div
+from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int32
+from emulator.isa.hardware import ALIGNMENT, BLOCK, Space
+from emulator.isa.instruction import Access, CubeInstruction, Operand
+from emulator.isa.layout import Array, Layout
+
+ACCUMULATORS = {float16: float32, bfloat16: float32, float32: float32, int8: int32}
+HF32_DROPPED_BITS = 12  # Of float32's 23.
+# Looking a half up is twice as fast as numpy's conversion.
+HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+
+
+class Hf32(Enum):
+    """How float32 inputs are shortened, by where a tie goes."""
+
+    TO_EVEN = 0
+    TO_ZERO = 1
+
+
+def shorten(values: Array, mode: Hf32) -> Array:
+    bits, dropped = values.view(np.uint32), np.uint32(HF32_DROPPED_BITS)
+    nudge = bits >> dropped & np.uint32(mode is Hf32.TO_EVEN)
+    rounded = (bits + np.uint32((1 << HF32_DROPPED_BITS - 1) - 1) + nudge) >> dropped << dropped
+    return np.where(np.isfinite(values), rounded.view(np.float32), values)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mmad(CubeInstruction):
+    """Whole fractals are computed, so C's padding comes from that of A and B. Padding along K is left out."""
+
+    rounding: Hf32 | None
+
+    def widen(self, values: Array) -> Array:
+        """To a type in which each product is exact."""
+        if values.dtype == np.float16:
+            return HALVES.take(values.view(np.uint16), mode="wrap")
+        if self.rounding:
+            values = shorten(values, self.rounding)
+        return values.astype(np.float32 if values.itemsize == 2 else np.float64, order="C")
+
+    def run(self, views: list[Array], value: Any) -> None:
+        c = views[0]
+        a = self.widen(views[1].transpose(0, 2, 1, 3)).reshape(c.shape[1], -1)
+        b = self.widen(views[2].transpose(1, 0, 3, 2)).reshape(len(c), -1, SIDE)
+        product = a[:, : self.k] @ b[:, : self.k]  # A product for each column of fractals, which is Nz already.
+        if len(views) > 3:
+            product += views[3]
+        elif self.operands[0].access.reads:
+            product += c
+        c[...] = product.clip(-(1 << 31), (1 << 31) - 1) if c.dtype == np.int32 else product
+
+    def feed(self, marks: list[Array]) -> None:
+        c = marks[0]
+        rows = marks[1].transpose(0, 2, 1, 3).reshape(c.shape[1], -1)[:, : self.k].max(axis=1, keepdims=True)
+        columns = marks[2].transpose(1, 0, 3, 2).reshape(len(c), -1, SIDE)[:, : self.k].max(axis=1, keepdims=True)
+        start = marks[3] if len(marks) > 3 else c if self.operands[0].access.reads else 0
+        c[...] = np.maximum(np.maximum(rows, columns), start)
+
+
+@lru_cache(4096)
+def mmad_instruction(
+    dtype: DataType, m: int, n: int, k: int, accumulates: bool, bias: bool, hf32: Hf32 | None, unit_flag: bool
+) -> Mmad:
+    """With m = 1, A is a flat vector."""
+    c0, result = BLOCK // dtype.size, ACCUMULATORS[dtype].numpy
+    m1, n1, k1, rows = ceil_div(m, SIDE), ceil_div(n, SIDE), ceil_div(k, c0), 1 if m == 1 else SIDE
+    c = Layout(result, (n1, m1 * rows, SIDE), (m1 * SIDE * L0C_ROW, L0C_ROW, result.itemsize))
+    operands = [
+        Operand("dst", Access.UPDATE if accumulates else Access.WRITE, Space.L0C, c, SIDE * L0C_ROW),
+        Operand("fm", Access.READ, Space.L0A, Layout.dense(dtype.numpy, m1, k1, rows, c0), FRACTAL),
+        Operand("filter", Access.READ, Space.L0B, Layout.dense(dtype.numpy, k1, n1, SIDE, c0), FRACTAL),
+    ]
+    if bias:
+        operands.append(Operand("bias", Access.READ, Space.BT, Layout.dense(result, n1, 1, SIDE), ALIGNMENT[Space.BT]))
+    rounding = hf32 if dtype is float32 else None
+    return Mmad(
+        name="mmad",
+        operands=tuple(operands),
+        m=m,
+        n=n,
+        k=k,
+        hf32=rounding is not None,
+        rounding=rounding,
+        unit_flag=unit_flag,
+    )
