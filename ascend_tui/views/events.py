@@ -8,14 +8,15 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ascend_tui.debugger.cursor import Cursor
-from ascend_tui.views.cache import per_launch
 from ascend_tui.views.findings import line_name
+from ascend_tui.views.lanes import is_set
 from ascend_tui.views.look import Look, safe
 from ascend_tui.views.queues import tile_name
 from ascend_tui.views.wrap import fitted
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.isa.sync import QueueCall, Sync, event_name
+from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
 KINDS = {"alloc_tensor": "Alloc", "enque": "EnQue", "deque": "DeQue", "free_tensor": "Free", "pipe_barrier": "Barrier"}
@@ -42,12 +43,7 @@ def subject(sync: Sync) -> str:
 def waited(launch: Launch, steps: Array) -> Array:
     """How long each of some events held its pipe."""
     cycles: Array = launch.schedule.end[steps] - launch.schedule.start[steps]
-    return np.where(_sets(launch)[launch.instruction[steps]], 0, cycles)
-
-
-@per_launch
-def _sets(launch: Launch) -> Array:
-    return np.array([isinstance(each, Sync) and each.sets for each in launch.instructions], bool)
+    return np.where(is_set(launch)[steps], 0, cycles)
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,9 @@ from functools import cache
 from rich.color import Color, blend_rgb
 from rich.style import Style
 
-from emulator.isa.hardware import Pipe
+from emulator.analysis.words import PIPE_NAMES as PIPE_NAMES
 
-PIPE_NAMES = {
-    Pipe.S: "Scalar",
-    Pipe.V: "Vector",
-    Pipe.M: "Cube",
-    Pipe.MTE1: "MTE1",
-    Pipe.MTE2: "MTE2",
-    Pipe.MTE3: "MTE3",
-    Pipe.FIX: "FIX",
-}
+REVERSE = Style(reverse=True)
 
 
 @dataclass(frozen=True)
@@ -147,6 +139,10 @@ class Look:
     def severity(self, severity: str) -> Style:
         style: Style = getattr(self.palette, severity)
         return style
+
+    def badge(self, severity: str) -> Style:
+        """For a finding's glyph, where it must stand out among bars."""
+        return self.severity(severity) + REVERSE
 
     def mark(self, severity: str) -> str:
         """The glyph of a finding."""

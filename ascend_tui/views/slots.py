@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ascend_tui.debugger.cursor import Cursor
-from ascend_tui.views.cache import per_launch
 from emulator.isa.hardware import Pipe
 from emulator.isa.instruction import Transfer
 from emulator.isa.layout import Array, ranges
 from emulator.isa.sync import Buffer, Event, InitBuffer, QueueCall, Sync
+from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
 AFTER_CALL = {"alloc_tensor": "allocated", "enque": "queued", "deque": "dequeued", "free_tensor": "free"}

@@ -9,6 +9,7 @@ from rich.text import Text
 from ascend_tui.views.look import Look
 
 LEAD = re.compile(r" *(\d+ \| )?")
+LABEL_WIDTH = 9
 NOWHERE = Console(file=StringIO())  # Rich asks for a console to wrap with, and prints nothing to it.
 
 
@@ -34,3 +35,12 @@ def fitted(text: Text | str, width: int, look: Look) -> Text:
         line.append(look.glyphs.ellipsis)
     line.truncate(max(width, 0), overflow="crop", pad=True)
     return line
+
+
+def labelled(label: str, text: Text, width: int, look: Look) -> list[Text]:
+    """Text that is wrapped to the right of a short label."""
+    lines = text.wrap(NOWHERE, max(width - LABEL_WIDTH, 2), overflow="fold")
+    return [
+        Text.assemble((f"{'' if at else label:{LABEL_WIDTH}}", look.palette.muted), lines[at])
+        for at in range(len(lines))
+    ]

@@ -1,0 +1,82 @@
+"""Why a launch takes as long as it does, and what to do about it, as text."""
+
+from rich.text import Text
+
+from ascend_tui.views.chart import percent
+from ascend_tui.views.findings import counted, place, quoted
+from ascend_tui.views.look import PIPE_NAMES, Look, safe
+from ascend_tui.views.paint import PIPE_TINTS
+from ascend_tui.views.wrap import labelled
+from emulator.analysis.advice import Advice
+from emulator.analysis.verdict import Rate, verdict
+from emulator.trace.model import Launch, Trace
+
+BOUND_FROM = 0.5  # A pipe that is busy for less of the launch than this does not bound it: the waiting does.
+EVEN_FROM = 0.95
+
+
+def bound_words(launch: Launch) -> str:
+    """`bound by MTE2`."""
+    if not launch.finished:
+        return "stopped early"
+    result = verdict(launch)
+    name = PIPE_NAMES[result.bottleneck]
+    return f"bound by {name}" if result.utilisation[result.bottleneck] >= BOUND_FROM else f"{name} is busiest"
+
+
+def pipe_table(launch: Launch, look: Look, width: int) -> list[Text]:
+    result, palette = verdict(launch), look.palette
+    bar = max(0, min(24, width - 33))
+    lines = [Text(f"{'pipe':7}{'busy cycles':>11}{'us':>9}  share of the launch", palette.muted)]
+    for pipe, share in result.utilisation.items():
+        time = result.busy_us[pipe]
+        figures = f"{PIPE_NAMES[pipe]:7}{round(time * launch.chip.mhz):>11,}{time:>9,.2f} {percent(share):>4} "
+        style = palette.strong if pipe == result.bottleneck else palette.text
+        lines.append(Text.assemble((figures, style), (look.bar(share, bar).rstrip(), look.tile(PIPE_TINTS[pipe]))))
+    return lines
+
+
+def _rate(rate: Rate) -> str:
+    scale, prefix = (1e12, "T") if rate.unit == "FLOP/s" else (1e9, "G")
+    reached, limit = (f"{float(f'{amount / scale:.3g}'):,.10g}" for amount in (rate.reached, rate.limit))
+    return f"{reached} of the chip's {limit} {prefix}{rate.unit} ({percent(rate.share)})"
+
+
+def verdict_lines(launch: Launch, look: Look, width: int) -> list[Text]:
+    result, palette = verdict(launch), look.palette
+    if not launch.finished:
+        return labelled("verdict", Text("none, as the launch stopped early"), width, look)
+    share = result.utilisation[result.bottleneck]
+    busy = f", which is busy {percent(share)} of the time"
+    if share < BOUND_FROM:
+        busy = f", but only at {percent(share)}: pipes mostly wait"
+    even = (
+        "evenly loaded" if result.balance >= EVEN_FROM else f"the mean has {percent(result.balance)} of the most work"
+    )
+    rows = {
+        "verdict": Text.assemble((bound_words(launch), palette.accent), busy),
+        "at best": Text(
+            f"{counted(result.lower_bound, 'cycle')} ({percent(result.efficiency)} of now) if nothing waited,"
+            f" set by {result.bound_by}"
+        ),
+        "cores": Text(f"{result.cores} of {result.chip_cores} in use" + f", {even}" * (result.cores > 1)),
+        **{rate.name: Text(_rate(rate)) for rate in result.rates},
+    }
+    return [line for label, text in rows.items() for line in labelled(label, text, width, look)]
+
+
+def advice_text(advice: Advice, launch: Launch, trace: Trace, look: Look) -> Text:
+    """In the form of a finding."""
+    palette = look.palette
+    gain = f"up to {counted(advice.gain, 'cycle')} ({percent(advice.gain / max(1, launch.schedule.cycles))})"
+    lines = [
+        Text.assemble(
+            (f"{place(trace, advice.file, advice.line)}: ", palette.strong),
+            (f"advice[{advice.kind}]", palette.accent),
+            f": {safe(advice.message)}",
+        ),
+        *quoted(trace, advice.file, advice.line, look),
+        Text.assemble(("  help: ", palette.good), safe(advice.help)),
+        Text.assemble(("  gain: ", palette.good), gain),
+    ]
+    return Text("\n").join(lines)
