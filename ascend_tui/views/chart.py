@@ -77,8 +77,8 @@ class Chart:
     def rows(self) -> tuple[Row, ...]:
         return rows_of(self.launch, self.core)
 
-    def axis(self, cursor: int | None = None) -> Text:
-        label = (f"{'cycle':>{label_width(self.launch) - PIPE_WIDTH + 5}}  ", self.look.palette.muted)
+    def axis(self, cursor: int | None = None, left: int = 0) -> Text:
+        label = ("cycle  ".rjust(left or label_width(self.launch)), self.look.palette.muted)
         return Text.assemble(label, axis(self.window, self.look, cursor).text(), (" busy", self.look.palette.muted))
 
     def cells(self, row: Row) -> Cells:
@@ -91,11 +91,11 @@ class Chart:
                 cells.write(column, self.look.mark(severity), self.look.badge(severity))
         return cells
 
-    def line(self, row: Row, cells: Cells, chosen: bool = False) -> Text:
-        """A lane between its name and its share of the launch."""
+    def line(self, row: Row, cells: Cells, chosen: bool = False, named: bool = False) -> Text:
+        """A lane between its name and its share of the launch. A core is named at its first lane, or if asked."""
         launch, palette = self.launch, self.look.palette
         room, busy = label_width(launch) - PIPE_WIDTH, lane(launch, *row).work.cycles
-        core = launch.core_name(row.core) if room and row.pipe == Pipe.S else ""
+        core = launch.core_name(row.core) if room and (named or row.pipe == Pipe.S) else ""
         return Text.assemble(
             (f"{core:{room}}", palette.strong),
             (f"{PIPE_NAMES[row.pipe]:{PIPE_WIDTH}}", palette.accent if chosen else palette.text),

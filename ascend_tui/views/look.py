@@ -23,6 +23,7 @@ class Glyphs:
     bars: str  # Upright bars, from lowest to full.
     slivers: str  # Lying bars, from shortest to full.
     dot: str
+    separator: str
     upright: str
     rule: str
     arrow: str
@@ -39,8 +40,8 @@ class Glyphs:
     note: str
 
 
-UNICODE = Glyphs("░▒▓█", "▁▂▃▄▅▆▇█", "▏▎▍▌▋▊▉█", *"·│─→▶▲▼◀▶×…✓✗!•")
-ASCII = Glyphs(":+%#", "__--==##", "||||####", *".|->>^v<>x~+X!*")
+UNICODE = Glyphs("░▒▓█", "▁▂▃▄▅▆▇█", "▏▎▍▌▋▊▉█", *"··│─→▶▲▼◀▶×…✓✗!•")
+ASCII = Glyphs(":+%#", "__--==##", "||||####", *".-|->>^v<>x~+X!*")
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Palette:
     read: Style  # Of what the current step read...
     written: Style  # ...and wrote...
     marked: Style  # ...and of the bytes of a finding.
+    chosen: Style  # Text on the selected bar of the chart.
     tiles: tuple[Style, ...]  # Text in each tile's colour; the last is for work that belongs to no tile.
     fills: tuple[Style, ...]  # Text on that colour.
     dim_tiles: tuple[Style, ...]  # The same two, for what the program has not reached yet.
@@ -83,7 +85,7 @@ def _palette(dark: bool, color: bool) -> Palette:
         underline, count = Style(underline=True), len(DARK_TILES)
         return Palette(
             *(plain, bold, plain, dim, dim, bold, plain, bold, bold, plain),
-            *(reverse, bold, underline, reverse, reverse + underline),
+            *(reverse, bold, underline, reverse, reverse + underline, reverse),
             *((plain,) * count, (reverse,) * count, (dim,) * count, (dim,) * count),
         )
     ground, tiles = ("#16181d", DARK_TILES) if dark else ("#f7f7f5", LIGHT_TILES)
@@ -109,6 +111,7 @@ def _palette(dark: bool, color: bool) -> Palette:
         read=Style(bgcolor=_blend(note, ground, share)),
         written=Style(bgcolor=_blend(good, ground, share)),
         marked=Style(bgcolor=_blend(error, ground, 0.4)),
+        chosen=Style(color=ground, bgcolor="#f2f4f8" if dark else "#24292f"),
         tiles=tuple(Style(color=tile) for tile in tiles),
         fills=tuple(Style(color=ground, bgcolor=tile) for tile in tiles),
         dim_tiles=tuple(Style(color=_blend(tile, ground, share)) for tile in tiles),

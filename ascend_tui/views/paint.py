@@ -10,7 +10,7 @@ from rich.style import Style
 from rich.text import Span, Text
 
 from ascend_tui.views.lanes import Lane, Window
-from ascend_tui.views.look import TILE_COLORS, Look
+from ascend_tui.views.look import REVERSE, TILE_COLORS, Look
 from emulator.isa.hardware import Pipe
 from emulator.isa.layout import Array
 from emulator.trace.model import Launch
@@ -36,6 +36,20 @@ class Cells:
         """Beyond the row's ends, everything is blank."""
         return all(char in chars for char in self.chars[max(first, 0) : end])
 
+    def rule(self, column: int, look: Look, style: Style) -> None:
+        """A cursor's upright line. It passes behind short bars and text, which it would hide."""
+        if not 0 <= column < len(self.chars):
+            return
+        char, under = self.chars[column], self.styles[column]
+        if char in (" ", look.glyphs.dot):
+            self.write(column, look.glyphs.upright, _over(style, under))
+        elif char in look.glyphs.shades:
+            self.write(column, look.glyphs.upright, _over(look.palette.strong, under) if look.color else REVERSE)
+
+    def select(self, first: int, end: int, look: Look) -> None:
+        for column in range(max(0, first), min(end, len(self.chars))):
+            self.styles[column] = _selected(self.styles[column], self.chars[column], look)
+
     def text(self) -> Text:
         spans = [Span(first, end, self.styles[first]) for first, end, _ in runs(list(map(id, self.styles)))]
         return Text("".join(self.chars), spans=spans)
@@ -55,6 +69,28 @@ def _solid(look: Look, tint: int, dim: bool) -> Style:
     """The same colour in front and behind, so that no font leaves seams in a bar."""
     style = look.tile(tint, dim=dim)
     return Style(color=style.color, bgcolor=style.color) if look.color else style
+
+
+@cache
+def _over(style: Style, under: Style) -> Style:
+    return style + under.background_style
+
+
+@cache
+def _selected(style: Style, char: str, look: Look) -> Style:
+    """A gap gets a background, and a bar turns to the colour of text."""
+    palette = look.palette
+    if not look.color:
+        return style + Style(underline=True, dim=False)
+    if char in (" ", look.glyphs.dot):
+        return palette.warning + palette.selected
+    if style.bgcolor is None:
+        return style + palette.selected
+    return (
+        Style(color=palette.chosen.bgcolor) + palette.chosen.background_style
+        if char in look.glyphs.shades
+        else palette.chosen
+    )
 
 
 def level(share: float, look: Look) -> str:

@@ -1,7 +1,7 @@
 """What `ascend-tui run` prints after the script's own output."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from rich.console import Console
 from rich.text import Text
@@ -75,11 +75,11 @@ def _launch(trace: Trace, index: int, look: Look, width: int) -> Iterator[list[T
     yield [*lines, *_legend(whole_chart(launch, look, width, findings=findings), width)]
     table = pipe_table(launch, look, min(width, TABLE_WIDTH))
     if width >= 2 * TABLE_WIDTH + 12:
-        beside = zip_longest(table, verdict_lines(launch, look, width - TABLE_WIDTH - 2), fillvalue=Text())
+        beside = zip_longest(table, chain(*verdict_lines(launch, look, width - TABLE_WIDTH - 2)), fillvalue=Text())
         yield [Text.assemble(fitted(left, TABLE_WIDTH + 2, look), right) for left, right in beside]
     else:
         yield table
-        yield verdict_lines(launch, look, width)
+        yield list(chain(*verdict_lines(launch, look, width)))
     for advice in advise(launch):
         yield [advice_text(advice, launch, trace, look)]
 

@@ -42,10 +42,11 @@ def _rate(rate: Rate) -> str:
     return f"{reached} of the chip's {limit} {prefix}{rate.unit} ({percent(rate.share)})"
 
 
-def verdict_lines(launch: Launch, look: Look, width: int) -> list[Text]:
+def verdict_lines(launch: Launch, look: Look, width: int) -> tuple[list[Text], list[Text]]:
+    """The verdict itself, and the figures behind it."""
     result, palette = verdict(launch), look.palette
     if not launch.finished:
-        return labelled("verdict", Text("none, as the launch stopped early"), width, look)
+        return labelled("verdict", Text("none, as the launch stopped early"), width, look), []
     share = result.utilisation[result.bottleneck]
     busy = f", which is busy {percent(share)} of the time"
     if share < BOUND_FROM:
@@ -54,7 +55,6 @@ def verdict_lines(launch: Launch, look: Look, width: int) -> list[Text]:
         "evenly loaded" if result.balance >= EVEN_FROM else f"the mean has {percent(result.balance)} of the most work"
     )
     rows = {
-        "verdict": Text.assemble((bound_words(launch), palette.accent), busy),
         "at best": Text(
             f"{counted(result.lower_bound, 'cycle')} ({percent(result.efficiency)} of now) if nothing waited,"
             f" set by {result.bound_by}"
@@ -62,7 +62,8 @@ def verdict_lines(launch: Launch, look: Look, width: int) -> list[Text]:
         "cores": Text(f"{result.cores} of {result.chip_cores} in use" + f", {even}" * (result.cores > 1)),
         **{rate.name: Text(_rate(rate)) for rate in result.rates},
     }
-    return [line for label, text in rows.items() for line in labelled(label, text, width, look)]
+    headline = labelled("verdict", Text.assemble((bound_words(launch), palette.accent), busy), width, look)
+    return headline, [line for label, text in rows.items() for line in labelled(label, text, width, look)]
 
 
 def advice_text(advice: Advice, launch: Launch, trace: Trace, look: Look) -> Text:
