@@ -223,7 +223,9 @@ class LocalTensor(BaseTensor, Arithmetic):
         return scalar((self.end - self.address) // self.dtype.size, uint32)
 
     def get_phy_addr(self, offset: int = 0) -> Any:
-        return scalar(self.address + as_int(offset) * self.dtype.size, uint64)
+        view = self.view(as_int(offset) * self.dtype.size)
+        running.core.state(Addressed)[view.address] = view
+        return scalar(view.address, uint64)
 
     def get_position(self) -> Any:
         return scalar(int(TPosition[self.position]), int32)
@@ -254,6 +256,10 @@ class LocalTensor(BaseTensor, Arithmetic):
 
     def to_file(self, file_name: str) -> None:
         unsupported("LocalTensor.to_file")
+
+
+class Addressed(dict[int, LocalTensor]):
+    """The tensors of one core whose addresses were taken, for the calls that take a bare address."""
 
 
 def place(dtype: DataType, memory: Memory, position: str, address: int, size: int, owner: str = "") -> LocalTensor:

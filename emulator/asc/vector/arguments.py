@@ -11,14 +11,28 @@ from emulator.dialect.scalars import is_runtime, number, plain
 from emulator.dialect.verdicts import not_portable
 from emulator.isa.dtype import DataType, bfloat16
 from emulator.isa.hardware import CAPACITY, Space
+from emulator.isa.instruction import Instruction
 from emulator.isa.vector.ops import Pairs
-from emulator.isa.vector.sweep import Strides, Sweep
+from emulator.isa.vector.sweep import Strides, Sweep, nothing
 from emulator.machine.core import FULL_MASK, running
+from emulator.machine.issue import issue
 
 Mask = int | list[int]
 UB = Space.UB
 BYTE, WORD, LONG = 0xFF, 0xFFFF, (1 << 64) - 1
 MAX_COUNT = 1 << 20  # Far beyond UB. Larger operands are not even laid out.
+
+
+def issue_on(instruction: Instruction, *tensors: LocalTensor, value: Any = None) -> None:
+    """Leaves out the last tensors if the instruction does not use them: a work buffer, or all if it has no lane."""
+    issue(instruction, *tensors[: len(instruction.operands)], value=value)
+
+
+def skipped(call: str) -> bool:
+    """Whether this is a cube core, whose UB holds no data that a call could depend on."""
+    if running.core.info.cube:
+        issue(nothing(call))
+    return running.core.info.cube
 
 
 def in_ub(call: str, *tensors: LocalTensor) -> None:
@@ -146,13 +160,15 @@ def by_register(call: str, lanes: int, repeats: int) -> Sweep:
     return Sweep.counted(lanes, element_count(call, core.mask))
 
 
-def strides_of(call: str, params: Any, operands: Sequence[str], block_limit: int = BYTE) -> tuple[Strides, ...]:
+def strides_of(
+    call: str, params: Any, operands: Sequence[str], block_limit: int = BYTE, repeat_limit: int = BYTE
+) -> tuple[Strides, ...]:
     """Each operand's strides, from the fields of a call's repeat parameters."""
     values = vars(params)
     return tuple(
         (
             field(call, f"{name}_blk_stride", values[f"{name}_blk_stride"], block_limit),
-            field(call, f"{name}_rep_stride", values[f"{name}_rep_stride"]),
+            field(call, f"{name}_rep_stride", values[f"{name}_rep_stride"], repeat_limit),
         )
         for name in operands
     )

@@ -13,6 +13,7 @@ from emulator.asc.vector.arguments import (
     check_target,
     counted,
     field,
+    issue_on,
     masked,
     operand,
     require_pair,
@@ -26,7 +27,6 @@ from emulator.isa.vector.elementwise import counted_instruction, elementwise_ins
 from emulator.isa.vector.ops import VECTOR_OPS, VectorOp
 from emulator.isa.vector.sweep import Strides, Sweep, joined, lanes_of
 from emulator.machine.core import running
-from emulator.machine.issue import issue
 
 Tensors = tuple[LocalTensor, ...]  # The target, then the sources.
 
@@ -50,13 +50,13 @@ def checked_value(name: str, tensors: Tensors, scalar: Any) -> Any:
 def by_count(name: str, tensors: Tensors, count: int, scalar: Any = None) -> None:
     value = checked_value(name, tensors, scalar)
     instruction = counted_instruction(name, tensors[-1].dtype, tensors[0].dtype, counted(name, count))
-    issue(instruction, *tensors[: len(instruction.operands)], value=value)
+    issue_on(instruction, *tensors, value=value)
 
 
 def by_sweep(name: str, tensors: Tensors, sweep: Sweep, strides: tuple[Strides, ...], value: Any) -> None:
     check_target(name, sweep, strides[0])
     instruction = elementwise_instruction(name, tensors[-1].dtype, tensors[0].dtype, sweep, strides)
-    issue(instruction, *tensors[: len(instruction.operands)], value=value)
+    issue_on(instruction, *tensors, value=value)
 
 
 def by_mask(

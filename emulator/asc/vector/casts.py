@@ -11,19 +11,19 @@ from emulator.asc.vector.arguments import (
     check_target,
     counted,
     in_ub,
+    issue_on,
     masked,
     operand,
     signed_byte,
     strides_of,
 )
 from emulator.asc.vector.params import UnaryRepeatParams
-from emulator.checks.report import report, stop
+from emulator.checks.report import report, stop, unsupported
 from emulator.isa.dtype import DataType, float16, int32
 from emulator.isa.vector.elementwise import Cast, unary_instruction
 from emulator.isa.vector.rounding import CASTS
 from emulator.isa.vector.sweep import Strides, Sweep, joined, lanes_of, nothing
 from emulator.machine.core import running
-from emulator.machine.issue import issue
 
 
 class DeqScale:
@@ -32,10 +32,16 @@ class DeqScale:
     scale: float | None = None
 
 
-@call
-def set_deq_scale(scale: float) -> None:
+def set_half_scale(scale: float) -> None:
     running.core.state(DeqScale).scale = operand("set_deq_scale", scale, float16)
-    issue(nothing("set_deq_scale"))
+    issue_on(nothing("set_deq_scale"))
+
+
+def set_requantizing_scale(scale: float, offset: int, sign_mode: bool) -> None:
+    unsupported("set_deq_scale with an offset, which only cast_deq uses,")
+
+
+set_deq_scale = call(set_half_scale, set_requantizing_scale, name="set_deq_scale")
 
 
 def deq_scale(name: str) -> float:
@@ -81,7 +87,7 @@ def issue_cast(dst: LocalTensor, src: LocalTensor, mode: str, sweep: Sweep, stri
     instruction = unary_instruction(
         Cast, "cast", mode if mode in modes else modes[0], src.dtype, dst.dtype, sweep, strides
     )
-    issue(instruction, *(dst, src)[: len(instruction.operands)], value=scale)
+    issue_on(instruction, dst, src, value=scale)
 
 
 def cast_count(dst: LocalTensor, src: LocalTensor, round_mode: RoundMode, count: int) -> None:

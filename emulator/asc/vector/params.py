@@ -86,14 +86,3 @@ class MrgSortSrcList:
     src2: LocalTensor
     src3: LocalTensor | None = None
     src4: LocalTensor | None = None
-
-
-@dataclass
-class VdeqInfo:
-    scale: list[float]
-    offset: list[int]
-    sign_mode: list[bool]
-
-    def __post_init__(self) -> None:
-        if not len(self.scale) == len(self.offset) == len(self.sign_mode) == 16:
-            raise ValueError("VdeqInfo takes 16 scales, 16 offsets and 16 sign modes: one for each lane of a block")

@@ -82,17 +82,6 @@ class Cast(Elementwise):
         return convert(views[1], views[0].dtype, self.op) if value is None else dequantize(views[1], value)
 
 
-class Requantize(Elementwise):
-    """int16 to 8 bits. The step's value is the scales and the offsets: one, or one for each lane of a block."""
-
-    def compute(self, views: list[Array], value: Any) -> Any:
-        # The chip keeps 10 bits of a scale's fraction, and 9 bits of the product before it adds the offset.
-        scales = (np.array(value[0], np.float32).view(np.uint32) & 0xFFFFE000).view(np.float32)
-        lanes = views[1].shape[-1]
-        product = np.clip(np.rint(views[1].astype(np.float32) * scales[:lanes]), -256, 255)
-        return saturate(product + np.array(value[1])[:lanes], views[0].dtype)
-
-
 @lru_cache(4096)
 def elementwise_instruction(
     op: str, source: DataType, target: DataType, sweep: Sweep, strides: tuple[Strides, ...]

@@ -58,7 +58,8 @@ def joined(lanes: int, dtype: DataType) -> Strides:
 
 def bits_of(number: int, length: int) -> Array:
     """The low bits of a register, lowest first."""
-    return np.unpackbits(np.frombuffer(number.to_bytes(16, "little"), np.uint8), count=length, bitorder="little") != 0
+    register = np.frombuffer(number.to_bytes(16, "little"), np.uint8)
+    return np.unpackbits(register, count=length, bitorder="little").view(bool)
 
 
 Walk = tuple[str, Access, DataType, Strides]
@@ -129,10 +130,13 @@ def store(view: Array, layout: Layout, values: Any) -> None:
         np.copyto(view, values, "unsafe", layout.mask)
 
 
+def used_lanes(rows: Array, view: Array) -> Array:
+    """The reverse of `by_repeat`: rows of lanes in the shape of an operand."""
+    return rows.ravel()[: view.size] if view.ndim == 1 else rows[:, : view.size // len(view)].reshape(view.shape)
+
+
 def store_rows(view: Array, layout: Layout, rows: Array) -> None:
-    """The reverse of `by_repeat`."""
-    used = rows.ravel()[: view.size] if view.ndim == 1 else rows[:, : view.size // len(view)].reshape(view.shape)
-    store(view, layout, used)
+    store(view, layout, used_lanes(rows, view))
 
 
 @lru_cache

@@ -1,0 +1,43 @@
+"""What the instructions that are not element-wise have in common."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from emulator.isa.dtype import uint8
+from emulator.isa.execute import POISON
+from emulator.isa.instruction import Access, Operand, VectorInstruction
+from emulator.isa.layout import Array
+from emulator.isa.vector.sweep import dense
+from emulator.trace.values import Site
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Routine(VectorInstruction):
+    """A call that may have a work buffer, or tensors that are not arguments of their own."""
+
+    positional: int  # So many operands are the call's first arguments.
+
+    def operand_name(self, index: int, site: Site) -> str:
+        parameter = self.operands[index].name
+        return site.argument(self.name, index if index < self.positional else sys.maxsize, parameter) or parameter
+
+    def compute(self, views: list[Array], value: Any) -> None:
+        raise NotImplementedError
+
+    def run(self, views: list[Array], value: Any) -> None:
+        """A work buffer is the last operand. It is spoilt, so that data kept in it do not seem to survive."""
+        self.compute(views, value)
+        if self.operands[-1].access is Access.SCRATCH:
+            views[-1][...] = POISON
+
+
+class Rearrangement(Routine):
+    """Moves elements without looking at them, so marks move in the same way."""
+
+    def feed(self, marks: list[Array]) -> None:
+        self.compute(marks, None)
+
+
+def scratch(name: str, size: int) -> tuple[Operand, ...]:
+    return (dense(name, Access.SCRATCH, uint8, size),) if size > 0 else ()

@@ -1,0 +1,131 @@
+"""Sums, maxima and minima, in the order in which the chip combines the elements."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from emulator.isa.dtype import DataType, uint32
+from emulator.isa.hardware import BLOCK, Pipe
+from emulator.isa.instruction import Access, Operand, VectorInstruction
+from emulator.isa.layout import Array
+from emulator.isa.vector.sweep import Strides, Sweep, by_repeat, dense, nothing, packed, store_rows, walk
+
+NEUTRAL = {"sum": 0.0, "max": -np.inf, "min": np.inf}
+Parts = tuple[str, ...]  # What a result consists of: "value" and "index", in their order in memory.
+VALUE: Parts = ("value",)
+VALUE_INDEX: Parts = ("value", "index")
+
+
+def tree_sum(groups: Array) -> Array:
+    """Adds neighbours along the last axis, whose length is a power of two, rounding at each level."""
+    while groups.shape[-1] > 1:
+        groups = groups[..., ::2] + groups[..., 1::2]
+    return groups[..., 0]
+
+
+def combine(op: str, groups: Array) -> Array:
+    result: Array = tree_sum(groups) if op == "sum" else groups.max(-1) if op == "max" else groups.min(-1)
+    return result
+
+
+def with_indices(parts: Parts, groups: Array, enabled: Array, values: Array, dtype: np.dtype[Any]) -> Array:
+    """Each group's result. An index is that of the first lane with the value, as an integer's bits."""
+    index = (((groups == values[..., None]) | np.isnan(groups)) & enabled).argmax(-1)
+    fields = {"value": values, "index": index.astype(f"u{dtype.itemsize}").view(dtype)}
+    return np.stack([fields[part] for part in parts], axis=-1)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Reduction(VectorInstruction):
+    op: str
+    sweep: Sweep
+    parts: Parts
+
+    def lanes(self, source: Array, fill: float) -> Array:
+        return by_repeat(source, self.operands[1].layout, self.sweep.repeats, self.sweep.lanes, fill)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GroupReduction(Reduction):
+    """One result for each pair of lanes, each block or each repeat."""
+
+    group: int
+
+    def groups(self, source: Array, fill: float) -> Array:
+        return self.lanes(source, fill).reshape(self.sweep.repeats, -1, self.group)
+
+    def run(self, views: list[Array], value: Any) -> None:
+        groups = self.groups(views[1], NEUTRAL[self.op])
+        results = combine(self.op, groups)
+        if self.parts != VALUE:
+            results = with_indices(self.parts, groups[:, 0], self.sweep.enabled(), results[:, 0], views[0].dtype)
+        store_rows(views[0], self.operands[0].layout, results)
+
+    def feed(self, marks: list[Array]) -> None:
+        store_rows(marks[0], self.operands[0].layout, self.groups(marks[1], 0).max(-1).repeat(len(self.parts), -1))
+
+
+class TotalReduction(Reduction):
+    """One result for all lanes. The repeats' own results pass through the work buffer, if there is one."""
+
+    def run(self, views: list[Array], value: Any) -> None:
+        lanes = self.lanes(views[1], NEUTRAL[self.op])
+        partial = combine(self.op, lanes)
+        if self.op != "sum":
+            total, enabled, dtype = combine(self.op, partial[None]), self.sweep.enabled(), lanes.dtype
+            result = with_indices(self.parts, lanes.reshape(1, -1), enabled.reshape(1, -1), total, dtype)[0]
+            views[2][...] = with_indices(VALUE_INDEX, lanes, enabled, partial, dtype)
+        elif len(views) > 2:
+            padded = np.zeros(1 << (len(partial) - 1).bit_length(), partial.dtype)
+            padded[: len(partial)] = views[2][:, 0] = partial
+            result = tree_sum(padded)
+        else:
+            result = np.add.accumulate(partial)[-1:]
+        views[0][...] = result
+
+    def feed(self, marks: list[Array]) -> None:
+        marks[0][...] = marks[1].max()
+
+
+def source(dtype: DataType, sweep: Sweep, strides: Strides) -> Operand:
+    return walk(sweep, [("src", Access.READ, dtype, strides)])[0]
+
+
+@lru_cache(4096)
+def group_instruction(
+    name: str, op: str, dtype: DataType, sweep: Sweep, group: int, stride: int, strides: Strides, parts: Parts
+) -> VectorInstruction:
+    """`stride` is the target's, and counts the results of one repeat. A group with no lane writes nothing."""
+    if sweep.empty:
+        return nothing(name)
+    written = sweep.enabled().reshape(sweep.repeats, -1, group).any(-1).repeat(len(parts), -1)
+    result = uint32 if parts == ("index",) else dtype
+    unit = written.shape[1] * result.size
+    target = packed("dst", Access.WRITE, result, written, stride * unit, min(unit, BLOCK))
+    operands = target, source(dtype, sweep, strides)
+    return GroupReduction(
+        name=name, operands=operands, passes=sweep.passes(name), op=op, sweep=sweep, group=group, parts=parts
+    )
+
+
+@lru_cache(4096)
+def total_instruction(
+    op: str, dtype: DataType, sweep: Sweep, stride: int, parts: Parts, uses_buffer: bool
+) -> VectorInstruction:
+    name, basic = f"reduce_{op}", f"whole_reduce_{op}"
+    if sweep.empty:
+        return nothing(name)
+    operands = [dense("dst", Access.WRITE, dtype, len(parts), align=dtype.size), source(dtype, sweep, (1, stride))]
+    passes = sweep.passes(basic)
+    if uses_buffer:
+        left = sweep.repeats
+        operands.append(dense("shared_tmp_buffer", Access.SCRATCH, dtype, left, 1 if op == "sum" else 2))
+        while left > 1:
+            left = -(-left * operands[2].layout.shape[1] // sweep.lanes)
+            passes += ((basic, dtype.size, left),)
+    # The scalar unit stores the result, between flags that the call sets and awaits by itself.
+    return TotalReduction(
+        name=name, operands=tuple(operands), passes=passes, after=(Pipe.S, Pipe.MTE3), op=op, sweep=sweep, parts=parts
+    )
