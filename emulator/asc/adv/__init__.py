@@ -1,1 +1,25 @@
 """`asc.adv`: the high-level calls."""
+
+from emulator.asc import matmul
+from emulator.asc.adv.functions import CALLS, QuantConfig
+from emulator.asc.adv.rows import SoftmaxConfig, SoftMaxShapeInfo, rmsnorm, softmax, softmax_flash_v2
+from emulator.asc.adv.sorting import concat, extract
+from emulator.asc.adv.tiling import RmsNormTiling, SoftmaxTiling
+from emulator.asc.matmul import *  # noqa: F403
+
+__all__ = [
+    "QuantConfig",
+    "RmsNormTiling",
+    "SoftMaxShapeInfo",
+    "SoftmaxConfig",
+    "SoftmaxTiling",
+    "concat",
+    "extract",
+    "rmsnorm",
+    "softmax",
+    "softmax_flash_v2",
+]
+__all__ += matmul.__all__
+# The element-wise calls: one for each row of their table.
+__all__ += CALLS
+globals().update(CALLS)
