@@ -46,22 +46,22 @@ def no_route(name: str, target: Space, source: Space) -> NoReturn:
     stop("bad-parameter", f"{name} has no path from {source.name} to {target.name}", help)
 
 
-def copy_on_chip(dst: Tensor, src: Tensor, rows: int, block_len: int, src_gap: int, dst_gap: int) -> None:
-    """From L1 to the bias table, in units of 32 bytes. That path moves 64 bytes at a time."""
+def copy_on_chip(dst: Tensor, src: Tensor, rows: int, size: int, src_gap: int, dst_gap: int) -> None:
+    """Rows of `size` bytes from L1 to the bias table, whose side of the path counts in blocks of 64 bytes."""
     if (src.space, dst.space) != (Space.L1, Space.BT):
         no_route(NAME, dst.space, src.space)
     require_dtype("the bias table", dst.dtype, BIAS_SOURCES)
     require_dtype(f"a copy to {dst.dtype} in the bias table", src.dtype, BIAS_SOURCES[dst.dtype])
-    length = block_len * BLOCK // BIAS_BLOCK * BIAS_BLOCK
-    if length < block_len * BLOCK:
+    length = size // BIAS_BLOCK * BIAS_BLOCK
+    if length < size:
         report(
             "truncated-copy",
-            f"data_copy moves {length:,} of {block_len * BLOCK:,} bytes: the bias table takes whole {BIAS_BLOCK}s",
+            f"data_copy moves {length:,} of {size:,} bytes: the bias table takes {BIAS_BLOCK} at a time",
             f"round the count up to a multiple of {BIAS_BLOCK // src.dtype.size}",
         )
     if rows and length:
         count = length // src.dtype.size
-        pitches = (count * dst.dtype.size + dst_gap * BLOCK, length + src_gap * BLOCK)
+        pitches = (count * dst.dtype.size + dst_gap * BIAS_BLOCK, length + src_gap * BLOCK)
         issue(bias_instruction(dst.dtype, src.dtype, rows, count, *pitches), dst, src)
 
 

@@ -15,10 +15,14 @@ def round_up(size: int, unit: int) -> int:
     return -(-size // unit) * unit
 
 
-def block_bytes(side: int, depth: int, itemsize: int, k_major: bool) -> int:
-    """The room for `side` rows of A, or columns of B, by `depth` along K, in L1 or L0.
+def side_unit(itemsize: int, k_major: bool) -> int:
+    """The fewest rows of A, or columns of B, that go to L0 at once.
 
-    Data whose rows run along K is `k_major`. Other data is transposed on its way to L0, in squares.
+    Data whose rows run along K is `k_major`. Other data is transposed on its way, in squares.
     """
-    c0 = BLOCK // itemsize
-    return round_up(side, SIDE if k_major else max(SIDE, c0)) * round_up(depth, c0) * itemsize
+    return SIDE if k_major else max(SIDE, BLOCK // itemsize)
+
+
+def block_bytes(side: int, depth: int, itemsize: int, k_major: bool) -> int:
+    """The room for `side` rows of A, or columns of B, by `depth` along K, in L1 or L0."""
+    return round_up(side, side_unit(itemsize, k_major)) * round_up(depth * itemsize, BLOCK)

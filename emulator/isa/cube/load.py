@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from emulator.isa.copy import ROUTES, Copy
-from emulator.isa.cube.fractal import FRACTAL, SIDE, ceil_div
+from emulator.isa.cube.fractal import FRACTAL, SIDE, ceil_div, round_up, side_unit
 from emulator.isa.dtype import DataType
 from emulator.isa.hardware import ALIGNMENT, BLOCK, Pipe, Space, Stage
 from emulator.isa.instruction import Access, Instruction, Operand, Transfer
@@ -70,29 +70,24 @@ def load_instruction(
 
 
 @lru_cache(4096)
-def split_instructions(
-    target: Space, dtype: DataType, k_major: bool, height: int, side: int, depth: int
-) -> tuple[tuple[Instruction, int, int], ...]:
+def split_instruction(target: Space, dtype: DataType, k_major: bool, height: int, side: int, depth: int) -> Instruction:
     """Brings a block of A to L0A as Zz, or of B to L0B as Zn, from an NZ matrix of `height` rows in L1.
 
-    Gives each load with its byte offset in the target, and its first row of A or column of B.
+    The block has `side` rows of A or columns of B, rounded up to `side_unit`, by `depth` along K.
     """
     size, column = dtype.size, height * BLOCK
-    across, along = ceil_div(side, SIDE), ceil_div(depth, BLOCK // size)
+    across, along = round_up(side, side_unit(size, k_major)) // SIDE, ceil_div(depth, BLOCK // size)
     side_pitch, k_pitch = (along * FRACTAL, FRACTAL) if target is Space.L0A else (FRACTAL, across * FRACTAL)
     if k_major:
-        loads = [[(across, side_pitch, FRACTAL), (along, k_pitch, column), (FRACTAL // size, size, size)]]
+        axes = [(across, side_pitch, FRACTAL), (along, k_pitch, column), (FRACTAL // size, size, size)]
     elif size == 1:
-        # One column of blocks holds two fractals' worth, so the even and the odd fractals each take a load.
-        inner = [(along, k_pitch, 2 * FRACTAL), *transposed_square(1, 0, 0)[1:]]
-        loads = [[(count, 2 * side_pitch, column), *inner] for count in ((across + 1) // 2, across // 2) if count]
+        square = transposed_square(1, side_pitch, 0)
+        axes = [(across // 2, 2 * side_pitch, column), (along, k_pitch, 2 * FRACTAL), *square]
     else:
+        # A fractal of 32-bit elements is half a square: eight rows from each of two columns of blocks.
         inner = transposed_square(size, 0, column)[size // 4 :]
-        loads = [[(across, side_pitch, column * size // 2), (along, k_pitch, 2 * FRACTAL // size), *inner]]
-    return tuple(
-        (move("load_data", target, Space.L1, dtype, axes), index * side_pitch, index * SIDE)
-        for index, axes in enumerate(loads)
-    )
+        axes = [(across, side_pitch, column * size // 2), (along, k_pitch, 2 * FRACTAL // size), *inner]
+    return move("load_data", target, Space.L1, dtype, axes)
 
 
 class PaddedToFractals(Transfer):
