@@ -65,9 +65,9 @@ class Direct(Elementwise):
 
     def run(self, views: list[Array], value: Any) -> None:
         if value is None:
-            VECTOR_OPS[self.op].compute(*views[1:], views[0])
+            VECTOR_OPS[self.op].compute(*views[1:], out=views[0])
         else:
-            VECTOR_OPS[self.op].compute(views[1], value, views[0])
+            VECTOR_OPS[self.op].compute(views[1], value, out=views[0])
 
 
 class Move(Elementwise):
