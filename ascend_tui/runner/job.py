@@ -6,8 +6,8 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Limits:
-    steps: int = 20_000_000  # Per launch.
-    seconds: float = 300
+    steps: int = 5_000_000  # Per launch.
+    seconds: float = 120
     source_bytes: int = 2_000_000
     output_bytes: int = 10_000_000
     combinations: int = 1000  # Per sweep.

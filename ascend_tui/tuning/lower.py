@@ -11,14 +11,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pygments.lexers.c_cpp import CppLexer
 from rich.console import Console
-from rich.syntax import Syntax
 from rich.text import Text
 
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
-from ascend_tui.tuning.script import source_of
-from ascend_tui.views.look import safe
+from ascend_tui.runner.source import source_of
+from ascend_tui.views.look import Look, safe
+from ascend_tui.views.syntax import token_style
 
 PYTHON_VARIABLE = "ASCEND_TUI_PYASC_PYTHON"
 HOW_TO_INSTALL = f"""The Ascend C comes from the real pyasc, which is not installed. It needs no CANN and no NPU:
@@ -118,17 +119,26 @@ def _read_events(events: list[dict[str, Any]], script: Path, ending: str) -> Low
     return Lowering(list(dict.fromkeys(kernels)), stopped)
 
 
-def lower_command(console: Console, job: Job) -> int:
-    lowering = lower(job)
+def lowering_text(lowering: Lowering, look: Look) -> Text:
+    """All but the errors is C++, so that the output can be kept in a file."""
+    palette, parts = look.palette, []
     for kernel in lowering.kernels:
         place = safe(f"{Path(kernel.file).name}:{kernel.line}")
         if kernel.error:
-            said = f"pyasc refuses {kernel.kernel}: {kernel.error}"
-            console.print(Text.assemble((f"{place}: ", "bold"), ("error: ", "bold red"), safe(said)), soft_wrap=True)
+            said = f": pyasc refuses {kernel.kernel}: {safe(kernel.error)}"
+            parts.append(Text.assemble((f"{place}: ", palette.strong), ("error", palette.error), said))
         else:
-            code = Syntax("", "cpp", theme="ansi_dark").highlight(f"// {kernel.kernel} ({place})\n{safe(kernel.code)}")
-            console.print(code, soft_wrap=True)
-    if lowering.stopped:
-        note = "// Nothing is computed here, and later launches may be missing: " if lowering.kernels else ""
-        console.print(Text(note + safe(lowering.stopped), "yellow"), soft_wrap=True)
+            tokens = CppLexer().get_tokens(f"// {kernel.kernel} ({place})\n{safe(kernel.code)}")
+            parts.append(Text.assemble(*((token, token_style(kind, look) or "") for kind, token in tokens)))
+    if lowering.stopped and lowering.kernels:
+        note = f"Nothing is computed here, and later launches may be missing: {safe(lowering.stopped)}"
+        parts.append(Text("\n".join(f"// {line}" for line in note.strip().split("\n")), palette.warning))
+    elif lowering.stopped:
+        parts.append(Text.assemble(("error", palette.error), f": under the real pyasc, {safe(lowering.stopped)}"))
+    return Text("\n").join(parts)
+
+
+def lower_command(console: Console, job: Job) -> int:
+    lowering = lower(job)
+    console.print(lowering_text(lowering, Look(color=not console.no_color)), soft_wrap=True)
     return 0 if lowering.ok else 1

@@ -50,9 +50,7 @@ def array(dtype: DataType, length_or_values: int | Sequence[float], fill_value: 
 
 
 class ShapeInfo:
-    def __init__(
-        self, shape: Any = (), original_shape: Any = None, data_format: DataFormat = DataFormat.ND
-    ) -> None:
+    def __init__(self, shape: Any = (), original_shape: Any = None, data_format: DataFormat = DataFormat.ND) -> None:
         self.dims = [int(length) for length in shape]
         self.original_dims = self.dims if original_shape is None else [int(length) for length in original_shape]
         self.data_format = data_format

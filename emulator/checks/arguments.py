@@ -22,7 +22,9 @@ def in_range(call: str, name: str, value: int, low: int, high: int, help: str = 
 def require_dtype(call: str, dtype: DataType, accepted: Collection[DataType], help: str = "") -> None:
     if dtype not in accepted:
         names = ", ".join(map(str, accepted))
-        stop("bad-dtype", f"{call} does not take {dtype} on this chip; it takes {names}", help or "convert with asc.cast")
+        stop(
+            "bad-dtype", f"{call} does not take {dtype} on this chip; it takes {names}", help or "convert with asc.cast"
+        )
 
 
 def require_same_dtype(call: str, first: Tensor, *others: Tensor) -> None:

@@ -46,6 +46,7 @@ def report(
     site: Site | None = None,
     step: int | None = None,
     bytes: Bytes | None = None,
+    stops: bool = False,
 ) -> Finding:
     """By default the finding is at the running statement, and at the step that comes next."""
     site = site or recorder.site
@@ -53,7 +54,7 @@ def report(
     finding = Finding(
         code, severity or SEVERITY[code], message, help, site.file, site.line, tuple(related), step=step, bytes=bytes
     )
-    finding.met = recorder.count
+    finding.met, finding.stops = recorder.count, stops
     fold(recorder.findings, finding)
     return finding
 
@@ -69,7 +70,7 @@ def stop(
 ) -> NoReturn:
     """Report, and end the launch. Without a step of its own the finding gets one, where the debugger can stand."""
     step = recorder.step(STOP) if step is None else step
-    finding = report(code, message, help, related, site=site, step=step)
+    finding = report(code, message, help, related, site=site, step=step, stops=True)
     raise KernelStop(f"{finding.file}:{finding.line}: error[{code}]: {message}")
 
 
@@ -82,7 +83,7 @@ def fold(findings: dict[tuple[str, str, int], Finding], finding: Finding) -> Non
     key = (finding.code, finding.file, finding.line)
     first = findings.setdefault(key, finding)
     if first is not finding:
-        if finding.severity == "error" and first.severity != "error":
+        if (finding.severity == "error", finding.stops) > (first.severity == "error", first.stops):
             findings[key], first, finding = finding, finding, first
         first.count += finding.count
 

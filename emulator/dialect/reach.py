@@ -1,21 +1,12 @@
 """Finds the user's code that a kernel can get to, by the names that the code mentions."""
 
-import os
-import sysconfig
+import sys
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-EMULATOR = os.path.dirname(os.path.dirname(__file__))
-LIBRARIES = (EMULATOR, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
-
-
-@cache
-def _in_library(file: str) -> bool:
-    return file.startswith("<frozen") or os.path.realpath(file).startswith(
-        tuple(os.path.join(os.path.realpath(folder), "") for folder in LIBRARIES)
-    )
+from emulator.user_code import in_library
 
 
 def names_in(code: CodeType) -> Iterator[str]:
@@ -61,9 +52,7 @@ class Reach:
             pending = [member for member in pending if not isinstance(member, int | float | str)]
 
     def _is_users(self, namespace: dict[str, Any]) -> bool:
-        return namespace.get("__name__") in self._user_modules or not _in_library(
-            namespace.get("__file__") or EMULATOR + "/"
-        )
+        return namespace.get("__name__") in self._user_modules or not in_library(namespace.get("__file__") or "<>")
 
     def _parts(self, value: Any) -> list[Any]:
         if isinstance(value, self._jit):
@@ -94,8 +83,6 @@ class Reach:
         return [type(value), getattr(value, "__dict__", None)] if self._has_users_code(type(value)) else []
 
     def _has_users_code(self, kind: type) -> bool:
-        import sys
-
         module = sys.modules.get(kind.__module__)
         return module is None or kind.__module__ in self._user_modules or self._is_users(vars(module))
 

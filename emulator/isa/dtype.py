@@ -1,5 +1,6 @@
 """pyasc's element types, and bfloat16, which the chip has and pyasc lacks."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import ml_dtypes
@@ -75,3 +76,5 @@ int8, int16, int32, int64 = map(define, ("int8", "int16", "int32", "int64"))
 uint8, uint16, uint32, uint64 = map(define, ("uint8", "uint16", "uint32", "uint64"))
 float16, float32, float64 = map(define, ("float16", "float32", "float64"))
 bfloat16 = define("bfloat16", ml_dtypes.bfloat16)
+half, float_, double, int_ = float16, float32, float64, int32
+KnownTypes = SimpleNamespace(**BY_NAME, half=half, float_=float_, double=double, int_=int_, bit=int1, bool_=int8)

@@ -28,3 +28,8 @@ def get_value_instruction(space: Space, dtype: DataType) -> Instruction:
 @cache
 def set_value_instruction(space: Space, dtype: DataType) -> Instruction:
     return SetValue(name="set_value", operands=element(Access.WRITE, space, dtype))
+
+
+CACHE_LINE = 64
+# Writes the scalar unit's dirty lines back to GM, and drops them: all, or the one at the address that is its value.
+FLUSH = Instruction(name="data_cache_clean_and_invalid")

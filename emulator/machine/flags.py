@@ -27,6 +27,10 @@ class EventFlags:
         self.by_queues = 0
         self.by_hand: dict[int, tuple[int, Site]] = {}  # The step and statement of each raised flag.
 
+    @property
+    def taken(self) -> int:
+        return self.reserved | self.by_queues
+
     def lowest_free(self, event: Event) -> int:
         """The bit of the id that a TPipe hands out next."""
         taken = self.reserved | self.by_queues

@@ -38,7 +38,9 @@ def plan_cores(chip: Chip, blocks: int, cubes: int, vectors: int) -> list[CoreIn
     cores = []
     for block in range(blocks):
         cores += [CoreInfo(True, block, block, block % groups)] * cubes
-        cores += [CoreInfo(False, block * vectors + sub, block, block % groups * vectors + sub) for sub in range(vectors)]
+        cores += [
+            CoreInfo(False, block * vectors + sub, block, block % groups * vectors + sub) for sub in range(vectors)
+        ]
     return cores
 
 
@@ -47,6 +49,7 @@ class Grid:
         self.chip = chip
         self.blocks = blocks
         self.insert_sync = insert_sync
+        self.cube_only = False  # The option matmul_cube_only: a cube core runs its Matmul calls itself.
         self.cores = [Core(self, index, info) for index, info in enumerate(infos)]
         self.group_size = len(infos) // blocks
         self.mixed = self.group_size > 1

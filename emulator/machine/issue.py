@@ -26,7 +26,7 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
         return -1
     if core.early_waits:
         check_not_held(core, instruction)
-    plain, tainted, views = True, False, []
+    plain, tainted, views, before = True, False, [], None
     for (layout, align, writes), tensor in zip(instruction.plan, tensors, strict=True):
         memory, address, lease = tensor.memory, tensor.address, tensor.lease
         if lease is not None:
@@ -34,9 +34,9 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
                 tile = lease.tile
             if lease.state == "free":
                 plain = False
-        if writes and memory.borrowed:
-            memory.own()
         offset, end = address - memory.base, address + layout.span
+        if writes and memory.base:
+            before, stored = memory.before_write(address, end), tensor
         if address % align or address < tensor.start or end > tensor.end or layout.index is not None:
             plain = False
             continue
@@ -55,6 +55,8 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
         instruction.run(views, value)
     else:
         execute(instruction, [(tensor.memory.data, tensor.address - tensor.memory.base) for tensor in tensors], value)
+    if before is not None:
+        stored.memory.after_write(step, stored.address, before)
     return step
 
 

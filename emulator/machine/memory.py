@@ -19,7 +19,7 @@ UNWRITTEN = 1  # A byte's mark. 0 is good data; higher marks say which statement
 class Memory:
     """One on-chip memory of one core, or one array in GM."""
 
-    __slots__ = ("base", "borrowed", "data", "marks", "name", "space")
+    __slots__ = ("base", "borrowed", "changes", "data", "marks", "name", "space", "written")
 
     def __init__(self, space: Space, name: str, data: Array, base: int = 0) -> None:
         self.space = space
@@ -28,6 +28,8 @@ class Memory:
         self.base = base
         self.borrowed = space is Space.GM  # `data` is still the host's, and is copied before the first write.
         self.marks = None if space is Space.GM else bytearray([UNWRITTEN]) * len(data)
+        self.written = (0, 0)  # In GM: the addresses between which all writes so far lie.
+        self.changes: dict[int, tuple[int, int]] = {}  # By step, for writes in there: the addresses that changed.
 
     @classmethod
     def on_chip(cls, space: Space) -> "Memory":
@@ -35,6 +37,20 @@ class Memory:
 
     def own(self) -> None:
         self.data, self.borrowed = self.data.copy(), False
+
+    def before_write(self, start: int, end: int) -> Array | None:
+        """For a write to GM: a copy of the bytes, if another write may have been there."""
+        low, high = (start, start) if self.borrowed else self.written
+        if self.borrowed:
+            self.own()
+        self.written = (start if start < low else low, end if end > high else high)
+        if start < high and end > low and start >= self.base:
+            return self.data[start - self.base : end - self.base].copy()
+        return None
+
+    def after_write(self, step: int, start: int, before: Array) -> None:
+        differs = (before != self.data[start - self.base :][: len(before)]).tobytes()
+        self.changes[step] = (start + max(differs.find(1), 0), start + differs.rfind(1) + 1)
 
 
 class Tensor(Handle):

@@ -53,6 +53,7 @@ class Queue:
     def __init__(self, core: "Core", buffers: tuple[Buffer, ...], depth: int, event: Event, origin: Site) -> None:
         self.core = core
         self.name = buffers[0].owner
+        self.memory = core.memory(buffers[0].space)
         self.depth = depth
         self.event = event  # Of enque and deque; free and alloc use its reverse.
         self.origin = origin

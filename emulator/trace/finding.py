@@ -39,4 +39,5 @@ class Finding:
     launch: int | None = None
     step: int | None = None
     bytes: Bytes | None = None
+    stops: bool = False  # It ended the launch.
     met: float = 0  # How many steps of its launch had run when it was met. Findings are listed in this order.

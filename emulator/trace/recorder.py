@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -32,6 +32,14 @@ class Chunk:
     log: Array  # The columns note, site and core.
     log_values: list[Any]
     findings: list[Finding]  # All of the launch's so far, as their counts keep growing.
+
+    @classmethod
+    def empty(cls) -> "Chunk":
+        steps, links, log = (np.zeros(shape, np.int32) for shape in ((6, 0), (0, 2), (3, 0)))
+        return cls([], [], [], steps, np.zeros(0, np.int64), links, {}, log, [], [])
+
+    def without_log(self) -> "Chunk":
+        return replace(self, log=self.log[:, :0].copy(), log_values=[])
 
 
 class Numbering(dict[T, int]):

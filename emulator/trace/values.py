@@ -32,8 +32,14 @@ class Site:
 
     def receiver(self, method: str) -> str | None:
         """How the user spelled the object whose method is called."""
-        text = "".join(linecache.getlines(self.file)[self.line - 1 : self.end_line])
-        found = re.search(rf"([\w.]+(\[[^][]*\])?)\.{method}\(", text)
+        return self._find(rf"([\w.]+(\[[^][]*\])?)\.{method}\(")
+
+    def target(self) -> str | None:
+        """The one name that is assigned to."""
+        return self._find(r"^\s*(?:self\.)?(\w+)\s*=")
+
+    def _find(self, pattern: str) -> str | None:
+        found = re.search(pattern, "".join(linecache.getlines(self.file)[self.line - 1 : self.end_line]))
         return found[1] if found else None
 
 

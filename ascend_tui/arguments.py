@@ -1,0 +1,144 @@
+"""The command line's grammar."""
+
+import argparse
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from ascend_tui import __version__
+from ascend_tui.errors import UsageError
+from ascend_tui.runner.job import Job, Limits
+from emulator.machine.chips import CHIPS
+
+T = TypeVar("T", int, float)
+COMMANDS = {
+    "run": "run a script, and print its charts and findings",
+    "sweep": "run every combination of values for some constants, and rank them",
+    "compare": "run two scripts, and print what changed",
+    "new": "start a kernel from the gallery, or from an msopgen operator definition",
+    "lower": "print the Ascend C that the real pyasc makes of a script",
+}
+SPEC_HELP = "stop at a line (42), stage (CopyIn), pipe (MTE2), call (exp), 'write z[5]', nan or finding; then 'if EXPR'"
+
+
+def _positive(kind: Callable[[str], T]) -> Callable[[str], T]:
+    def number(text: str) -> T:
+        value = kind(text)
+        if not 0 < value < math.inf:
+            raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
+        return value
+
+    return number
+
+
+def _platform(text: str) -> str:
+    for name in CHIPS:
+        if name.lower().replace("-", "_").removeprefix("ascend") == text.lower().replace("-", "_").removeprefix(
+            "ascend"
+        ):
+            return name
+    raise argparse.ArgumentTypeError(f"there is no platform {text}; there are {', '.join(CHIPS)}")
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, _, value = (part.strip() for part in text.partition("="))
+    if not name.isidentifier() or not value:
+        raise argparse.ArgumentTypeError(f"{text} is not NAME=VALUE")
+    return name, value
+
+
+def _add_script_options(parser: argparse.ArgumentParser, values: str) -> None:
+    add = parser.add_argument_group("the script (its own arguments follow --)").add_argument
+    add(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar=f"NAME={values}",
+        help="replace a top-level constant",
+    )
+    add("--platform", type=_platform, metavar="NAME", help="the chip, in place of the script's choice")
+    add("--seed", type=int, default=0, metavar="N", help="for random generators (default: 0)")
+    add("--no-l2", action="store_true", help="estimate times without the L2 cache")
+    add = parser.add_argument_group("limits").add_argument
+    for flag, kind, default, what in (
+        ("--max-steps", int, Limits.steps, "steps per launch"),
+        ("--timeout", float, Limits.seconds, "seconds per run"),
+        ("--max-source", int, Limits.source_bytes, "bytes of the script"),
+        ("--max-output", int, Limits.output_bytes, "bytes that it prints"),
+        ("--max-combinations", int, Limits.combinations, "combinations per sweep"),
+    ):
+        add(flag, type=_positive(kind), default=default, metavar="N", help=f"{what} (default: {default:,})")
+    parser.add_argument("--ascii", action="store_true", help="draw charts in plain ASCII")
+
+
+def _parser(command: str | None) -> argparse.ArgumentParser:
+    if command:
+        parser = argparse.ArgumentParser(f"ascend-tui {command}", description=COMMANDS[command])
+    else:
+        parser = argparse.ArgumentParser(
+            "ascend-tui",
+            usage=f"%(prog)s [FILE] [options]\n       %(prog)s {{{','.join(COMMANDS)}}} ...",
+            description="Step through a pyasc kernel on an emulated Ascend AI Core. Opening a file runs it.",
+            epilog="commands (each has --help):\n" + "\n".join(f"  {name:<9}{what}" for name, what in COMMANDS.items()),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+    add = parser.add_argument
+    if command == "new":
+        add("template", metavar="TEMPLATE|OP.json", help="a gallery name such as softmax, or an operator definition")
+        add("-o", "--output", type=Path, metavar="FILE", help="where to write it; no file is ever overwritten")
+        return parser
+    if command == "compare":
+        add("before", metavar="BEFORE.py")
+        add("after", metavar="AFTER.py")
+    else:
+        add("file", metavar="FILE", nargs=None if command else "?", help="a pyasc script, or test_x.py::case")
+    if command in (None, "run"):
+        add("-b", "--break", dest="breakpoints", action="append", default=[], metavar="SPEC", help=SPEC_HELP)
+    if command is None:
+        add("--no-watch", action="store_true", help="do not re-run when the file is saved")
+        add("--version", action="version", version=f"%(prog)s {__version__}")
+    if command in ("run", "sweep"):
+        add("--json", type=Path, metavar="OUT", help="write the report as JSON")
+    if command == "run":
+        add("-p", "--print", dest="expressions", action="append", default=[], metavar="EXPR", help="print at each stop")
+        add("--watch", action="store_true", help="run again on each save, and print what changed")
+        add("--trace", type=Path, metavar="OUT", help="write a Chrome trace, for Perfetto or MindStudio Insight")
+        add("--csv", type=Path, metavar="DIR", help="write the pipes' utilisation and the cycles per line")
+    _add_script_options(parser, "V1,V2" if command == "sweep" else "VALUE")
+    return parser
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    split = argv.index("--") if "--" in argv else len(argv)
+    command = argv[0] if argv and argv[0] in COMMANDS else None
+    options = _parser(command).parse_args(argv[bool(command) : split])
+    options.command, options.script_args = command, tuple(argv[split + 1 :])
+    return options
+
+
+def job_of(options: argparse.Namespace, file: str) -> Job:
+    script, is_case, case = file.partition("::")
+    return Job(
+        Path(script),
+        case if is_case else None,
+        options.script_args,
+        dict(options.set),
+        options.platform,
+        options.seed,
+        not options.no_l2,
+        limits=Limits(
+            options.max_steps, options.timeout, options.max_source, options.max_output, options.max_combinations
+        ),
+    )
+
+
+def grid_of(options: argparse.Namespace) -> dict[str, list[str]]:
+    grid: dict[str, list[str]] = {}
+    for name, text in options.set:
+        values = [value.strip() for value in text.split(",")]
+        if "" in values:
+            raise UsageError(f"{name}={text} has an empty value")
+        grid.setdefault(name, []).extend(values)
+    return grid

@@ -1,0 +1,140 @@
+"""The process in which the user's code runs. It takes one job on stdin, and reports progress on stdout."""
+
+import _thread
+import atexit
+import importlib
+import json
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from types import FrameType
+from typing import BinaryIO, NoReturn
+
+import emulator.asc.host  # noqa: F401  All of the emulator, before the script's folder joins the path.
+from ascend_tui.runner.job import Job
+from emulator.imports import emulated_imports
+from emulator.run import Interrupted, Run
+from emulator.script import failure_of, keep_modules, run_script, use_source
+from emulator.trace import recorder as recording
+from emulator.trace import store
+from emulator.user_code import in_library
+
+HEARTBEAT_SECONDS = 0.2
+WORTH_PRELOADING = ("torch",)
+
+
+def execute(job: Job, source: str, folder: Path) -> None:
+    """Run a job in this process, and leave its records in the folder."""
+    file, modules = os.path.abspath(job.script), set(sys.modules)
+    with (folder / store.RECORDS).open("wb") as records:
+        sink = partial(store.write, records)
+        arrays = folder if job.replayable else None
+        run = Run(sink=sink, folder=arrays, platform=job.platform, l2=job.l2, max_steps=job.limits.steps)
+        use_source(run, file, source)
+        with run, emulated_imports(job.seed):
+            try:
+                if job.case is None:
+                    failure = run_script(run, file, job.args)
+                else:
+                    from ascend_tui.runner.case import run_case  # pytest is slow to import.
+
+                    failure = run_case(run, file, job)
+            except Interrupted as error:
+                failure = failure_of(run, error)
+            keep_modules(run, modules)
+        if failure:
+            sink(failure)
+
+
+class Line:
+    """The worker's end of the pipes to the runner."""
+
+    def __init__(self) -> None:
+        self.requests: BinaryIO = os.fdopen(os.dup(0), "rb")
+        self._replies = os.dup(1)
+        self._reason = ""
+        self._heard = False
+        self._main = threading.get_ident()
+        self._pid = os.getpid()
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def say(self, **message: object) -> None:
+        if os.getpid() == self._pid:  # Not a fork of the script's.
+            with suppress(OSError):
+                os.write(self._replies, json.dumps(message).encode() + b"\n")
+
+    def follow(self, script: str) -> None:
+        signal.signal(signal.SIGINT, self._interrupt)
+        for target in (self._listen, partial(self._report, script)):
+            threading.Thread(target=target, daemon=True).start()
+
+    def _listen(self) -> None:
+        with suppress(EOFError, OSError):
+            self._reason = pickle.load(self.requests)
+            while not self._heard:
+                if hasattr(signal, "pthread_kill"):  # This one also ends a sleep.
+                    signal.pthread_kill(self._main, signal.SIGINT)
+                else:
+                    _thread.interrupt_main()
+                time.sleep(0.01)
+            self.requests.read()
+        leave()  # The runner is gone.
+
+    def _interrupt(self, number: int, frame: FrameType | None) -> None:
+        while frame:
+            if frame.f_code.co_filename in (recording.__file__, store.__file__):
+                return  # In the middle of a record. The signal comes again.
+            frame = frame.f_back
+        if not self._heard:
+            self._heard = True
+            raise Interrupted(self._reason or "the script was interrupted")
+
+    def _report(self, script: str) -> None:
+        while True:
+            time.sleep(HEARTBEAT_SECONDS)
+            frame = sys._current_frames().get(self._main)
+            while frame and (file := frame.f_code.co_filename) != script and (in_library(file) or file == __file__):
+                frame = frame.f_back
+            with suppress(RuntimeError):  # No run, just before or after it.
+                place = (frame.f_code.co_filename, frame.f_lineno or 0) if frame else ()
+                self.say(progress=(Run.current().launches, recording.recorder.count, *place))
+
+
+def leave() -> NoReturn:
+    if hasattr(os, "killpg") and os.getpgid(0) == os.getpid():
+        os.killpg(0, signal.SIGKILL)
+    os._exit(0)
+
+
+def main() -> None:
+    line = Line()
+    for name in sys.argv[2:]:
+        with suppress(Exception):  # The script meets the same error, at its own line.
+            importlib.import_module(name)
+    try:
+        job, source, folder = pickle.load(line.requests)
+    except EOFError:
+        leave()
+    output = os.open(folder / "output", os.O_WRONLY | os.O_APPEND)
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    line.follow(os.path.abspath(job.script))
+    try:
+        execute(job, source, folder)
+        for thread in threading.enumerate():
+            if not thread.daemon and thread is not threading.current_thread() and "Pool" not in thread.name:
+                thread.join()
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+    except OSError as error:
+        line.say(done=[], problem=f"the run could not be recorded: {error.strerror}")
+    finally:
+        loaded = (getattr(sys.modules.get(name), "__file__", None) for name in WORTH_PRELOADING)
+        line.say(done=[name for name, file in zip(WORTH_PRELOADING, loaded, strict=True) if file and in_library(file)])
+        os._exit(0)

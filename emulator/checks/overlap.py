@@ -1,0 +1,87 @@
+"""`overlap`: within a repeat, source and target are identical or disjoint, and no repeat reads an earlier result."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from emulator.isa.hardware import REPEAT
+from emulator.isa.instruction import Access, Operand, VectorInstruction
+from emulator.isa.layout import Array, Layout
+from emulator.trace.finding import Bytes, Finding
+from emulator.trace.model import Launch
+
+# These may accumulate into their second source, when its repeat stride or the target's is 0.
+ACCUMULATING = ("add", "sub", "mul", "max", "min", "add_relu", "sub_relu")
+
+
+def overlaps(launch: Launch) -> Iterator[Finding]:
+    vector = np.flatnonzero(launch.column(lambda each: getattr(each, "lockstep", False), bool))
+    vector = vector[np.argsort(launch.instruction[vector], kind="stable")]
+    ids, first = np.unique(launch.instruction[vector], return_index=True)
+    for number, steps in zip(ids, np.split(vector, first[1:]), strict=False):
+        instruction = launch.instructions[number]
+        assert isinstance(instruction, VectorInstruction)
+        target, at = instruction.operands[0], launch.first_address[steps]
+        for index, source in enumerate(instruction.operands):
+            if source.access is not Access.READ or source.space is not target.space:
+                continue
+            if index == 2 and instruction.name in ACCUMULATING and 0 in (source.repeat_stride, target.repeat_stride):
+                continue
+            shift = launch.addresses[at + index] - launch.addresses[at]
+            for each in np.unique(shift[(shift < target.layout.span) & (-shift < source.layout.span)]):
+                if problem := _problem(target, source, int(each)):
+                    guilty = steps[shift == each]
+                    for site in np.unique(launch.site[guilty]):
+                        yield _finding(launch, guilty[launch.site[guilty] == site], index, problem)
+
+
+def _cells(layout: Layout, shift: int, lanes: int, unit: int) -> tuple[Array, Array]:
+    """Every piece of `unit` bytes that takes part, and its repeat."""
+    offsets, enabled = layout.offsets(), layout.enabled()
+    per_repeat = lanes if offsets.ndim == 1 else offsets[0].size
+    repeat = np.arange(offsets.size).reshape(offsets.shape)[enabled] // per_repeat
+    pieces = np.arange(layout.dtype.itemsize // unit)
+    return ((offsets[enabled, None] + shift) // unit + pieces).ravel(), np.repeat(repeat, len(pieces))
+
+
+def _problem(target: Operand, source: Operand, shift: int) -> str:
+    to, of = target.layout, source.layout
+    if not shift and (to.shape, to.strides) == (of.shape, of.strides) and to.nbytes == to.span:
+        return ""
+    if not to.count or not of.count or max(to.nbytes, of.nbytes) > 1 << 20:
+        return ""
+    sizes = to.dtype.itemsize, of.dtype.itemsize
+    lanes = REPEAT // max(sizes)
+    # A result of packed bits has fewer elements than its source.
+    written, writer = _cells(to, 0, max(lanes * to.count // of.count, 1), min(sizes))
+    read, reader = _cells(of, shift, lanes, min(sizes))
+    cells, first = np.unique(written, return_index=True)
+    place = np.searchsorted(cells, read) % len(cells)
+    stale = np.flatnonzero((cells[place] == read) & (writer[first[place]] < reader))
+    if len(stale):
+        return f"repeat {reader[stale[0]]} reads what repeat {writer[first[place[stale[0]]]]} has already written"
+    width = int(max(written.max(), read.max()) - min(written.min(), read.min())) + 1
+    for repeat in np.unique(reader[np.isin(reader * width + read, writer * width + written)]):
+        mine, theirs = written[writer == repeat], read[reader == repeat]
+        if mine[0] != theirs[0] or (len(mine) == len(theirs) and not np.array_equal(mine, theirs)):
+            return f"in repeat {repeat} they share some bytes without being the same ones"
+    return ""
+
+
+def _finding(launch: Launch, steps: Array, index: int, problem: str) -> Finding:
+    step = int(steps[0])
+    instruction, site, addresses = launch.instruction_at(step), launch.site_at(step), launch.addresses_at(step)
+    target, source = instruction.operand_name(0, site), instruction.operand_name(index, site)
+    ends = [addresses[each] + instruction.operands[each].layout.span for each in (0, index)]
+    return Finding(
+        "overlap",
+        "error",
+        f"{instruction.name} writes {target} over its source {source}: {problem}",
+        f"give {target} a buffer of its own",
+        site.file,
+        site.line,
+        count=len(steps),
+        step=step,
+        bytes=Bytes(instruction.operands[0].space, max(addresses[0], addresses[index]), min(ends)),
+        met=step + 0.25,
+    )

@@ -1,0 +1,209 @@
+"""`race` and `cross-core-race`: conflicts that nothing orders."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emulator.checks.conflicts import Conflicts
+from emulator.checks.order import Order
+from emulator.checks.report import related
+from emulator.isa.hardware import Pipe, Space
+from emulator.isa.instruction import CubeInstruction, Instruction
+from emulator.isa.layout import Array, common_runs
+from emulator.isa.scalar import CACHE_LINE
+from emulator.isa.sync import QueueCall
+from emulator.trace.finding import Bytes, Finding, Severity
+from emulator.trace.model import Launch, gm_array
+
+CAUSES = ("out-of-bounds", "use-after-free", "queue-misuse")  # A race on such a line is only a consequence.
+SMALL_MMAD = 10  # Fractals of C. Two products into a smaller one need a barrier.
+MAX_COMPARED = 256  # Pairs of a finding whose values are compared.
+
+
+@dataclass(frozen=True)
+class End:
+    """One end of a race."""
+
+    launch: Launch
+    pairs: Conflicts
+    row: int
+
+    @property
+    def step(self) -> int:
+        return int(self.pairs.accesses.step[self.row])
+
+    @property
+    def instruction(self) -> Instruction:
+        return self.launch.instruction_at(self.step)
+
+    @property
+    def pipe(self) -> str:
+        return self.instruction.pipe.name
+
+    @property
+    def core(self) -> str:
+        return self.launch.core_name(self.launch.core[self.step])
+
+    @property
+    def writes(self) -> bool:
+        return self.pairs.operand(self.row).access.writes
+
+    @property
+    def name(self) -> str:
+        index = self.instruction.operands.index(self.pairs.operand(self.row))
+        return self.instruction.operand_name(index, self.launch.site_at(self.step))
+
+    @property
+    def deed(self) -> str:
+        return f"{self.instruction.name} {'writes' if self.writes else 'reads'} {self.name}"
+
+
+def races(
+    launch: Launch, pairs: Conflicts, so_far: list[Finding], changes: dict[int, tuple[int, int]]
+) -> list[Finding]:
+    earlier, later = pairs.accesses.step[pairs.earlier], pairs.accesses.step[pairs.later]
+    rows = np.flatnonzero(~_ordered_by_hardware(launch, earlier, later))
+    if len(rows):
+        rows = rows[~Order(launch).holds(earlier[rows], later[rows])]
+    for cause in so_far:
+        if cause.code in CAUSES and cause.severity == "error":
+            here = np.array([(site.file, site.line) == (cause.file, cause.line) for site in launch.sites], bool)
+            at_fault = here[launch.site[earlier[rows]]] | here[launch.site[later[rows]]]
+            rows = rows[~(at_fault & (later[rows] + 1 >= cause.met))]
+    crosses = launch.core[earlier[rows]] != launch.core[later[rows]]
+    findings = []
+    for chosen in (_one_per_missing_flag(launch, rows[~crosses], earlier, later), rows[crosses]):
+        chosen = chosen[np.argsort(later[chosen], kind="stable")]
+        lines = launch.site[later[chosen]].astype(np.int64) * len(Pipe) + launch.pipe[earlier[chosen]]
+        for line in np.unique(lines):
+            its = chosen[lines == line]
+            ends = [
+                (End(launch, pairs, pairs.earlier[row]), End(launch, pairs, pairs.later[row]))
+                for row in its[:MAX_COMPARED]
+            ]
+            first, second = ends[0]
+            finding = _race(first, second) if first.core == second.core else _cross_core_race(ends, changes)
+            finding.count = len(np.unique(later[its]))
+            findings.append(finding)
+    return findings
+
+
+def _ordered_by_hardware(launch: Launch, earlier: Array, later: Array) -> Array:
+    def cube(instruction: Instruction) -> int:
+        """1 for a product that is large, and 2 or 3 if it has a unit flag."""
+        if not isinstance(instruction, CubeInstruction):
+            return 0
+        return (-(-instruction.m // 16) * -(-instruction.n // 16) >= SMALL_MMAD) + 2 * instruction.unit_flag
+
+    atomic = launch.column(lambda each: ("", "add", "max", "min").index(each.atomic or ""), np.int8)
+    product = launch.column(cube, np.int8)
+    first, second = launch.pipe[earlier], launch.pipe[later]
+    on_vector = ~np.array([core.cube for core in launch.cores])[launch.core[later]]
+    own = (first == Pipe.S) & on_vector & (launch.auto_sync or launch.insert_sync)
+    own |= (first == Pipe.M) & (second == Pipe.M) & (product[earlier] & 1 > 0)
+    own |= ((first == Pipe.FIX) & (product[later] > 1)) | ((second == Pipe.FIX) & (product[earlier] > 1))
+    own &= launch.core[earlier] == launch.core[later]
+    ordered: Array = own | ((atomic[earlier] > 0) & (atomic[earlier] == atomic[later]))
+    return ordered
+
+
+def _one_per_missing_flag(launch: Launch, rows: Array, earlier: Array, later: Array) -> Array:
+    """A flag before one racing step would also order the races that reach across it."""
+    first, second = earlier[rows], later[rows]
+    event = (launch.core[first].astype(np.int64) * len(Pipe) + launch.pipe[first]) * len(Pipe) + launch.pipe[second]
+    order = np.lexsort((-first, second, event))
+    first, second, event = first[order], second[order], event[order]
+    keep = np.ones(len(rows), bool)
+    keep[1:] = (event[1:] != event[:-1]) | (first[1:] >= second[:-1])
+    kept: Array = rows[order][keep]
+    return kept
+
+
+def _shared(first: End, second: End) -> Array:
+    return common_runs(first.pairs.runs(first.row), second.pairs.runs(second.row))
+
+
+def _finding(code: str, severity: Severity, message: str, help: str, first: End, second: End, note: str) -> Finding:
+    launch, shared = first.launch, _shared(first, second)
+    span = shared if len(shared) else second.pairs.runs(second.row)
+    site = launch.site_at(second.step)
+    return Finding(
+        code,
+        severity,
+        message,
+        help,
+        site.file,
+        site.line,
+        (related(launch.site_at(first.step), note, first.step),),
+        step=second.step,
+        bytes=Bytes(second.pairs.operand(second.row).space, int(span[0, 0]), int(span[-1, 1])),
+        met=second.step + 0.5,
+    )
+
+
+def _race(first: End, second: End) -> Finding:
+    launch, shared = first.launch, _shared(first, second)
+    line, space = launch.site_at(first.step).line, second.pairs.operand(second.row).space
+    doing = "writing" if first.writes else "reading"
+    message = (
+        f"{second.deed} on {second.pipe} while {first.instruction.name} at line {line} may still be {doing} it"
+        f" on {first.pipe} ({int(np.diff(shared).sum()):,} bytes of {space.name}, {second.core})"
+    )
+    severity: Severity = "error"
+    if first.pipe == second.pipe:
+        help = f"put asc.pipe_barrier(asc.PipeID.PIPE_{first.pipe}) between the two"
+        severity = "error" if first.instruction.pipe in (Pipe.V, Pipe.M) else "warning"
+    else:
+        event = f"asc.HardEvent.{first.pipe}_{second.pipe}"
+        help = f"put asc.set_flag({event}, 0) and asc.wait_flag({event}, 0) before this line"
+        if launch.insert_sync:
+            help = "insert_sync deletes flags and orders only queue and LocalTensorAuto tensors: use one of those"
+        elif advice := _queue_advice(first, second, space, int(shared[0, 0])):
+            help = f"{advice}; or {help}"
+    return _finding("race", severity, message, help, first, second, f"{first.deed} on {first.pipe} here")
+
+
+def _queue_advice(first: End, second: End, space: Space, address: int) -> str:
+    for call in first.launch.instructions:
+        if isinstance(call, QueueCall) and call.event and call.name == "alloc_tensor":
+            buffer, forward = call.buffer, call.event[::-1]
+            if buffer.space is space and buffer.address <= address < buffer.address + buffer.size:
+                if forward == (first.instruction.pipe, second.instruction.pipe):
+                    return f"pass the tensor through {buffer.owner}.enque and {buffer.owner}.deque in between"
+                if call.event == (first.instruction.pipe, second.instruction.pipe):
+                    return f"call {buffer.owner}.free_tensor and {buffer.owner}.alloc_tensor in between"
+                return f"{buffer.owner} is {buffer.position} and orders only {forward[0].name} with {forward[1].name}: use another queue"
+    return ""
+
+
+def _same_values(first: End, second: End, changes: dict[int, tuple[int, int]]) -> bool:
+    shared, changed = _shared(first, second), changes.get(second.step)
+    if not (first.writes and second.writes and changed and len(shared)) or second.instruction.atomic:
+        return False
+    return not len(common_runs(shared, np.array([changed]))) or changed[0] == changed[1]
+
+
+def _cross_core_race(ends: list[tuple[End, End]], changes: dict[int, tuple[int, int]]) -> Finding:
+    harmful = next((pair for pair in ends if not _same_values(*pair, changes)), None)
+    first, second = harmful or ends[0]
+    launch, shared = first.launch, _shared(first, second)
+    array = launch.arrays[gm_array(int(second.pairs.accesses.address[second.row]))]
+    other = f"{first.core} at line {launch.site_at(first.step).line}"
+    if not len(shared):
+        message = (
+            f"{second.deed} on {second.core}, in a {CACHE_LINE}-byte cache line of {array.name} that {other} also"
+            " writes; set_value writes whole lines back, so one of the two is lost"
+        )
+        help = f"give each core whole {CACHE_LINE}-byte lines, or store from UB with data_copy_pad"
+    else:
+        low, high = (int(end - array.base) // array.dtype.itemsize for end in (shared[0, 0], shared[-1, 1] - 1))
+        elements = f"elements {low:,} to {high:,}" if high > low else f"element {low:,}"
+        does = ("also " if first.writes == second.writes else "") + ("writes" if first.writes else "reads")
+        message = f"{second.deed} on {second.core}: {elements} of {array.name}, which {other} {does}"
+        message += ", with nothing to order the two" if harmful else "; the values are equal, so the work is repeated"
+        if first.writes and second.writes:
+            help = "give each core its own range (data_copy_pad stores a tail exactly), or sum with set_atomic_add"
+        else:
+            help = "put asc.sync_all(), or a cross-core flag that follows the first access's pipe, between the two"
+    note = f"{first.deed} on {first.core} here"
+    return _finding("cross-core-race", "error" if harmful else "warning", message, help, first, second, note)

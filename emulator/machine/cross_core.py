@@ -1,0 +1,95 @@
+"""Flags between cores. Each is a counter, which goes up once every core that takes part has set it."""
+
+from collections import defaultdict, deque
+from typing import NamedTuple
+
+from emulator.checks.report import report
+from emulator.isa.sync import Sync
+from emulator.machine.core import Core
+from emulator.machine.flags import record
+from emulator.trace.recorder import recorder
+from emulator.trace.values import Site
+
+MAX_COUNT = 15
+
+
+class Set(NamedTuple):
+    step: int
+    site: Site
+
+
+class CrossCoreFlags:
+    """One launch's."""
+
+    def __init__(self) -> None:
+        # Sets that the other setters have yet to match, by flag id, setters and waiters.
+        self._partial: dict[tuple[int, tuple[Core, ...], tuple[Core, ...]], dict[Core, deque[Set]]] = {}
+        self._counts: defaultdict[tuple[Core, int], deque[list[Set]]] = defaultdict(deque)
+        self._instructions: dict[tuple[object, ...], Sync] = {}
+
+    def _record(self, core: Core, step: Sync) -> int:
+        key = step.name, step.pipe, step.before, step.sets, step.flag_id
+        return record(core, self._instructions.setdefault(key, step))
+
+    def set(self, core: Core, step: Sync, mode: int) -> None:
+        grid = core.grid
+        group = grid.group(core.info.group)
+        if mode == 0:
+            setters = waiters = [other for other in grid.cores if other.info.cube == core.info.cube]
+        elif mode == 1 and not grid.mixed:
+            setters = waiters = grid.cores[core.index & ~1 :][:2]
+        else:
+            setters = [other for other in group if other.info.cube == core.info.cube]
+            waiters = setters if mode == 1 else [other for other in group if other not in setters]
+        self.arrive(core, step, setters, waiters)
+
+    def arrive(self, core: Core, step: Sync, setters: list[Core], waiters: list[Core]) -> None:
+        assert step.flag_id is not None
+        counts = [self._counts[waiter, step.flag_id] for waiter in waiters]
+        sets = self._partial.setdefault((step.flag_id, tuple(setters), tuple(waiters)), {})
+        if len(sets.get(core, ())) >= MAX_COUNT or any(len(count) >= MAX_COUNT for count in counts):
+            core.grid.pause()  # This core may be ahead only because it had its turn first.
+        at = self._record(core, step)
+        sets.setdefault(core, deque()).append(Set(at, recorder.site))
+        if len(sets) == len(setters) and waiters:
+            matched = [sets[setter].popleft() for setter in setters]
+            for setter in setters:
+                if not sets[setter]:
+                    del sets[setter]
+            for count in counts:
+                count.append(matched)
+        if any(len(count) > MAX_COUNT for count in counts):
+            report(
+                "unmatched-flag",
+                f"cross-core flag {step.flag_id} is set more than {MAX_COUNT} times with no wait: its counter overflows",
+                "have this core wait for a flag in return before it runs that far ahead",
+                step=at,
+            )
+
+    def wait(self, core: Core, name: str, flag_id: int) -> None:
+        count = self._counts[core, flag_id]
+        core.grid.wait(lambda: count, lambda: self._missing(core, name, flag_id))
+        step = self._record(core, Sync(name=name, flag_id=flag_id, cross_core=True))
+        for source, _ in count.popleft():
+            recorder.links += (step, source)
+
+    def _missing(self, core: Core, name: str, flag_id: int) -> str:
+        what = name if name == "sync_all" else f"cross-core flag {flag_id}"
+        for (its_id, setters, waiters), sets in self._partial.items():
+            if its_id == flag_id and core in waiters and sets:
+                late = core.grid.names_of([setter for setter in setters if setter not in sets])
+                return f"{what} is not {'reached' if name == 'sync_all' else 'set'} by {late}"
+        return f"no core sets {what} for it"
+
+    def check_drained(self) -> None:
+        """At the launch's end."""
+        left = [(key[0], waiting[0]) for key, sets in self._partial.items() for waiting in sets.values()]
+        left += [(key[1], count[0][0]) for key, count in self._counts.items() if count]
+        for flag_id, (step, site) in left:
+            report(
+                "unmatched-flag",
+                f"cross-core flag {flag_id} is set here and never waited for, so it leaks into the next kernel",
+                f"call asc.cross_core_wait_flag({flag_id}, ...) once for each set, on every core that it reaches",
+                site=site,
+                step=step,
+            )

@@ -1,0 +1,114 @@
+"""The bytes that steps read and wrote, looked up by address."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emulator.isa.hardware import Space
+from emulator.isa.instruction import Operand
+from emulator.isa.layout import Array, ranges
+from emulator.trace.model import Launch
+
+
+@dataclass(frozen=True)
+class Element:
+    space: Space
+    core: int  # Whose memory it is in; GM belongs to all.
+    address: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Use:
+    """An operand of a step, at its address."""
+
+    index: int
+    operand: Operand
+    address: int
+
+    def covers(self, addresses: Array, size: int) -> Array:
+        """For elements at `addresses`: whether the operand touches any byte of each."""
+        runs = self.operand.layout.runs
+        offsets = np.asarray(addresses) - self.address
+        covered: Array = np.searchsorted(runs[:, 0], offsets + size) > np.searchsorted(runs[:, 1], offsets, "right")
+        return covered
+
+
+def uses(launch: Launch, step: int) -> list[Use]:
+    pairs = zip(launch.instruction_at(step).operands, launch.addresses_at(step), strict=True)
+    return [Use(index, operand, address) for index, (operand, address) in enumerate(pairs)]
+
+
+@dataclass(frozen=True)
+class Accesses:
+    """Columns with a row per operand of some steps, in their order."""
+
+    operands: list[Operand]  # Those of all instructions, joined.
+    operand: Array  # An index into `operands`.
+    step: Array
+    address: Array
+
+    @classmethod
+    def of(cls, launch: Launch, steps: Array) -> "Accesses":
+        counts = np.array([len(instruction.operands) for instruction in launch.instructions], np.int64)
+        instructions = launch.instruction[steps]
+        return cls(
+            [operand for instruction in launch.instructions for operand in instruction.operands],
+            ranges((np.cumsum(counts) - counts)[instructions], counts[instructions]),
+            np.repeat(steps, counts[instructions]),
+            launch.addresses[ranges(launch.first_address[steps], counts[instructions])],
+        )
+
+    def where(self, keep: Array) -> "Accesses":
+        return Accesses(self.operands, self.operand[keep], self.step[keep], self.address[keep])
+
+    def reads(self) -> "Accesses":
+        return self.where(np.array([operand.access.reads for operand in self.operands], bool)[self.operand])
+
+    def writes(self) -> "Accesses":
+        return self.where(np.array([operand.access.writes for operand in self.operands], bool)[self.operand])
+
+    def within(self, space: Space) -> "Accesses":
+        return self.where(np.array([operand.space == space for operand in self.operands], bool)[self.operand])
+
+    @property
+    def end(self) -> Array:
+        end: Array = self.address + np.array([operand.layout.span for operand in self.operands], np.int64)[self.operand]
+        return end
+
+
+def last_writer(launch: Launch, element: Element, until: int) -> int | None:
+    """The last step up to `until` that wrote any byte of an element."""
+    steps = np.arange(len(launch)) if element.space == Space.GM else launch.steps_of(element.core)
+    writes = Accesses.of(launch, steps[steps <= until]).writes().within(element.space)
+    near = writes.where((writes.address < element.address + element.size) & (writes.end > element.address))
+    for row in reversed(range(len(near.step))):
+        use = Use(0, near.operands[near.operand[row]], int(near.address[row]))
+        if use.covers(np.array(element.address), element.size):
+            return int(near.step[row])
+    return None
+
+
+def inputs(launch: Launch, step: int, element: Element) -> list[tuple[Use, int]]:
+    """For each source of a step that feeds an element which it wrote: the address of an element that does.
+
+    Where several do, as in a reduction, this is the last of them.
+    """
+    all_uses = uses(launch, step)
+    targets = [
+        (use.index, (where < element.address + element.size) & (where > element.address - size) & layout.enabled())
+        for use in all_uses
+        if use.operand.access.writes and use.operand.space == element.space
+        for layout in [use.operand.layout]
+        for where, size in [(use.address + layout.offsets(), layout.dtype.itemsize)]
+    ]
+    found = []
+    for source in all_uses:
+        if source.operand.access.reads:
+            layout = source.operand.layout
+            marks = [np.zeros(use.operand.layout.shape, np.int64) for use in all_uses]
+            marks[source.index][...] = np.where(layout.enabled(), layout.offsets() + 1, 0)
+            launch.instruction_at(step).feed(marks)
+            if mark := max((int(marks[index][chosen].max(initial=0)) for index, chosen in targets), default=0):
+                found.append((source, source.address + mark - 1))
+    return found
