@@ -1,10 +1,16 @@
 """The one moment that every pane shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from emulator.isa.instruction import Instruction
+from emulator.trace.finding import Finding
 from emulator.trace.model import Launch, Trace
+from emulator.trace.timeline import Timeline, timeline_of
 from emulator.trace.values import Site
+from emulator.trace.variables import Frame, stack
 
 
 @dataclass(frozen=True)
@@ -14,9 +20,17 @@ class Cursor:
     trace: Trace
     launch_index: int
     step: int  # A row of the launch's table.
+    # A moment of the core's timeline, when the program stands between steps, as after stepping over a call.
+    between: int | None = None
 
     def at(self, step: int) -> "Cursor":
-        return replace(self, step=int(step))
+        return Cursor(self.trace, self.launch_index, int(step))
+
+    @classmethod
+    def at_moment(cls, trace: Trace, launch_index: int, core: int, moment: int) -> "Cursor":
+        timeline = timeline_of(trace.launches[launch_index], core)
+        cursor = cls(trace, launch_index, int(timeline.rows[max(0, timeline.steps_until(moment) - 1)]))
+        return cursor if cursor.moment == moment else cls(trace, launch_index, cursor.step, int(moment))
 
     @property
     def launch(self) -> Launch:
@@ -45,3 +59,26 @@ class Cursor:
     @property
     def cycle(self) -> int:
         return int(self.launch.schedule.start[self.step])
+
+    @property
+    def timeline(self) -> Timeline:
+        return timeline_of(self.launch, self.core)
+
+    @property
+    def moment(self) -> int:
+        return int(self.timeline.after_steps(np.array(self.number - 1))) if self.between is None else self.between
+
+    @property
+    def executed(self) -> int:
+        """The last row that memory shows. Only before the core's first step is this not `step`."""
+        return self.step - (self.between is not None and self.between < int(self.timeline.steps[0]))
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        """The call stack, innermost first, down to the script's constants."""
+        return stack(self.launch, self.core, self.moment)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those that were first met at this step."""
+        return [each for each in self.trace.findings if (each.launch, each.step) == (self.launch_index, self.step)]

@@ -1,0 +1,135 @@
+"""The IDE. It paints at once, and only then loads numpy, the lexer, the watcher and the panes."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Static
+
+from ascend_tui.ide.state import Stored
+from ascend_tui.ide.themes import DARK, LIGHT
+from ascend_tui.ide.typeahead import OrderedApp
+from ascend_tui.runner.job import Job
+
+if TYPE_CHECKING:
+    from ascend_tui.ide.workbench import Workbench
+    from ascend_tui.views.look import Look
+
+
+class Ide(OrderedApp[None]):
+    TITLE = "ascend-tui"
+    CSS = """
+    #opening { height: 1; padding: 0 1; background: $panel; }
+    CommandPalette > Vertical { max-width: 80; }
+    """
+    COMMANDS: ClassVar = set()
+    ALLOW_SELECT = False
+
+    def __init__(
+        self,
+        job: Job | None,
+        breakpoints: Sequence[str] = (),
+        *,
+        watch: bool = True,
+        ascii: bool = False,
+        template: Job | None = None,
+    ) -> None:
+        super().__init__()
+        self._job, self._specs, self._watching, self._ascii = job, breakpoints, watch, ascii
+        self._flags = job or template or Job(Path())
+        self._notes: list[str] = []
+        self.workbench: Workbench | None = None
+        self.animation_level = "none"
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self._settings = Stored("settings", self._notes.append)
+        self.theme = DARK.name
+        self._settings.load(self._use_settings)
+
+    def _use_settings(self, settings: Any) -> None:
+        self.theme = (DARK if settings["dark"] else LIGHT).name
+
+    def action_toggle_theme(self) -> None:
+        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+        self._settings.save({"dark": self.current_theme.dark})
+
+    def compose(self) -> ComposeResult:
+        name = "".join(filter(str.isprintable, self._job.script.name)) if self._job else self.TITLE
+        yield Static(Content.assemble((name, "bold $accent"), ("  opening", "$text-muted")), id="opening")
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._begin)
+
+    async def _begin(self) -> None:
+        if self._job:
+            await self._open(self._job)
+        else:
+            from ascend_tui.ide.picker import Picker
+
+            await self.push_screen(Picker(self._look(), "quit"), self._picked)
+        self.call_after_refresh(self.release_keys)
+
+    def _look(self) -> "Look":
+        from ascend_tui.views.look import Look
+
+        return Look(self.current_theme.dark, not self.no_color, self._ascii)
+
+    async def _picked(self, path: Path | None) -> None:
+        if path is None:
+            self.exit()
+        else:
+            await self._open(replace(self._flags, script=path))
+
+    async def _open(self, job: Job) -> None:
+        from ascend_tui.ide.copies import editable
+        from ascend_tui.ide.runs import Runs
+
+        runs = Runs(replace(job, script=editable(job.script, self._notes.append)))  # It runs while the panes load.
+        from ascend_tui.ide.workbench import Workbench
+
+        self.workbench = Workbench(runs, self._specs, self._look(), self._watching, self._notes[:])
+        # The script's arguments, constants and breakpoints mean nothing to the next file.
+        self._flags, self._specs = replace(job, case=None, args=(), constants={}), ()
+        self._notes.clear()
+        await self.push_screen(self.workbench, self._picked)
+
+    def before_key(self) -> None:
+        if self.workbench and self.screen is self.workbench:
+            self.workbench.clear_message()
+
+    async def action_quit(self) -> None:
+        while self.workbench and self.workbench in self.screen_stack[:-1]:
+            await self.pop_screen()
+        if self.workbench:
+            self.workbench.files.leave(self.exit)
+        else:
+            self.exit()
+
+
+def open_ide(
+    job: Job | None, breakpoints: Sequence[str], *, watch: bool, ascii: bool, template: Job | None = None
+) -> int:
+    app = Ide(job, breakpoints, watch=watch, ascii=ascii, template=template)
+    loop = asyncio.new_event_loop()
+
+    def leave(number: int, _: object) -> None:
+        if number != signal.SIGTERM:  # The terminal is gone, and Textual would hang on writing to it.
+            for descriptor in (1, 2):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        loop.call_soon_threadsafe(app.exit, None, 128 + number)
+
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), leave)
+    try:
+        app.run(loop=loop)
+    finally:
+        if app.workbench:
+            app.workbench.close_down()
+    return app.return_code or 0

@@ -1,0 +1,138 @@
+"""Runs the user's expressions in a process of their own, where they can be killed and can harm nothing of ours."""
+
+import faulthandler
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from emulator.trace.store import load
+
+from ascend_tui.debugger.inspector import Inspector, reason
+from emulator.trace.model import Trace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# With our own path, so that a `random.py` in the user's folder is not imported.
+START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+TICK = 0.2  # Seconds between restarts of the watchdog, since each costs a thread.
+
+
+class Interrupted(ValueError):
+    """The process ended before it answered."""
+
+
+class Cancelled(Interrupted):
+    def __init__(self) -> None:
+        super().__init__("cancelled")
+
+
+class Evaluator:
+    """The process starts when it is first needed, and again after it has ended."""
+
+    def __init__(self, seconds: float = 10) -> None:
+        self.seconds = seconds  # For one expression at one place.
+        self._process: subprocess.Popen[bytes] | None = None
+        self._turn = threading.Lock()
+        self._asking = self._cancelled = self._closed = False
+
+    def ask(self, trace: Trace, method: Callable[Concatenate[Inspector, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call a method of the process's Inspector. Raises ValueError with the reason if that fails."""
+        with self._turn:
+            self._cancelled, self._asking = False, True
+            start = time.monotonic()
+            try:
+                process = self._process = self._process or self._start()
+                assert process.stdin and process.stdout
+                if self._cancelled or self._closed:
+                    raise EOFError
+                pickle.dump((trace.folder, self.seconds, method, args, kwargs), process.stdin)
+                process.stdin.flush()
+                failed, answer = pickle.load(process.stdout)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                self._end()
+                if self._cancelled or self._closed:
+                    raise Cancelled from None
+                if time.monotonic() - start >= self.seconds:
+                    raise Interrupted(f"an expression took more than {self.seconds:g} s, and was stopped") from None
+                raise Interrupted("an expression ended the process that evaluated it") from None
+            finally:
+                self._asking = False
+        if failed:
+            raise ValueError(answer)
+        return cast(T, answer)
+
+    def cancel(self) -> None:
+        if self._asking:
+            self._cancelled = True
+            if process := self._process:
+                process.kill()
+
+    def close(self) -> None:
+        self._closed = True
+        self.cancel()
+        with self._turn:
+            self._end()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-c", START, *filter(None, sys.path)]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+    def _end(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(OSError), process:  # Closes its pipes and waits.
+                process.kill()
+
+
+class Watchdog:
+    """Ends the process unless it is called in time. It needs no GIL, which `9**9**9` never lets go."""
+
+    def __init__(self) -> None:
+        self.seconds = self.due = 0.0
+
+    def __call__(self) -> None:
+        if (now := time.monotonic()) >= self.due:
+            self.due = now + TICK
+            faulthandler.dump_traceback_later(self.seconds + TICK, exit=True)
+
+    def rest(self) -> None:
+        self.due = 0
+        faulthandler.cancel_dump_traceback_later()
+
+
+def serve() -> None:
+    # An expression that prints, or reads input, must not reach the pipes.
+    source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for stream in (0, 1):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    requests: SimpleQueue[Any] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                requests.put(pickle.load(source))
+        finally:  # The parent is gone.
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    watchdog, inspector = Watchdog(), None
+    while True:
+        folder, watchdog.seconds, method, args, kwargs = requests.get()
+        try:
+            if inspector is None or inspector.trace.folder != folder:
+                inspector = Inspector(load(folder), watchdog)
+            watchdog()
+            answer = False, method(inspector, *args, **kwargs)
+        except (Exception, SystemExit) as error:
+            answer = True, reason(error).removeprefix("ValueError: ")
+        watchdog.rest()
+        pickle.dump(answer, sink)
+        sink.flush()

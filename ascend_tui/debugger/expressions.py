@@ -1,0 +1,55 @@
+"""Checking the user's expressions. Nothing here runs one."""
+
+import ast
+import builtins
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import lru_cache
+from types import CodeType
+
+GIVEN_NAMES = frozenset({"np", "core", "cycle", *vars(builtins)})  # Besides the kernel's variables.
+
+
+@dataclass(frozen=True)
+class Expression:
+    tree: ast.expr
+    code: CodeType
+    names: frozenset[str]  # Those that it takes from outside.
+
+
+@lru_cache(maxsize=256)
+def expression(text: str) -> Expression:
+    """Raises ValueError with the reason if the text is not one expression."""
+    text = text.strip()
+    if not text:
+        raise ValueError("an expression is missing")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            tree = ast.parse(text, mode="eval")
+            code = compile(tree, "<expression>", "eval")
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        reason = error.msg if isinstance(error, SyntaxError) else "it cannot be parsed"
+        if "=" in text and reason == "invalid syntax" and "==" not in text:
+            reason = "a recording cannot be changed; to compare, write =="
+        raise ValueError(f"{text!r} is not an expression: {reason}") from None
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    own |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    return Expression(tree.body, code, frozenset({node.id for node in names} - own))
+
+
+def tensor_root(text: str) -> str:
+    """The variable that `z`, `self.z[5]` or `bufs[0][8:16]` starts from. Raises ValueError for any other form."""
+    node = expression(text).tree
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    if not isinstance(node, ast.Name):
+        raise ValueError(f"{text!r} is not a tensor or a part of one, such as z_local or z_local[5]")
+    return node.id
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    return "".join(f"; did you mean {near}?" for near in get_close_matches(name, list(known), 1, 0.75))

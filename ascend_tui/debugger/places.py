@@ -1,0 +1,150 @@
+"""The moments of one core at which a breakpoint may stop, before its condition is asked."""
+
+import ast
+import os
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import PurePath
+
+import numpy as np
+
+from ascend_tui.debugger.breakpoints import Breakpoint, fold
+from ascend_tui.debugger.expressions import GIVEN_NAMES, expression, tensor_root
+from emulator.isa.hardware import Pipe, Stage
+from emulator.isa.instruction import Instruction
+from emulator.isa.layout import Array
+from emulator.isa.sync import InitBuffer, QueueCall, Sync
+from emulator.trace.model import Launch, Trace
+from emulator.trace.timeline import Timeline, recorded_sites, timeline_of
+from emulator.trace.values import Action, Site
+
+
+def find_file(trace: Trace, name: str) -> str | None:
+    """The file of the run that a path, or the end of one, stands for. No name is the script."""
+    paths = {os.path.realpath(file): file for file in trace.sources}
+    if file := paths.get(os.path.realpath(name or trace.script)):
+        return file
+    end = PurePath(name.lower()).parts
+    return next((file for file in trace.sources if PurePath(file.lower()).parts[-len(end) :] == end), None)
+
+
+@lru_cache(maxsize=16)
+def _statements(text: str) -> list[tuple[int, int, int]]:
+    """Each statement's first line, the last line of its header, and the last line of what runs on from it."""
+    try:
+        module = ast.parse(text)
+    except (SyntaxError, ValueError):
+        return []
+    lines, found = text.split("\n"), []
+    for parent in ast.walk(module):
+        for block in (getattr(parent, field, []) for field in ("body", "orelse", "finalbody")):
+            for node in block if isinstance(block, list) else ():
+                end = max(node.lineno, node.body[0].lineno - 1) if hasattr(node, "body") else node.end_lineno
+                while end > node.lineno and lines[end - 1].strip()[:1] in ("", "#", "@"):
+                    end -= 1
+                alone = isinstance(node, ast.FunctionDef) or isinstance(parent, ast.Module | ast.ClassDef)
+                found.append((node.lineno, end, node.end_lineno if alone else block[-1].end_lineno))
+    return sorted(found)
+
+
+def _line(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpoint) -> Array:
+    """The end of each run of the statement at or after the line.
+
+    One that leaves no record, such as an `if` or a `def`, stops with the first that does in the rest of its block.
+    """
+    file = find_file(trace, breakpoint.name)
+    statements = _statements(trace.sources[file]) if file else []
+    first, _, last = next((each for each in statements if each[1] >= breakpoint.line), (-1, -1, -1))
+    site_lines = np.array([site.line if site.file == file else 0 for site in launch.sites])
+    sites = timeline.site[timeline.first]
+    lines = site_lines[sites]
+    if recorded_sites(launch)[site_lines == first].any():
+        chosen = lines == first
+    else:
+        inside = (lines >= first) & (lines <= last)
+        chosen = inside & (timeline.opens_frame | ~np.roll(inside, 1))
+    # The frames that the emulator adds keep their caller's statement, which is then still running.
+    frame_start = timeline.first[timeline.opens_frame][np.cumsum(timeline.opens_frame) - 1]
+    return np.unique(timeline.last[chosen & (timeline.site[frame_start - 1] != sites)])
+
+
+def _mentions(trace: Trace, site: Site, call: str, target: str) -> bool:
+    """Whether a statement gives `target` to a call, or makes the call on it."""
+    name = rf"(?<!\w){re.escape(target)}(?!\w)"
+    source = "\n".join(trace.sources.get(site.file, "").split("\n")[site.line - 1 : site.end_line])
+    arguments = [text for callee, given in site.calls if callee == call for _, text in given]
+    return bool(re.search(rf"{name}\s*\.\s*{call}\b", source, re.I) or re.search(name, ",".join(arguments), re.I))
+
+
+def _call(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpoint) -> Array:
+    name, target = fold(breakpoint.name), breakpoint.target.lower().removeprefix("self.")
+
+    def owned(instruction: Instruction) -> bool:
+        return isinstance(instruction, QueueCall) and instruction.buffer.owner.lower().removeprefix("self.") == target
+
+    chosen = _steps_with(launch, timeline, lambda instruction: fold(instruction.name) == name)
+    # A call that expands into steps, as those of Matmul do, stops at the first of them.
+    frames = [note.action == Action.ENTER and fold(note.function) == name for note in launch.log.notes]
+    calls = np.flatnonzero(np.array([*frames, False])[timeline.note])
+    firsts = np.searchsorted(timeline.steps, calls[timeline.site[calls] == np.roll(timeline.site, -1)[calls]])
+    chosen[firsts[firsts < len(chosen)]] = True
+    if target:
+        mentions = np.array([_mentions(trace, site, breakpoint.name, target) for site in launch.sites])
+        chosen &= mentions[launch.site[timeline.rows]] | _steps_with(launch, timeline, owned)
+    return chosen
+
+
+def _steps_with(launch: Launch, timeline: Timeline, test: Callable[[Instruction], bool]) -> Array:
+    chosen: Array = np.array([test(each) for each in launch.instructions], bool)[launch.instruction[timeline.rows]]
+    return chosen
+
+
+def _steps(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpoint) -> Array:
+    """Which of the core's steps match."""
+    match breakpoint.kind:
+        case "stage":
+            stages = launch.stage[timeline.rows]
+            staged = np.flatnonzero(stages >= 0)
+            inside = stages[staged] == Stage[breakpoint.name]
+            chosen = np.zeros(len(stages), bool)
+            chosen[staged] = inside & np.diff(inside, prepend=False)
+            return chosen
+        case "pipe":
+            pipe = Pipe[breakpoint.name]
+            return _steps_with(launch, timeline, lambda it: it.pipe == pipe and not isinstance(it, Sync | InitBuffer))
+        case "call":
+            return _call(trace, launch, timeline, breakpoint)
+        case "finding":
+            index = trace.launches.index(launch)
+            return np.isin(
+                timeline.rows, [it.step for it in trace.findings if it.launch == index and it.step is not None]
+            )
+        case _:
+            return _steps_with(launch, timeline, lambda it: any(operand.access.writes for operand in it.operands))
+
+
+def places(trace: Trace, launch: Launch, core: int, breakpoint: Breakpoint) -> Array:
+    timeline = timeline_of(launch, core)
+    if breakpoint.kind == "line":
+        return _line(trace, launch, timeline, breakpoint)
+    return timeline.after_steps(np.flatnonzero(_steps(trace, launch, timeline, breakpoint)))
+
+
+def doubt(trace: Trace, breakpoint: Breakpoint) -> str:
+    """Why a breakpoint cannot stop in this run, where that is plain; or else ""."""
+    names = {name for launch in trace.launches for note in launch.log.notes for name in note.names}
+    if breakpoint.kind == "line":
+        file = find_file(trace, breakpoint.name)
+        if file is None:
+            return f"the run used no file {breakpoint.name}"
+        if breakpoint.line > (count := len(trace.sources[file].rstrip("\n").split("\n"))):
+            return f"{PurePath(file).name} has only {count} lines"
+    if breakpoint.kind == "write" and (root := tensor_root(breakpoint.target)).lower() not in map(str.lower, names):
+        return f"no kernel has a variable {root}"
+    if breakpoint.condition and (unknown := expression(breakpoint.condition).names - names - GIVEN_NAMES):
+        return f"no kernel has a variable {min(unknown)}"
+    cores = ((launch, core) for launch in trace.launches for core in range(len(launch.cores)))
+    if not any(len(launch.steps_of(core)) and len(places(trace, launch, core, breakpoint)) for launch, core in cores):
+        return "no kernel runs that line" if breakpoint.kind == "line" else "no step of this run matches it"
+    return ""

@@ -1,0 +1,144 @@
+"""What the user's expressions see at one moment. They are user code: use this only in the evaluator's process."""
+
+import ast
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ascend_tui.debugger.cursor import Cursor
+from ascend_tui.debugger.expressions import GIVEN_NAMES, expression, suggestion
+from ascend_tui.debugger.tensors import Tensor
+from emulator.isa.layout import Array, Layout
+from emulator.trace.values import Fields, Opaque, OwnerRef, Scalar, TensorRef
+
+
+class Unbound(NameError):
+    """A variable, or a field of one, has no value at this moment."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some elements of a tensor."""
+
+    tensor: Tensor
+    address: int
+    layout: Layout
+
+    def __getitem__(self, index: Any) -> "Part":
+        keys = index if isinstance(index, tuple) else (index,)
+        if len(keys) > len(self.layout.shape):
+            raise IndexError(f"{self.tensor.name} has the shape {self.tensor.shape}")
+        address, shape, strides = self.address, list(self.layout.shape), list(self.layout.strides)
+        for axis, key in reversed(list(enumerate(keys))):
+            if isinstance(key, slice):
+                chosen = range(shape[axis])[key]
+                address += min(chosen[0], chosen[-1]) * strides[axis] if chosen else 0
+                shape[axis], strides[axis] = len(chosen), strides[axis] * abs(chosen.step)
+            elif -shape[axis] <= operator.index(key) < shape[axis]:
+                address += int(key) % shape.pop(axis) * strides.pop(axis)
+            else:
+                raise IndexError(f"{self.tensor.name} has no element {key}: its shape is {self.tensor.shape}")
+        return Part(self.tensor, address, Layout(self.layout.dtype, tuple(shape), tuple(strides)))
+
+
+class Record:
+    """A struct or an object. Its tensors are read only when they are asked for."""
+
+    def __init__(self, name: str, fields: Fields, scope: "Scope") -> None:
+        self.__name, self.__fields, self.__scope = name, fields, scope
+
+    def __getattr__(self, field: str) -> Any:
+        if field.startswith("_"):
+            raise AttributeError(field)
+        return self.__scope.convert(f"{self.__name}.{field}", _field(self.__name, self.__fields, field))
+
+    def __setattr__(self, field: str, value: Any) -> None:
+        if not field.startswith("_"):
+            raise AttributeError("a recording cannot be changed")
+        super().__setattr__(field, value)
+
+    def __repr__(self) -> str:
+        fields = self.__fields.fields.items()
+        shown = (f"{name}={'...' if isinstance(it, TensorRef) else getattr(self, name)}" for name, it in fields)
+        return f"{self.__fields.kind}({', '.join(shown)})"
+
+
+def _field(name: str, owner: Fields, field: str) -> Any:
+    if field not in owner.fields:
+        raise Unbound(f"{name} has no field {field} here{suggestion(field, owner.fields)}")
+    return owner.fields[field]
+
+
+class Scope:
+    def __init__(self, cursor: Cursor, frame: int, read: Callable[[Tensor], Array]) -> None:
+        self.cursor = cursor
+        self.frames = cursor.frames[frame:]
+        self.read = read
+        self.first: dict[str, Tensor] = {}  # Names that hide the kernel's variables.
+
+    def lookup(self, name: str) -> Any:
+        """A variable as the log has it."""
+        if name in self.first:
+            return self.first[name]
+        for frame in self.frames:
+            if name in frame.variables:
+                return frame.variables[name]
+        known = [name for frame in self.frames for name in frame.variables]
+        raise Unbound(f"{name} is not defined here{suggestion(name, known)}")
+
+    def convert(self, name: str, value: Any) -> Any:
+        match value:
+            case Scalar():
+                return value.value
+            case TensorRef():
+                return self.read(Tensor.of(self.cursor.launch, name, value))
+            case Tensor():
+                return self.read(value)
+            case Fields():
+                return Record(name, value, self)
+            case OwnerRef():
+                return f"{value.kind} {value.name}"
+            case Opaque():
+                return value.text
+            case list():
+                return [self.convert(f"{name}[{index}]", item) for index, item in enumerate(value)]
+        return value
+
+    def binds(self, name: str) -> bool:
+        return name in self.first or any(name in frame.variables for frame in self.frames)
+
+    def evaluate(self, text: str) -> Any:
+        parsed, cursor = expression(text), self.cursor
+        logged = {
+            name: self.lookup(name) for name in sorted(parsed.names) if name not in GIVEN_NAMES or self.binds(name)
+        }
+        names = {"np": np, "core": cursor.launch.cores[cursor.core].block}
+        if "cycle" in parsed.names:
+            names["cycle"] = cursor.cycle
+        with np.errstate(all="ignore"):
+            return eval(parsed.code, names | {name: self.convert(name, value) for name, value in logged.items()})
+
+    def part(self, text: str) -> Part:
+        """Where the elements are that `z`, `self.z[5]` or `z[8:16]` stand for."""
+        found = self._resolve(expression(text).tree)
+        if not isinstance(found, Part):
+            raise TypeError(f"{text} is not a tensor")
+        return found
+
+    def _resolve(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Name(name):
+                spelled = (each for frame in self.frames for each in frame.variables if each.lower() == name.lower())
+                value = self.lookup(name if self.binds(name) else next(spelled, name))
+            case ast.Attribute(owner, field) if isinstance(fields := self._resolve(owner), Fields):
+                value = _field(ast.unparse(owner), fields, field)
+            case ast.Subscript(owner, index) if type(items := self._resolve(owner)) in (list, Part):
+                value = items[self.evaluate(f"np.s_[{ast.unparse(index)}]")]
+            case _:
+                return None
+        if isinstance(value, TensorRef):
+            value = Tensor.of(self.cursor.launch, ast.unparse(node), value)
+        return Part(value, value.address, value.layout) if isinstance(value, Tensor) else value

@@ -1,0 +1,1 @@
+"""The screens and controllers of the IDE."""

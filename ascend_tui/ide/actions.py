@@ -1,0 +1,99 @@
+"""Everything that the IDE can do. The keys, the help and the command palette all come from this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ascend_tui.debugger.session import Session
+from ascend_tui.ide.deck import KEYS
+
+if TYPE_CHECKING:
+    from ascend_tui.ide.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Action:
+    keys: str  # As Textual names them, joined by commas.
+    title: str
+    run: Callable[["Workbench"], object]  # What it gives is awaited, if it can be.
+
+
+def _move(keys: str, title: str, motion: Callable[..., str], *arguments: object) -> Action:
+    return Action(keys, title, lambda ide: ide.debugger.move(lambda: motion(ide.session, *arguments)))
+
+
+def _pane(name: str) -> Action:
+    return Action(KEYS[name], f"Show {name.title()}", lambda ide: ide.deck.activate(name))
+
+
+GROUPS: dict[str, dict[str, Action]] = {
+    "Move through the run": {
+        "step": _move("s,f11", "Step", Session.step),
+        "step_back": _move("S", "Step back", Session.step, True),
+        "next": _move("n,f10", "Next line", Session.next),
+        "next_back": _move("N", "Previous line", Session.next, True),
+        "out": _move("o,shift+f11", "Out of the function", Session.out),
+        "out_back": _move("O", "Back out of the function", Session.out, True),
+        "continue": _move("c,f5", "Continue", Session.resume),
+        "continue_back": _move("C", "Continue backwards", Session.resume, True),
+        "run_to": Action("t", "Run to the cursor's line", lambda ide: ide.source.run_to(backwards=False)),
+        "run_back_to": Action("T", "Run back to the cursor's line", lambda ide: ide.source.run_to(backwards=True)),
+        "start": _move("g", "Go to the start", Session.start),
+        "end": _move("G", "Go to the end", Session.end),
+        "play": Action("space", "Play or pause", lambda ide: ide.debugger.toggle_play()),
+        "faster": Action("greater_than_sign", "Play faster", lambda ide: ide.debugger.change_speed(1)),
+        "slower": Action("less_than_sign", "Play slower", lambda ide: ide.debugger.change_speed(-1)),
+        "next_core": _move("right_square_bracket", "Next core", Session.switch_core, 1),
+        "previous_core": _move("left_square_bracket", "Previous core", Session.switch_core, -1),
+        "next_launch": _move("right_curly_bracket", "Next launch", Session.switch_launch, 1),
+        "previous_launch": _move("left_curly_bracket", "Previous launch", Session.switch_launch, -1),
+    },
+    "Debug": {
+        "break": Action("b,f9", "Toggle a breakpoint", lambda ide: ide.source.toggle_breakpoint()),
+        "command": Action("colon", "Command line", lambda ide: ide.commands.ask()),
+        "add_break": Action("", "Add a breakpoint...", lambda ide: ide.commands.ask("break ")),
+        "add_watch": Action("", "Watch an expression...", lambda ide: ide.commands.ask("watch ")),
+        "diff": Action("", "Diff an output with numpy...", lambda ide: ide.commands.ask("diff ")),
+        "caller": Action("u", "Up the call stack", lambda ide: ide.debugger.select_frame(1)),
+        "callee": Action("d", "Down the call stack", lambda ide: ide.debugger.select_frame(-1)),
+        "rerun": Action("r,ctrl+r", "Run again", lambda ide: ide.rerun()),
+        "cancel": Action("ctrl+c", "Cancel a run or a search", lambda ide: ide.interrupt()),
+        "failed": Action("F", "Explore the run that failed", lambda ide: ide.results.explore_failed()),
+    },
+    "Edit": {
+        "edit": Action("e", "Edit", lambda ide: ide.source.set_editing(True)),
+        "escape": Action("escape", "Stop editing, or go back", lambda ide: ide.escape()),
+        "save": Action("ctrl+s", "Save and run", lambda ide: ide.files.save()),
+        "edit_outside": Action("E", "Open in $EDITOR", lambda ide: ide.source.edit_outside()),
+        "find": Action("slash,ctrl+f", "Find", lambda ide: ide.commands.ask_find()),
+        "find_next": Action("f3,ctrl+n", "Find the next", lambda ide: ide.commands.find("")),
+        "find_previous": Action("f2", "Find the previous", lambda ide: ide.commands.find("", backwards=True)),
+        "go_to_line": Action("ctrl+g", "Go to line", lambda ide: ide.commands.ask_line()),
+        "reload": Action("ctrl+l", "Drop edits and reload", lambda ide: ide.source.reload()),
+        "next_file": Action("ctrl+t", "Next file of this run", lambda ide: ide.source.next_file()),
+        "open": Action("ctrl+o", "Open a kernel", lambda ide: ide.pick()),
+    },
+    "Panes": {
+        **{name: _pane(name) for name in KEYS},
+        "next_pane": Action("tab", "Next pane", lambda ide: ide.deck.cycle(1)),
+        "previous_pane": Action("shift+tab", "Previous pane", lambda ide: ide.deck.cycle(-1)),
+        "maximise": Action("z", "Maximise or restore the pane", lambda ide: ide.deck.toggle_maximised()),
+        "zoom_in": Action("plus,equals_sign", "Zoom the chart in", lambda ide: ide.pipeline.zoom(1)),
+        "zoom_out": Action("minus", "Zoom the chart out", lambda ide: ide.pipeline.zoom(-1)),
+    },
+    "General": {
+        "help": Action("question_mark,f1", "Help", lambda ide: ide.show_help()),
+        "palette": Action("ctrl+p", "Command palette", lambda ide: ide.app.action_command_palette()),
+        "theme": Action("L", "Light or dark theme", lambda ide: ide.run_action("app.toggle_theme")),
+        "quit": Action("q,ctrl+q", "Quit", lambda ide: ide.files.leave(ide.app.exit)),
+    },
+}
+ACTIONS = {name: action for group in GROUPS.values() for name, action in group.items()}
+
+FOOTER = (
+    *(("s", "step"), ("S", "back"), ("n", "next"), ("c", "continue"), ("b", "break"), ("e", "edit")),
+    *(("colon", "command"), ("question_mark", "help"), ("q", "quit")),
+)
+FOOTER_EXTRA = (("space", "play"), ("tab", "pane"), ("z", "maximise"), ("r", "re-run"), ("ctrl+p", "palette"))
+FOOTER_EDITING = (("escape", "stop editing"), ("ctrl+s", "save and run"), ("ctrl+z", "undo"), ("ctrl+f", "find"))
+FOOTER_EDITING_EXTRA = (("f1", "help"), ("ctrl+q", "quit"), ("ctrl+g", "go to line"), ("f10", "next"), ("f9", "break"))

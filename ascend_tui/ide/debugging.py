@@ -1,0 +1,145 @@
+"""Drives the debugger off the interface's thread, so that a slow condition or replay never freezes the screen."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from textual.timer import Timer
+
+from ascend_tui.views.slots import slots
+from emulator.analysis.profile import by_line
+from emulator.isa.sync import Buffer
+from emulator.trace.model import Launch, Trace
+
+if TYPE_CHECKING:
+    from ascend_tui.ide.workbench import Workbench
+
+PROMPT = 0.25  # Seconds for which the next key waits. Slower work goes on in the background.
+SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 960)  # Steps a second.
+FRAME_RATE = 15
+
+
+class Debugging:
+    def __init__(self, ide: "Workbench") -> None:
+        self._ide = ide
+        self._thread = ThreadPoolExecutor(1, "debugger")
+        self._pending: set[asyncio.Future[str]] = set()
+        self._player: Timer | None = None
+        self._speed = SPEEDS.index(8)
+        self._prepared: tuple[Launch, int] | None = None
+        self.busy = False
+        self.line_cycles: dict[tuple[str, int], int] = {}
+        self.queue_rows = (1, 1)  # With a row for each buffer, and with one for each queue.
+
+    @property
+    def activity(self) -> str:
+        return "working (ctrl+c cancels)" if self.busy else f"playing {SPEEDS[self._speed]}/s" if self._player else ""
+
+    async def call(self, work: Callable[[], str]) -> str:
+        """Run a call of the session, after those before it."""
+        future = asyncio.wrap_future(self._thread.submit(self._work, work))
+        self._pending.add(future)
+        try:
+            await asyncio.wait([future], timeout=PROMPT)
+            if not future.done():
+                self.busy = True
+                self._ide.show_status()
+                await asyncio.wait([future])
+        finally:
+            self._pending.discard(future)
+            self.busy = self.busy and bool(self._pending)
+        return future.result()
+
+    def _work(self, work: Callable[[], str]) -> str:
+        words = work()
+        # The first look at a launch or a core builds its indexes, which in a long run takes a while.
+        cursor = self._ide.session.cursor
+        if cursor and self._prepared != (cursor.launch, cursor.core):
+            self._prepared = cursor.launch, cursor.core
+            self.line_cycles = {line: cost.cycles for line, cost in by_line(cursor.launch).items()}
+            held = [slot.of for slot in slots(cursor)]
+            queues = {each.owner if isinstance(each, Buffer) else each.event for each in held}
+            self.queue_rows = len(held) + 1, len(queues) + 1
+        return words
+
+    async def load(self, trace: Trace) -> None:
+        def work() -> str:
+            self._ide.session.load(trace)
+            return ""
+
+        self.cancel()
+        await self.call(work)
+
+    async def move(self, work: Callable[[], str]) -> None:
+        """Run a motion or a command, then show where the cursor is and what there is to say."""
+        self.pause()
+        done = asyncio.get_running_loop().create_future()
+        self._ide.run_worker(self._move(work, done), group="debugger")
+        await asyncio.wait([done], timeout=PROMPT)
+
+    async def _move(self, work: Callable[[], str], done: asyncio.Future[None]) -> None:
+        ide = self._ide
+        before = ide.session.cursor, ide.session.site
+        try:
+            ide.say(await self.call(work))
+        except ValueError as error:
+            ide.warn(str(error))
+        ide.show(reveal=before != (ide.session.cursor, ide.session.site))
+        done.set_result(None)
+
+    async def select_frame(self, by: int) -> None:
+        session = self._ide.session
+
+        def select() -> str:
+            if not 0 <= session.frame + by < len(session.frames):
+                return f"This is the {'outermost' if by > 0 else 'innermost'} frame."
+            session.select_frame(session.frame + by)
+            return ""
+
+        await self.move(select)
+
+    def toggle_play(self) -> None:
+        if self._player:
+            self.pause()
+        elif cursor := self._ide.session.cursor:
+            if cursor.number == cursor.total:
+                self._ide.session.start()
+            self._play()
+        self._ide.show_status()
+
+    def change_speed(self, by: int) -> None:
+        self._speed = max(0, min(self._speed + by, len(SPEEDS) - 1))
+        if self._player:
+            self._play()
+        self._ide.say(f"Space plays {SPEEDS[self._speed]} steps a second.")
+
+    def pause(self) -> None:
+        if self._player:
+            self._player.stop()
+        self._player = None
+
+    def _play(self) -> None:
+        self.pause()
+        self._player = self._ide.set_interval(1 / min(SPEEDS[self._speed], FRAME_RATE), self._advance)
+
+    def _advance(self) -> None:
+        session = self._ide.session
+        if not self._player or self._pending:
+            return
+        for _ in range(max(1, SPEEDS[self._speed] // FRAME_RATE)):
+            session.step()
+        if session.cursor is None or session.cursor.number == session.cursor.total:
+            self.pause()
+        self._ide.show(reveal=True)
+
+    def cancel(self) -> None:
+        self.pause()
+        if self.busy:
+            self._ide.session.cancel()
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._ide.session.cancel()
+        self._thread.shutdown()
+        self._ide.session.close()

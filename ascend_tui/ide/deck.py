@@ -1,0 +1,120 @@
+"""Lays the panes out, and keeps track of which of those that share a place is in front."""
+
+from textual import events
+from textual.containers import Container
+from textual.content import Content
+from textual.geometry import Region
+from textual.widget import Widget
+
+from ascend_tui.ide.layout import Slot, place
+from ascend_tui.views.look import Look
+
+# Each pane's key, in the order of Tab.
+KEYS = {
+    "source": "1",
+    "queues": "2",
+    "memory": "3",
+    "variables": "4",
+    "breakpoints": "B",
+    "events": "5",
+    "findings": "6",
+    "output": "7",
+    "profile": "8",
+    "pipeline": "9",
+}
+
+
+class Deck(Container):
+    """Its children are named by `KEYS`."""
+
+    DEFAULT_CSS = """
+    Deck { height: 1fr; overflow: hidden hidden; }
+    Deck > .pane, Deck > Editor.pane {
+        position: absolute; background: $background; border: round $border-blurred;
+        border-title-color: $foreground 80%; border-title-style: bold;
+        border-subtitle-color: $text-muted; border-subtitle-align: left;
+    }
+    Deck > .pane:focus, Deck > Editor.pane:focus { border: round $accent; border-title-color: $accent; }
+    Deck > Editor.pane.editing:focus { border: round $warning; border-title-color: $warning; }
+    Deck > .side { padding: 0 0 0 1; }
+    Deck.ascii > .pane, Deck.ascii > Editor.pane { border: ascii $border-blurred; }
+    Deck.ascii > .pane:focus, Deck.ascii > Editor.pane:focus, Deck.ascii > Editor.pane.editing:focus {
+        border: ascii $accent;
+    }
+    Deck > .pane:nocolor:focus, Deck > Editor.pane:nocolor:focus { border-title-style: bold reverse; }
+    """
+
+    def __init__(self, *panes: Widget) -> None:
+        super().__init__(*panes)
+        self.panes = {str(pane.id): pane for pane in panes}
+        self.look = Look()
+        self.badges: dict[str, int] = {}  # How many items a pane has, for its tab.
+        self.chart_rows, self.queue_rows = 0, (0, 0)
+        self.maximised = False
+        self.active = "source"
+        self._recent = list(KEYS)  # The last used comes first.
+        self._arranged: object = None
+        for name, pane in self.panes.items():
+            pane.add_class("pane").set_class(name not in ("source", "pipeline"), "side")
+            pane.border_title = name.title()
+            pane.auto_links = pane.display = False
+            pane.can_focus = True
+
+    def bring_forward(self, name: str) -> None:
+        self._recent.sort(key=lambda other: other != name)
+        self.arrange_panes()
+
+    def activate(self, name: str) -> None:
+        self.active = name
+        self.bring_forward(name)
+        self.screen.set_focus(self.panes[name], scroll_visible=False)
+
+    def cycle(self, by: int) -> None:
+        """Activate the next pane in sight. Where panes are few, that is the next of all."""
+        shown = [name for name in KEYS if self.panes[name].display]
+        names = shown if len(shown) > 3 else list(KEYS)
+        self.activate(names[(names.index(self.active) + by) % len(names)])
+
+    def toggle_maximised(self) -> None:
+        self.maximised = not self.maximised
+        self.arrange_panes()
+
+    def on_resize(self) -> None:
+        self.arrange_panes()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if event.widget.has_focus and event.widget.id in self.panes and event.widget.id != self.active:
+            self.activate(event.widget.id)
+
+    def arrange_panes(self) -> None:
+        places: dict[Slot, Region] = {tuple(KEYS): self.size.region}
+        if not self.maximised:
+            places = place(self.size, self.chart_rows, self.queue_rows, self.panes[self.active].has_class("side"))
+        order = [self.active, *self._recent]
+        fronts = {min(slot, key=order.index): (slot, region) for slot, region in places.items()}
+        if self._arranged == (arranged := (fronts, dict(self.badges), self.look)):
+            return
+        self._arranged = arranged
+        self.set_class(self.look.ascii, "ascii")
+        for name, pane in self.panes.items():
+            pane.display = name in fronts
+        for name, (slot, region) in fronts.items():
+            pane = self.panes[name]
+            pane.styles.offset, (pane.styles.width, pane.styles.height) = region.offset, region.size
+            if name != "pipeline":  # It has words of its own there.
+                pane.border_subtitle = self._tabs(slot, name, region.width - 6) if len(slot) > 1 else ""
+
+    def _tabs(self, slot: Slot, front: str, width: int) -> Content:
+        """The longest form that fits."""
+        for rule, keys, letters in ((True, True, 99), (False, True, 99), (False, False, 99), (False, False, 3)):
+            tabs = Content(f" {self.look.glyphs.upright} " if rule else " ").join(
+                Content.assemble(
+                    (f"{KEYS[name]} " if keys else "", "$accent"),
+                    (name.title(), "bold underline $foreground") if name == front else name.title()[:letters],
+                    (f" ({self.badges[name]:,})" if self.badges.get(name) and letters > 3 else "", "$warning"),
+                ).stylize(f"@click=screen.do({name!r})")
+                for name in slot
+            )
+            if tabs.cell_length <= width:
+                break
+        return tabs

@@ -1,0 +1,105 @@
+"""Chooses a gallery kernel or a file."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import DirectoryTree, OptionList, Static
+from textual.widgets.directory_tree import DirEntry
+
+from ascend_tui.ide import source_file
+from ascend_tui.tuning.gallery import kernels
+from ascend_tui.views.look import Look, safe
+from ascend_tui.views.syntax import lex, token_style
+from ascend_tui.widgets.key_bar import KeyBar
+
+PREVIEW_LINES = 60
+
+
+class Scripts(DirectoryTree):
+    ICON_NODE, ICON_NODE_EXPANDED, ICON_FILE = "+ ", "- ", "  "
+
+    def filter_paths(self, paths: Iterable[Path]) -> Iterable[Path]:
+        shown = (path for path in paths if not path.name.startswith((".", "__")))
+        return [path for path in shown if path.suffix == ".py" or os.path.isdir(path)]
+
+    def process_label(self, label: str | Text) -> Text:
+        return Text(safe(str(label)).replace("\n", " "))
+
+
+class Picker(Screen[Path | None]):
+    DEFAULT_CSS = """
+    Picker #heading { height: 1; padding: 0 1; background: $panel; }
+    Picker #lists { height: 3fr; max-height: 24; }
+    Picker OptionList, Picker Scripts, Picker #preview {
+        height: 100%; padding: 0 1; background: $background; border: round $border-blurred;
+        border-title-color: $text-muted; scrollbar-size: 0 1; text-wrap: nowrap; text-overflow: ellipsis;
+        &:focus { border: round $accent; border-title-color: $accent; background-tint: transparent; }
+    }
+    Picker OptionList { width: 3fr; max-height: 100%; }
+    Picker Scripts { width: 1fr; min-width: 22; }
+    Picker #preview { height: 2fr; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("q,escape", "dismiss", "Back"),
+        Binding("backspace", "up", "Parent folder"),
+    ]
+
+    def __init__(self, look: Look, leave: str) -> None:
+        super().__init__()
+        self._look, self._leave = look, leave
+        self._kernels = kernels()
+
+    def compose(self) -> ComposeResult:
+        heading = Content.assemble(("ascend-tui", "bold $accent"), "  Pick a kernel. Opening a file runs it.")
+        yield Static(heading, id="heading")
+        width = max((len(kernel.name) for kernel in self._kernels), default=0) + 2
+        rows = [Content.assemble(each.name.ljust(width), (safe(each.summary), "$text-muted")) for each in self._kernels]
+        with Vertical():
+            with Horizontal(id="lists"):
+                yield OptionList(*rows)
+                yield Scripts(Path.cwd())
+            yield Static(id="preview")
+        yield KeyBar([("enter", "open"), ("tab", "gallery / files"), ("backspace", "folder up"), ("q", self._leave)])
+
+    def on_mount(self) -> None:
+        self.query_one(OptionList).border_title = "Gallery"
+        self.query_one(Scripts).border_title = "Files"
+
+    def action_up(self) -> None:
+        tree = self.query_one(Scripts)
+        tree.path = Path(tree.path).parent
+        tree.focus()
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        self._preview(self._kernels[event.option_index].path)
+
+    def on_tree_node_highlighted(self, event: Scripts.NodeHighlighted[DirEntry]) -> None:
+        if event.node.data and not event.node.allow_expand:
+            self._preview(event.node.data.path)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(self._kernels[event.option_index].path)
+
+    def on_directory_tree_file_selected(self, event: DirectoryTree.FileSelected) -> None:
+        self.dismiss(event.path)
+
+    def _preview(self, path: Path) -> None:
+        try:
+            lines = [safe(line) for line in source_file.read(path).text.split("\n")[:PREVIEW_LINES]]
+        except source_file.FILE_ERRORS as error:
+            lines = [f"# Cannot be read: {source_file.reason(error)}"]
+        texts = [Text(line) for line in lines]
+        for text, spans in zip(texts, lex("\n".join(lines)), strict=True):
+            for start, end, kind in spans:
+                text.stylize(token_style(kind, self._look) or "", start, end)
+        preview = self.query_one("#preview", Static)
+        preview.border_title = Content(safe(path.name))
+        preview.update(Text("\n").join(texts))

@@ -1,0 +1,118 @@
+"""The source pane's side of a session: which file and line it shows, its gutter, and whether it is being edited."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from ascend_tui.debugger.lines import follow_line
+from ascend_tui.ide.ask import Ask
+from ascend_tui.views.gutter import Marks
+from ascend_tui.views.look import safe
+from ascend_tui.views.problems import problems
+from emulator.trace.model import Trace
+
+if TYPE_CHECKING:
+    from ascend_tui.ide.workbench import Workbench
+
+
+class SourceView:
+    def __init__(self, ide: "Workbench") -> None:
+        self._ide, self._editor, self._files, self._session = ide, ide.editor, ide.files, ide.session
+        self._revealed: tuple[str, int] = (ide.session.script, 1)
+
+    @property
+    def editing(self) -> bool:
+        return not self._editor.read_only
+
+    @property
+    def wandered(self) -> bool:
+        """The user has left the line that was last revealed."""
+        return self.editing or self._revealed != (self._files.shown.file, self._editor.line)
+
+    def set_editing(self, editing: bool) -> None:
+        if editing:
+            self._ide.debugger.pause()
+            self._ide.deck.activate("source")
+        self._editor.read_only = not editing
+        self._editor.set_class(editing, "editing")
+        self._ide.suggestions.close()
+        self._ide.show_keys()
+        self.show()
+
+    def reveal(self, trace: Trace, file: str, line: int) -> None:
+        """Put the editor's cursor on a line of a run."""
+        if file in self._files.buffers:
+            self._files.show(file)
+            self._editor.go_to(self._line_now(trace, file, line))
+            self._revealed = file, self._editor.line
+
+    def _line_now(self, trace: Trace, file: str, line: int) -> int:
+        text = self._files.buffers[file].text
+        return follow_line(trace.sources.get(file, text), text, line)
+
+    def show(self) -> None:
+        buffer = self._files.shown
+        states = {
+            "editing": self.editing,
+            "unsaved": buffer.edited,
+            "changed on disk": buffer.in_conflict,
+            "gone from disk": isinstance(buffer.disk, str) and not buffer.in_conflict,
+        }
+        names = [safe(buffer.name)] if len(self._files.buffers) > 1 else []
+        words = ["Source", *names, *(word for word, holds in states.items() if holds)]
+        self._editor.border_title = Content(f" {self._ide.look.glyphs.dot} ".join(words))
+        self._editor.marks = self._marks(buffer.file)
+
+    def _marks(self, file: str) -> Marks:
+        session, latest = self._session, self._ide.results.latest
+        site, trace = session.site, session.trace
+        line = self._line_now(trace, file, site.line) if trace and site and site.file == file else None
+        found: dict[int, tuple[str, str]] = {}
+        if latest:
+            for where, at, severity, message in problems(latest):
+                if where == file:
+                    found.setdefault(self._line_now(latest, file, at), (severity, message))
+        costs = self._ide.debugger.line_cycles.items()
+        return Marks(
+            current=None if session.frame else line,
+            caller=line if session.frame else None,
+            breakpoints={at: point.enabled for at, point in session.line_breakpoints(file).items()},
+            problems=found,
+            cycles={self._line_now(trace, file, at): cost for (where, at), cost in costs if trace and where == file},
+        )
+
+    async def toggle_breakpoint(self, line: int | None = None) -> None:
+        self._files.take_edits()
+        file, line = self._files.shown.file, line or self._editor.line
+        await self._ide.debugger.move(lambda: self._session.toggle_breakpoint(file, line))
+
+    async def run_to(self, backwards: bool) -> None:
+        file, line = self._files.shown.file, self._editor.line
+        await self._ide.debugger.move(lambda: self._session.run_to(file, line, backwards))
+
+    def next_file(self) -> None:
+        files = list(self._files.buffers)
+        self._files.show(files[(files.index(self._files.shown.file) + 1) % len(files)])
+        self._ide.say(", ".join(Path(file).name for file in files) if files[1:] else "This run has only one file.")
+        self.show()
+
+    def edit_outside(self) -> None:
+        def edit() -> None:
+            self._files.edit_outside()
+            self._ide.look_at_disk()
+
+        self._files.leave(edit)
+
+    def reload(self) -> None:
+        def answered(answer: str | None) -> None:
+            self._ide.look_at_disk()
+            if answer:
+                self._files.drop_edits([self._files.shown])
+                self.show()
+
+        if self._files.shown in self._files.edited:
+            question = f"Drop your edits to {self._files.shown.name}?"
+            self._ide.app.push_screen(Ask("Unsaved edits", question, {"d": "Discard them"}), answered)
+        else:
+            answered(None)

@@ -1,0 +1,55 @@
+"""Makes keys act in the order in which they were typed.
+
+Textual hands each key to the focused widget at once, and handles its binding later. So when keys arrive together, as
+over a slow link or from a script, the text after `:` or `e` would be taken for commands.
+"""
+
+import asyncio
+from collections import deque
+from typing import TypeVar
+
+from textual import events
+from textual.app import App
+from textual.dom import DOMNode
+
+Result = TypeVar("Result")
+PATIENCE = 1  # Seconds. A widget that is being removed never answers.
+
+
+class OrderedApp(App[Result]):
+    """Holds keys back until `release_keys` is called, then deals them out one at a time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._typed: deque[events.Event] = deque()
+        self.holding_keys = True
+
+    def before_key(self) -> None:
+        """Called before each key is dealt."""
+
+    def release_keys(self) -> None:
+        self.holding_keys = True
+        self.run_worker(self._deal(), group="keys")
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self._typed.append(event)
+            if not self.holding_keys:
+                self.release_keys()
+        else:
+            await super().on_event(event)
+
+    async def _deal(self) -> None:
+        while self._typed and self.screen_stack:
+            self.before_key()
+            await super().on_event(self._typed.popleft())
+            for _ in range(2):  # Once for the key to bubble up, and once for the message that its action posts.
+                for node in (self.focused or self.screen).ancestors_with_self if self.screen_stack else ():
+                    await self._caught_up(node)
+        self.holding_keys = False
+
+    @staticmethod
+    async def _caught_up(node: DOMNode) -> None:
+        done = asyncio.get_running_loop().create_future()
+        if node.is_attached and node.call_later(done.set_result, None):
+            await asyncio.wait([done], timeout=PATIENCE)

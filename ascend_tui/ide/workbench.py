@@ -1,0 +1,362 @@
+"""The main screen. It joins the controllers to the widgets, and shows one moment in all of them."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.screen import Screen
+
+from ascend_tui.debugger.session import Session
+from ascend_tui.ide import actions
+from ascend_tui.ide.commands import Commands
+from ascend_tui.ide.debugging import Debugging
+from ascend_tui.ide.deck import Deck
+from ascend_tui.ide.files import Buffer, Files
+from ascend_tui.ide.help import Help, Palette
+from ascend_tui.ide.picker import Picker
+from ascend_tui.ide.results import Results
+from ascend_tui.ide.runs import Runs
+from ascend_tui.ide.source import SourceView
+from ascend_tui.ide.state import Stored
+from ascend_tui.runner.watch import Watcher
+from ascend_tui.views.findings import failure_text
+from ascend_tui.views.look import Look, safe
+from ascend_tui.views.problems import headline, problems
+from ascend_tui.views.status import Status, status_line, whereabouts
+from ascend_tui.widgets.breakpoints import BreakpointsPane
+from ascend_tui.widgets.editor import Editor
+from ascend_tui.widgets.events import EventsPane
+from ascend_tui.widgets.findings import FindingsPane
+from ascend_tui.widgets.key_bar import KeyBar
+from ascend_tui.widgets.line import Line
+from ascend_tui.widgets.memory import MemoryPane
+from ascend_tui.widgets.output import OutputPane
+from ascend_tui.widgets.pane import Jumped, Located, Pane
+from ascend_tui.widgets.pipeline import PipelinePane
+from ascend_tui.widgets.profile import ProfilePane
+from ascend_tui.widgets.prompt import Prompt
+from ascend_tui.widgets.queues import QueuesPane
+from ascend_tui.widgets.suggestions import Suggestions
+from ascend_tui.widgets.variables import VariablesPane
+from emulator.trace.model import Trace
+
+KEEP_EVERY = 2  # Seconds between writes of drafts and breakpoints, when they have changed.
+
+
+class DiskChanged(Message):
+    """From the watcher's thread."""
+
+
+class Workbench(Screen[Path]):
+    """It is dismissed with the next file to open."""
+
+    DEFAULT_CSS = """
+    Workbench { layers: base popup; overflow: hidden hidden; }
+    Workbench > #status { background: $panel; }
+    Workbench > #problem { background: $error 12%; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(action.keys, f"do({name!r})") for name, action in actions.ACTIONS.items() if action.keys
+    ]
+    COMMANDS: ClassVar = {Palette}
+    AUTO_FOCUS = ""
+
+    files: Files
+    source: SourceView
+
+    def __init__(self, runs: Runs, breakpoints: Sequence[str], look: Look, watch: bool, notes: Sequence[str]) -> None:
+        super().__init__()
+        self.look = look
+        self._specs, self._notes = breakpoints, notes
+        self._said: list[Text] = []
+        self._ran: set[str] = set()
+        self._closed_down = False
+        self._watcher = Watcher(self._disk_changed) if watch else None
+        self.session = Session(runs.job.script)
+        self.results: Results = Results(self, runs)
+        self.debugger: Debugging = Debugging(self)
+        self.commands: Commands = Commands(self)
+        self._stored = Stored("scripts", self.warn, Path(self.session.script))
+
+        self.editor = Editor(id="source")
+        self.pipeline: PipelinePane = PipelinePane(id="pipeline")
+        self._findings, self._output = FindingsPane(id="findings"), OutputPane(id="output")
+        self._panes: list[Pane] = [
+            QueuesPane(id="queues"),
+            MemoryPane(self.session, id="memory"),
+            VariablesPane(self.session, id="variables"),
+            BreakpointsPane(self.session, id="breakpoints"),
+            EventsPane(id="events"),
+            self._findings,
+            self._output,
+            ProfilePane(id="profile"),
+            self.pipeline,
+        ]
+        self.deck: Deck = Deck(self.editor, *self._panes)
+        self.prompt, self.suggestions = Prompt(), Suggestions(self.editor)
+        self._status, self._problem, self._message = Line("status", 1), Line("problem", 2), Line("message", 8)
+        self._keys = KeyBar()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._status, self.deck, self._problem, self._message, self.prompt, self._keys, self.suggestions)
+
+    def on_mount(self) -> None:
+        self._stored.load(self.session.restore)
+        self.files = Files(self.editor, self.session.script, self.warn, self._text_changed, self._saved)
+        self.source = SourceView(self)
+        for spec in self._specs:
+            try:
+                self.session.add_breakpoint(spec)
+            except ValueError as error:
+                self.warn(f"-b {spec}: {error}")
+        for note in self._notes:
+            self.warn(note)
+        self._watch_files()
+        self.set_interval(KEEP_EVERY, self._keep)
+        self.watch(self.app, "theme", self._follow_theme)
+        self.watch(self.pipeline, "wanted_height", self._arrange)
+        self.watch(self.prompt, "open", self._show_message)
+        self.deck.activate("source")
+        self.show_keys()
+        self.results.follow()
+
+    def on_unmount(self) -> None:
+        self.close_down()
+
+    def close_down(self) -> None:
+        """Keep the state, and end every thread and process. It needs no terminal."""
+        if not self._closed_down:
+            self._closed_down = True
+            try:
+                self._keep()
+            finally:
+                if self._watcher:
+                    self._watcher.close()
+                self.results.runs.close()
+                self.debugger.close()
+
+    def _keep(self) -> None:
+        self.files.take_edits()
+        self.files.keep_drafts()
+        self._stored.save(self.session.to_data() if self.session.breakpoints or self.session.watches else None)
+
+    # Showing
+
+    def show(self, reveal: bool = False) -> None:
+        """Bring every part up to date. `reveal` moves the editor to the current line."""
+        session = self.session
+        for pane in self._panes:
+            if pane.cursor == session.cursor:
+                pane.redraw()
+            pane.cursor = session.cursor
+        if reveal and session.trace and session.site:
+            self.source.reveal(session.trace, session.site.file, session.site.line)
+        self.source.show()
+        self.show_status()
+        self._show_message()
+        self._arrange()
+
+    def show_run(self, trace: Trace) -> None:
+        """A run has ended."""
+        fresh = {file: self.files.open(file, text) for file, text in trace.sources.items() if file not in self._ran}
+        self._ran.update(fresh)
+        self._watch_files()
+        # A file is watched only once a run has used it, so it may have changed unnoticed.
+        if any(buffer.base.text != trace.sources[file] and not buffer.edited for file, buffer in fresh.items()):
+            self._saved()
+        self._findings.trace = self.session.trace
+        self._output.output = "\n".join(filter(None, (trace.output.rstrip("\n"), failure_text(trace, self.look).plain)))
+        if not self.session.cursor:
+            self.deck.bring_forward("findings" if trace.findings else "output")
+        self._show_problem()
+        self.show(reveal=not self.source.wandered)
+        if trace.failure and (self.results.stale or not self.session.cursor) and not self.source.editing:
+            for file, line, _, _ in list(problems(trace))[:1]:
+                self.source.reveal(trace, file, line)
+            self.source.show()
+
+    def show_status(self) -> None:
+        results, job = self.results, self.results.runs.job
+        status = Status(
+            name=job.script.name + (f"::{job.case}" if job.case else ""),
+            trace=results.latest,
+            cursor=self.session.cursor,
+            before=results.cycles_before,
+            pinned=results.baseline is not None,
+            stale=results.stale,
+            activity=results.activity or self.debugger.activity,
+            constants=job.constants,
+            watching=self._watcher is not None,
+        )
+        self._status.text = status_line(status, self.app.size.width - 2, self.look)
+
+    def show_keys(self) -> None:
+        if self.source.editing:
+            self._keys.keys, self._keys.extra = actions.FOOTER_EDITING, actions.FOOTER_EDITING_EXTRA
+        else:
+            self._keys.keys, self._keys.extra = actions.FOOTER, actions.FOOTER_EXTRA
+
+    def _show_problem(self) -> None:
+        trace = self.results.latest
+        text = headline(trace, self.look, self.results.set_aside) if trace else Text()
+        self._problem.text, self._problem.display = text, bool(text)
+
+    def _show_message(self) -> None:
+        session = self.session
+        self._message.display = not self.prompt.open
+        if self._said:
+            self._message.text = Text("\n").join(self._said)
+        elif session.cursor:
+            stack = [frame.function for frame in session.frames]
+            self._message.text = whereabouts(session.cursor, stack, session.frame, self.look)
+        else:
+            self._message.text = Text()
+
+    def _arrange(self) -> None:
+        deck, trace = self.deck, self.session.trace
+        deck.chart_rows = self.pipeline.wanted_height
+        deck.queue_rows = self.debugger.queue_rows
+        deck.badges = {"findings": len(trace.findings) if trace else 0, "breakpoints": len(self.session.breakpoints)}
+        deck.arrange_panes()
+
+    def say(self, words: str) -> None:
+        """It stays until the next key."""
+        self._add(Text(safe(words)))
+
+    def warn(self, words: str) -> None:
+        self._add(Text(safe(words), self.look.palette.warning))
+
+    def _add(self, text: Text) -> None:
+        if text and text not in self._said and not self._closed_down:
+            self._said.append(text)
+            self._show_message()
+
+    def clear_message(self) -> None:
+        if self._said:
+            self._said = []
+            self._show_message()
+
+    def _follow_theme(self) -> None:
+        self.look = self.editor.look = self.deck.look = replace(self.look, dark=self.app.current_theme.dark)
+        for pane in self._panes:
+            pane.look = self.look
+        self._show_problem()
+        self.show()
+
+    # Files and runs
+
+    def _watch_files(self) -> None:
+        if self._watcher:
+            self._watcher.watch(self.files.buffers)
+
+    def _disk_changed(self) -> None:
+        self.post_message(DiskChanged())
+
+    def look_at_disk(self) -> None:
+        if self.files.look_at_disk():
+            self._saved()
+
+    def _text_changed(self, buffer: Buffer) -> None:
+        self.session.set_text(buffer.file, buffer.text)
+
+    def _saved(self) -> None:
+        if self._watcher:
+            self.results.rerun()
+        else:
+            self.results.outdated = True
+            self.say("r runs it again.")
+        self.show()
+
+    def rerun(self) -> None:
+        self.files.look_at_disk()
+        if self.files.edited:
+            self.warn("This runs the saved file. ctrl+s saves your edits and runs them.")
+        self.results.rerun()
+        self.source.show()
+
+    def interrupt(self) -> None:
+        if self.debugger.activity:
+            self.debugger.cancel()
+            self.show_status()
+        elif self.results.runs.running:
+            self.results.runs.cancel()
+        else:
+            self.say("Nothing is running. q quits.")
+
+    def escape(self) -> None:
+        if self.source.editing:
+            self.source.set_editing(False)
+        elif self.deck.maximised:
+            self.deck.toggle_maximised()
+        elif self.debugger.activity or self.results.long_running:
+            self.interrupt()
+        else:
+            self.deck.activate("source")
+
+    def open_kernel(self, path: Path | None) -> None:
+        if path:
+            self.files.leave(lambda: self.call_later(self._hand_over, path))
+
+    def _hand_over(self, path: Path) -> None:
+        self.dismiss(path)
+
+    def pick(self) -> None:
+        self.app.push_screen(Picker(self.look, "back"), self.open_kernel)
+
+    def show_help(self) -> None:
+        self.app.push_screen(Help(self.deck.panes, self.look))
+
+    # Keys and messages
+
+    async def action_do(self, name: str) -> None:
+        if inspect.isawaitable(result := actions.ACTIONS[name].run(self)):
+            await result
+
+    async def do_in(self, name: str, action: str) -> None:
+        self.deck.activate(name)
+        await self.deck.panes[name].run_action(action)
+
+    def on_resize(self) -> None:
+        self.suggestions.close()
+        self.show_status()
+
+    def on_descendant_focus(self) -> None:
+        if self.source.editing and self.focused in self._panes:
+            self.source.set_editing(False)
+        self.show_keys()
+
+    def on_disk_changed(self) -> None:
+        self.clear_message()
+        self.look_at_disk()
+
+    def on_text_area_selection_changed(self) -> None:
+        self.suggestions.close()
+
+    def on_text_area_changed(self) -> None:
+        self.files.take_edits()
+        self.source.show()
+        if self.source.editing and self.editor.has_focus:
+            self.suggestions.suggest()
+
+    async def on_editor_gutter_clicked(self, event: Editor.GutterClicked) -> None:
+        self.clear_message()
+        await self.source.toggle_breakpoint(event.line)
+
+    async def on_jumped(self, event: Jumped) -> None:
+        def jump() -> str:
+            if event.cursor.trace is self.session.trace:
+                self.session.go_to(event.cursor)
+            return ""
+
+        await self.debugger.move(jump)
+
+    def on_located(self, event: Located) -> None:
+        if self.session.trace:
+            self.source.reveal(self.session.trace, event.file, event.line)
+            self.source.show()

@@ -1,0 +1,97 @@
+"""The ranking of a sweep: a row for each combination, with bars for its cycles and its memory."""
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from ascend_tui.tuning.outcome import Outcome
+from ascend_tui.views.findings import counted
+from ascend_tui.views.look import PIPE_NAMES, Look, safe
+from ascend_tui.views.wrap import fitted, wrapped
+from emulator.isa.hardware import CAPACITY, Space
+
+MAX_VALUE_CELLS = 20
+
+
+class SweepTable:
+    """`outcomes` are ranked. Cycle bars are scaled to the slowest row, and memory bars to the memory's size."""
+
+    def __init__(self, outcomes: list[Outcome], grid: dict[str, list[str]], width: int, look: Look) -> None:
+        self.outcomes, self.look = outcomes, look
+        self.columns = {
+            name: max(cell_len(name), min(MAX_VALUE_CELLS, max(map(cell_len, values)))) for name, values in grid.items()
+        }
+        clean = [outcome for outcome in outcomes if not outcome.reason]
+        self.slowest = max((outcome.cycles for outcome in clean), default=0)
+        self.digits = max(len("cycles"), len(f"{self.slowest:,}"))
+        self.lead = 5 + sum(cells + 2 for cells in self.columns.values())
+
+        # Of a cube kernel's memories, show those that are fullest, as far as there is room.
+        fullest = {space: max(each.peak.get(space, 0) for each in clean) / size for space, size in CAPACITY.items() if clean}
+        others = sorted((space for space in fullest if fullest[space] and space != Space.UB), key=lambda s: -fullest[s])
+        room = width - self.lead - self.digits - len("  +100%  bound by")
+        spaces = [Space.UB, *others] if fullest.get(Space.UB) or not others else others
+        self.spaces = sorted(spaces[: max(1, (room - 16) // 18)])
+        room -= 12 * len(self.spaces)
+        self.memory_bar = max(3, min(10, room // (2 + len(self.spaces))))
+        self.cycles_bar = max(4, min(32, room - self.memory_bar * len(self.spaces) - 2))
+
+    def header(self) -> Text:
+        names = "".join(f"{name:>{cells - cell_len(name) + len(name)}}  " for name, cells in self.columns.items())
+        memories = "".join(f"  {space.name:>9} {'':{self.memory_bar}}" for space in self.spaces)
+        cycles = f"{'cycles':>{self.digits}} {'':{self.cycles_bar + 6}}"
+        return Text(f"  #  {names}{cycles}{memories}  bound by", self.look.palette.muted)
+
+    def row(self, index: int) -> Text:
+        outcome, look, palette = self.outcomes[index], self.look, self.look.palette
+        best = index == 0 and not outcome.reason
+        style = palette.muted if outcome.reason else palette.good + palette.strong if best else palette.text
+        row = Text.assemble((f"{look.glyphs.error:>3}", palette.error) if outcome.reason else (f"{index + 1:>3}", style))
+        for name, cells in self.columns.items():
+            value = Text(safe(outcome.constants[name]), style)
+            value.pad_left(max(0, cells - value.cell_len))
+            row += Text("  ") + fitted(value, cells, look)
+        if outcome.reason:
+            kind, colon, rest = safe(outcome.reason).partition(":")
+            return Text.assemble(row, "  ", (kind, palette.error), colon, rest)
+        ratio = outcome.cycles / max(1, self.outcomes[0].cycles)
+        behind = "best" if best else f"+{ratio - 1:.0%}" if ratio < 2 else f"{ratio:.{ratio < 100:d}f}{look.glyphs.times}"
+        row.append(f"  {outcome.cycles:>{self.digits},} ", style)
+        row.append(look.bar(outcome.cycles / max(1, self.slowest), self.cycles_bar), palette.good if best else look.tile(0))
+        row.append(f"{behind:>6}", style if best else palette.muted)
+        for space in self.spaces:
+            size = outcome.peak.get(space, 0)
+            bar = look.bar(size / CAPACITY[space], self.memory_bar).rstrip()
+            row.append(f"  {size / 1024:>5.4g} KiB ", style)
+            row.append(bar, look.tile(3))
+            row.append(look.glyphs.dot * (self.memory_bar - len(bar)), palette.faint)
+        row.append(f"  {'' if outcome.bottleneck is None else PIPE_NAMES[outcome.bottleneck]:8}", palette.muted)
+        if outcome.warnings:
+            row.append(f"{look.glyphs.warning} {', '.join(outcome.warnings)}", palette.warning)
+        row.rstrip()
+        return row
+
+
+def sweep_summary(outcomes: list[Outcome], total: int, look: Look) -> Text:
+    palette = look.palette
+    failed = sum(bool(outcome.reason) for outcome in outcomes)
+    ran = counted(total, "combination") if len(outcomes) == total else f"{len(outcomes):,} of {total:,} combinations"
+    summary = Text.assemble((f"{ran}{f', {failed:,} failed' if failed else ''}.", palette.muted))
+    if failed < len(outcomes):
+        values = safe(" ".join(f"{name}={value}" for name, value in outcomes[0].constants.items()))
+        summary += Text.assemble(" Best: ", (values, palette.good + palette.strong), f", {outcomes[0].cycles:,} cycles")
+    return summary
+
+
+def sweep_report(outcomes: list[Outcome], grid: dict[str, list[str]], total: int, width: int, look: Look) -> list[Text]:
+    """For `ascend-tui sweep`. A long reason hangs under its start."""
+    table = SweepTable(outcomes, grid, width, look)
+    lines = [table.header()]
+    for index, outcome in enumerate(outcomes):
+        row = table.row(index)
+        if outcome.reason and width - table.lead >= 30:
+            at = len(row) - len(safe(outcome.reason))
+            first, *more = wrapped(row[at:], width - table.lead)
+            lines += row[:at] + first, *(Text(" " * table.lead) + line for line in more)
+        else:
+            lines.append(row)
+    return [*lines, Text(), sweep_summary(outcomes, total, look)]

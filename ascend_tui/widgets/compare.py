@@ -1,0 +1,20 @@
+"""The baseline or the previous run, against the run on the screen."""
+
+from textual.app import ComposeResult
+
+from ascend_tui.views.compare import comparison_lines
+from ascend_tui.views.look import Look
+from ascend_tui.widgets.key_bar import KeyBar
+from ascend_tui.widgets.sheet import Lines, Sheet
+from emulator.trace.model import Trace
+
+
+class CompareScreen(Sheet[None]):
+    def __init__(self, before: Trace, after: Trace, pinned: bool, look: Look) -> None:
+        super().__init__()
+        self._lines = Lines(lambda width: comparison_lines(before, after, width, look), look)
+        self._lines.border_title = f"Compare with the {'pinned' if pinned else 'previous'} run"
+
+    def compose(self) -> ComposeResult:
+        yield self._lines
+        yield KeyBar([("escape", "back"), ("up", "scroll up"), ("down", "scroll down")])

@@ -1,0 +1,1 @@
+"""Pictures of the real IDE. `python -m screenshots.make` renews them."""
