@@ -108,16 +108,17 @@ class Engine:
         for k in range(0, job.k, plan.base_k):
             recorder.work += MDL_WORK if plan.mdl else NORM_WORK
             depth = min(plan.base_k, job.k - k)
-            a = buffers.a.to_l0(tile.top, tile.rows, k, depth)
-            b = buffers.b.to_l0(tile.left, tile.columns, k, depth)
+            buffers.a.fetch(tile.top, k)
+            buffers.b.fetch(tile.left, k)
+            a, b = buffers.a.split(tile.rows, depth), buffers.b.split(tile.columns, depth)
             buffers.a.l0.queue.deque()
             buffers.b.l0.queue.deque()
             mmad = mmad_instruction(plan.dtype, m, n, depth, k > 0 or partial_sum, bool(bias), job.hf32, False)
             issue(mmad, sums, a, b, *bias)
             if round_up(m, SIDE) * n < SMALL_MMAD * SIDE * SIDE:
                 barrier(running.core, Pipe.M)
-            buffers.a.l0.free(a)
-            buffers.b.l0.free(b)
+            buffers.a.finish(a)
+            buffers.b.finish(b)
             if bias:
                 buffers.table.free(bias.pop())
         if tile is job.tiles[-1]:

@@ -85,7 +85,7 @@ class Feed:
     def __init__(self, rings: Rings, plan: Plan, side: Side, l1: TPosition, l0: TPosition) -> None:
         self.plan, self.side, self.block = plan, side, plan.block(side)
         self.wide, self.deep = (side.step, side.step_k) if plan.mdl else (1, 1)
-        blocks = self.wide * self.deep
+        self.span, blocks = self.deep * plan.base_k, self.wide * self.deep
         self.buffers, self.cached = min(side.depth // blocks, 2), 0
         if not plan.mdl and (wanted := side.step * plan.k_blocks) > 1:
             self.buffers, self.cached = (0, wanted) if side.depth >= wanted else (self.buffers, max(side.depth - 2, 0))
@@ -116,27 +116,34 @@ class Feed:
             self.cache.free(self.cache.tensors[0])
             self.kept.clear()
 
-    def to_l0(self, first: int, count: int, k: int, depth: int) -> LocalTensor:
-        """The base block of `count` rows of A, or columns of B, from `first`, by `depth` from `k`."""
+    def fetch(self, first: int, k: int) -> None:
+        """Have in L1 the base block that starts at row `first` of A, or column `first` of B, and at `k`."""
         side, base_k = self.side, self.plan.base_k
-        span = self.deep * base_k
-        corner = (first - first % (self.wide * side.base), k - k % span)
+        self.corner = corner = (first - first % (self.wide * side.base), k - k % self.span)
+        self.within = (first - corner[0], k - corner[1])
         group, index = divmod(first // side.base, side.step)
         slot = index * self.plan.k_blocks + k // base_k
-        piece = self.from_cache(corner, group, slot) if slot < self.cached else self.from_ring(corner)
-        row, column = first - corner[0], k - corner[1]
-        height, dtype = self.extent(corner)[2], self.plan.dtype
-        within = Matrix(piece, height, BLOCK // dtype.size).at(*((row, column) if side.k_major else (column, row)))
+        self.piece = self.from_cache(corner, group, slot) if slot < self.cached else self.from_ring(corner)
+
+    def split(self, count: int, depth: int) -> LocalTensor:
+        """Bring `count` by `depth` of that block to L0."""
+        height, dtype, k_major = self.extent(self.corner)[2], self.plan.dtype, self.side.k_major
+        source = Matrix(self.piece, height, BLOCK // dtype.size).at(*(self.within if k_major else self.within[::-1]))
         block = self.l0.alloc()
-        issue(split_instruction(block.memory.space, dtype, side.k_major, height, count, depth), block, within)
+        issue(split_instruction(block.memory.space, dtype, k_major, height, count, depth), block, source)
         self.l0.enque(block)
-        if corner in self.held and span < self.k:  # A piece that spans all of K may serve the next tile too.
-            following = (corner[0], corner[1] + span)
+        return block
+
+    def finish(self, block: LocalTensor) -> None:
+        """After its mmad. A piece that spans all of K stays, as it may serve the next tile too."""
+        self.l0.free(block)
+        corner, k = self.corner, self.corner[1] + self.within[1]
+        if corner in self.held and self.span < self.k:
+            following = (corner[0], corner[1] + self.span)
             if self.plan.mdl and self.buffers > 1 and k == corner[1] and following[1] < self.k:
                 self.request(following)
-            if k + depth >= min(following[1], self.k):
+            if k + self.plan.base_k >= min(following[1], self.k):
                 self.ring.free(self.held.pop(corner))
-        return block
 
     def from_cache(self, corner: Corner, group: int, slot: int) -> LocalTensor:
         if group != self.group:
@@ -166,7 +173,7 @@ class Feed:
     def extent(self, corner: Corner) -> tuple[int, int, int]:
         """A piece's rows and columns as they lie in GM, and the rows that it takes in L1."""
         length = min(self.wide * self.side.base, self.length - corner[0])
-        depth = min(self.deep * self.plan.base_k, self.k - corner[1])
+        depth = min(self.span, self.k - corner[1])
         if self.side.k_major:
             return length, depth, round_up(length, SIDE)
         return depth, length, round_up(depth, BLOCK // self.plan.dtype.size)

@@ -225,9 +225,12 @@ class Settings(Handle):
                 misuse(f"{name} has no matrix {letter.upper()}", f"call set_tensor_{letter} first")
         (a, a_transposed), (b, b_transposed) = self.inputs["a"], self.inputs["b"]
 
+        def buffers(letter: str) -> int:
+            return 2 if t[f"db_l0{letter}"] == 2 else 1
+
         def side(letter: str, axis: str, k_major: bool) -> Side:
             counts = (max(t[field], 1) for field in (f"step_{axis}", f"step_k_{letter}", f"depth_{letter}1"))
-            return Side(t[f"base_{axis}"], k_major, *counts, l0_buffers=2 if t[f"db_l0{letter}"] == 2 else 1)
+            return Side(t[f"base_{axis}"], k_major, *counts)._replace(l0_buffers=buffers(letter))
 
         plan = Plan(
             a.dtype,
@@ -235,7 +238,7 @@ class Settings(Handle):
             side("b", "n", b_transposed),
             t["base_k"],
             max(k, t["single_core_k"]),
-            l0c_buffers=2 if t["db_l0c"] == 2 else 1,
+            l0c_buffers=buffers("c"),
             bias=self.bias.dtype if self.bias and t["is_bias"] else None,
             scales=self.quantises,
             mdl=bool(config.do_multi_data_load or config.do_special_mdl) and not config.do_norm,
