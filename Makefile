@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+FILE ?= kernels/add.py
+
+.PHONY: run test lint conformance accuracy bench screenshots wheel-check
+
+run: $(VENV)/has-app
+	$(BIN)/ascend-tui "$(FILE)"
+
+test: $(VENV)/has-dev
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 8
+
+lint: $(VENV)/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+conformance: $(VENV)/has-conformance
+	$(BIN)/python -m tests.conformance "$(PYASC)"
+
+accuracy: $(VENV)/has-app
+	$(BIN)/python -m tests.accuracy
+
+bench: $(VENV)/has-bench
+	$(BIN)/python -m tests.benchmarks
+
+screenshots: $(VENV)/has-dev
+	$(BIN)/python -m screenshots.make
+
+wheel-check: $(VENV)/has-app
+	$(BIN)/python -m tests.installed $(PYTHONS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-app: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+$(VENV)/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e ".[$*]"
+	touch $@
