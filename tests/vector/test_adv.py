@@ -5,8 +5,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from emulator.asc import adv
+from emulator.asc.pipe import CoreMemory
 from emulator.asc.shape import ShapeInfo
 from emulator.checks.report import KernelStop
+from emulator.isa.hardware import Space
 from tests.vector.bench import random_values
 
 FLOATS = pytest.mark.parametrize("dtype", ["f2", "f4"])
@@ -78,6 +80,12 @@ def test_a_work_buffer_keeps_nothing(bench):
     adv.sin(bench.empty("f4", 8), bench.tensor(np.ones(8, "f4")), 8, work)
     assert bench.read(work)[:32].all()
     assert not bench.findings
+
+
+def test_without_a_work_buffer_some_ub_must_be_free(bench):
+    bench.core.state(CoreMemory).arenas[Space.UB].used = 192 * 1024
+    adv.sin(bench.empty("f4", 8), bench.tensor(np.ones(8, "f4")))
+    assert bench.codes == ["capacity"]
 
 
 def test_working_in_place_is_a_warning(bench):

@@ -104,8 +104,8 @@ def test_gather_mask(bench, rng, dtype, pattern, counter):
     ]
     expected[: len(picked)] = picked
     assert_array_equal(bench.read(dst), expected)
-    assert int(kept) == int(asc.get_gather_mask_remain_count()) == len(picked)
     assert not bench.findings
+    assert int(kept) == int(asc.get_gather_mask_remain_count()) == len(picked)
 
 
 def test_gather_mask_leaves_unwritten_elements_behind(bench):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from emulator.asc import vector as asc
-from emulator.asc.enums import ReduceOrder
+from emulator.asc.enums import MaskMode, ReduceOrder
 from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 pytestmark = pytest.mark.parametrize("dtype", [np.float16, np.float32])
@@ -145,3 +145,10 @@ def test_padding_reaches_only_the_results_that_it_is_part_of(bench, dtype):
     asc.reduce_sum(totals, x, x, per_block + 3)
     asc.reduce_sum(totals[1:], x, x, per_block + 4)
     assert bench.unwritten(blocks) == bench.unwritten(totals) == [False, True]
+
+
+def test_a_sum_under_the_register_warns_that_pyasc_drops_the_flag(bench, dtype):
+    dst, x = bench.empty(dtype, 1), bench.tensor([1, 2, 4], dtype)
+    asc.set_vector_mask(2, dtype=x.dtype, mode=MaskMode.NORMAL)
+    asc.whole_reduce_sum(dst, x, 0, 1, 1, 1, 8, is_set_mask=False)
+    assert (bench.read(dst).tolist(), bench.codes) == ([3], ["miscompiled"])

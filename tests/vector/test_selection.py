@@ -6,7 +6,9 @@ from numpy.testing import assert_array_equal
 
 from emulator.asc import vector as asc
 from emulator.asc.enums import CMPMODE, SelMode
+from emulator.asc.pipe import CoreMemory
 from emulator.checks.report import KernelStop
+from emulator.isa.hardware import Space
 from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 FLOATS = pytest.mark.parametrize("dtype", ["f2", "f4"])
@@ -93,7 +95,7 @@ def test_the_comparison_register_steers_select(bench, rng):
     asc.set_cmp_mask(bench.tensor([int(bits.get_phy_addr()), 0], "u8"))
     asc.select(z, y, x, repeat_times=1, repeat_params=PLAIN, sel_mode=SelMode.VSEL_TENSOR_TENSOR_MODE)
     assert_array_equal(bench.read(z), np.maximum(a, b))
-    assert not bench.findings
+    assert bench.codes == ["miscompiled"]
 
 
 def test_a_mode_that_does_not_fit_src1(bench):
@@ -114,3 +116,18 @@ def test_only_the_chosen_source_counts_as_read(bench):
     x, z = bench.tensor(np.ones(3, "f4"), room=8), bench.empty("f4", 8)
     asc.select(z, bench.tensor([0b1111], "u1"), x, 0.0, SelMode.VSEL_TENSOR_SCALAR_MODE, 8)
     assert bench.unwritten(z) == [False] * 3 + [True] + [False] * 4
+
+
+def test_what_pyasc_makes_of_a_scalar_by_keyword(bench):
+    x = bench.tensor(np.ones(8, "f4"))
+    rest = {"sel_mode": SelMode.VSEL_TENSOR_SCALAR_MODE, "mask": 8, "repeat_times": 1, "repeat_params": PLAIN}
+    asc.select(x, bench.tensor([1], "u1"), x, src1=2, **rest)
+    assert (bench.read(x).tolist(), bench.codes) == ([1] + [2] * 7, ["miscompiled", "not-portable"])
+
+
+@pytest.mark.parametrize(("used", "codes"), [(184 * 1024, []), (184 * 1024 + 32, ["overlap"])])
+def test_select_needs_the_top_of_ub(bench, used, codes):
+    x = bench.tensor(np.ones(8, "f4"))
+    bench.core.state(CoreMemory).arenas[Space.UB].used = used
+    asc.select(x, bench.tensor([1], "u1"), x, 0.0, SelMode.VSEL_TENSOR_SCALAR_MODE, 8)
+    assert bench.codes == codes

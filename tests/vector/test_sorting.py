@@ -91,3 +91,7 @@ def test_unwritten_indices_of_padding_sink_with_their_scores(bench, dtype):
     asc.sort32(records, scores, indices, 1)
     adv.extract(values, order, records, 1)
     assert bench.unwritten(order) == [False] * 2 + [True] * 30
+
+
+def test_sort_lengths_count_float32_elements(bench, dtype):
+    assert (int(asc.get_sort_len(32)), int(asc.get_sort_offset(5)), bench.codes) == (64, 10, ["not-portable"])

@@ -1,11 +1,14 @@
 """`asc.adv`: the high-level calls."""
 
+from typing import Any
+
 from emulator.asc import matmul
 from emulator.asc.adv.functions import CALLS, QuantConfig
 from emulator.asc.adv.rows import SoftmaxConfig, SoftMaxShapeInfo, rmsnorm, softmax, softmax_flash_v2
 from emulator.asc.adv.sorting import concat, extract
 from emulator.asc.adv.tiling import RmsNormTiling, SoftmaxTiling
 from emulator.asc.matmul import *  # noqa: F403
+from emulator.asc.unsupported import no_such_name
 
 __all__ = [
     "QuantConfig",
@@ -23,3 +26,7 @@ __all__ += matmul.__all__
 # The element-wise calls: one for each row of their table.
 __all__ += CALLS
 globals().update(CALLS)
+
+
+def __getattr__(name: str) -> Any:
+    raise no_such_name("asc.adv", name, __all__)

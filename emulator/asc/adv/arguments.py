@@ -1,14 +1,19 @@
 """What the high-level calls have in common."""
 
 from emulator.asc.tensor import LocalTensor
-from emulator.asc.vector.arguments import typed
+from emulator.asc.vector.arguments import free_bytes, typed
+from emulator.checks.report import report
 from emulator.dialect.verdicts import not_portable
 from emulator.isa.dtype import uint8
+from emulator.isa.hardware import REPEAT
 
 
 def work_bytes(call: str, buffer: LocalTensor | None, needed: int) -> int:
     """How much of a work buffer a call spoils. With less than it could use, the library goes in more rounds."""
     if buffer is None:
+        if needed and free_bytes() < REPEAT:
+            message = f"adv.{call} works in the UB that no buffer has taken, and {free_bytes()} bytes are left"
+            report("capacity", message, "leave some KiB free, or pass a work buffer")
         return 0
     typed(call, "work buffer", buffer, uint8)
     return max(min(needed, buffer.end - buffer.address), 0)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from numbers import Integral
 from typing import Any
 
+from emulator.asc.pipe import CoreMemory
 from emulator.asc.tensor import LocalTensor
 from emulator.checks.arguments import in_range, require_dtype, require_same_dtype, require_space
 from emulator.checks.report import report, stop
@@ -33,6 +34,16 @@ def skipped(call: str) -> bool:
     if running.core.info.cube:
         issue(nothing(call))
     return running.core.info.cube
+
+
+def free_bytes() -> int:
+    """The UB above the last init_buffer, which some calls use without being given it."""
+    arena = running.core.state(CoreMemory).arenas[UB]
+    return arena.size - arena.used
+
+
+def unusable_result(call: str, help: str) -> None:
+    not_portable(f"pyasc 1.1.1 cannot use the result of {call}", help).give()
 
 
 def in_ub(call: str, *tensors: LocalTensor) -> None:
@@ -128,6 +139,8 @@ def mask_bits(call: str, lanes: int, mask: Mask) -> int:
         return (1 << min(max(mask, 0), lanes)) - 1
     if len(mask) not in (1, 2) or not all(isinstance(word, Integral) for word in mask):
         raise TypeError(f"{call} takes a bit mask as two integers, [low, high], and gets {list(mask)}")
+    if not isinstance(mask, list):
+        not_portable("pyasc takes a bit mask only as a list", "write [low, high]").give()
     bits = sum((int(word) & LONG) << 64 * place for place, word in enumerate(mask))
     if bits >> lanes:
         report(

@@ -22,6 +22,7 @@ from emulator.asc.vector.arguments import (
     skipped,
     strides_of,
     typed,
+    unusable_result,
 )
 from emulator.asc.vector.params import BrcbRepeatParams, CopyRepeatParams, GatherMaskParams, GatherRepeatParams
 from emulator.checks.report import report, stop
@@ -64,6 +65,7 @@ def copy(
     if sweep.total is None:
         issue_on(unary_instruction(Move, "copy", "copy", dtype, dtype, sweep, strides), dst, src)
     else:
+        repeats = repeats if element_count("copy", repeats * sweep.total) else 0
         issue_on(moves.copy_rows_instruction(dtype, repeats, sweep.total, strides), dst, src)
 
 
@@ -174,10 +176,11 @@ def gather_mask(
         instruction = moves.gather_mask_instruction(dtype, repeats, count, strides, pattern, stride)
         issue_on(instruction, dst, src0, *tables)
         remaining.count = instruction.operands[0].layout.count
-    return get_gather_mask_remain_count()
+    return scalar(remaining.count, uint64)
 
 
 def get_gather_mask_remain_count() -> Any:
+    unusable_result("get_gather_mask_remain_count", "use the number that gather_mask returns")
     return scalar(running.core.state(Remaining).count, uint64)
 
 
@@ -200,7 +203,7 @@ def bilinear_interpolation(
     typed(name, "src0_offset", src0_offset, uint32)
     in_ub(name, shared_tmp_buffer)
     rows, columns = field(name, "v_repeat", v_repeat, low=1), field(name, "h_repeat", h_repeat, low=1)
-    field(name, "h_repeat * v_repeat", rows * columns)
+    columns = max(field(name, "h_repeat * v_repeat", rows * columns) // rows, 1)
     counted(name, 0)
     sweep = masked(name, lanes_of(float16), mask, rows)
     pitch = field(name, "v_r_offset", v_r_offset, WORD, sweep.lanes) * float16.size // BLOCK

@@ -1,6 +1,6 @@
 """`z[:] = x * 2 + y`: one vector call per operator, over all of the target, which also holds the interim results."""
 
-from typing import Any
+from typing import Any, cast
 
 from emulator.asc.expression import Expression
 from emulator.asc.tensor import BaseTensor, LocalTensor
@@ -64,9 +64,8 @@ def with_scalar(name: str, target: LocalTensor, source: LocalTensor, scalar: Any
 
 def kept(target: LocalTensor, operand: object) -> LocalTensor:
     """An operand that is read after the target has been overwritten."""
-    if isinstance(operand, LocalTensor):
-        if operand.memory is not target.memory or not target.address <= operand.address < target.end:
-            return operand
-    elif not isinstance(operand, Expression):
+    if not isinstance(operand, LocalTensor | Expression):
         raise TypeError(f"a tensor is computed from LocalTensors and numbers, not from {type(operand).__name__}")
-    raise TypeError("this expression needs room for an interim result: assign a part of it to another tensor first")
+    if isinstance(operand, Expression) or target.address <= operand.address < target.end:
+        raise TypeError("this expression needs room for an interim result: assign a part of it to another tensor first")
+    return cast(LocalTensor, operand)

@@ -4,6 +4,7 @@ from emulator.asc.enums import ReduceOrder
 from emulator.asc.forms import Form, call
 from emulator.asc.tensor import LocalTensor
 from emulator.asc.vector.arguments import WORD, Mask, alike, counted, field, issue_on, masked
+from emulator.dialect.verdicts import miscompiled
 from emulator.isa.vector.ops import FLOATS
 from emulator.isa.vector.reductions import VALUE, VALUE_INDEX, Parts, group_instruction, total_instruction
 from emulator.isa.vector.sweep import Sweep, lanes_of
@@ -28,6 +29,11 @@ def by_group(
 ) -> None:
     """`strides` are the target's repeat stride, and the source's block and repeat strides."""
     dtype = alike(name, FLOATS, dst, src)
+    if not is_set_mask:
+        miscompiled(
+            f"pyasc 1.1.1 drops is_set_mask=False from {name}, which then sets the mask register from its argument",
+            "pass the real mask, or in counter mode the real count",
+        ).give()
     lanes = lanes_of(dtype)
     scope, _, op = name.split("_")
     group = {"pair": 2, "block": lanes // 8}.get(scope, lanes)

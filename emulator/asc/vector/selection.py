@@ -17,6 +17,7 @@ from emulator.asc.vector.arguments import (
     check_target,
     counted,
     element_count,
+    free_bytes,
     in_ub,
     issue_on,
     masked,
@@ -29,6 +30,7 @@ from emulator.asc.vector.arguments import (
 from emulator.asc.vector.params import BinaryRepeatParams, UnaryRepeatParams
 from emulator.checks.report import report
 from emulator.checks.unwritten import excuse
+from emulator.dialect.verdicts import miscompiled, not_portable
 from emulator.isa.dtype import DataType, int8, int32, uint8, uint16, uint32, uint64
 from emulator.isa.execute import POISON
 from emulator.isa.hardware import REPEAT
@@ -38,6 +40,7 @@ from emulator.isa.vector.sweep import DENSE, Strides, Sweep, lanes_of
 from emulator.machine.core import running
 
 Sources = tuple[LocalTensor, ...]
+RESERVE = 8 * 1024
 
 
 class CompareRegister:
@@ -146,6 +149,16 @@ def set_cmp_mask(src: LocalTensor) -> None:
     running.core.state(CompareRegister).bits = src.peek(selection.SET_CMP_MASK.operands[0].layout).tobytes()
 
 
+def check_reserve(mode: SelMode) -> None:
+    free = free_bytes()
+    if free < RESERVE and mode is not SelMode.VSEL_CMPMASK_SPR:
+        report(
+            "overlap",
+            f"select in mode {mode.name} writes to the top {RESERVE:,} bytes of UB, and only {free:,} are free",
+            f"free {RESERVE - free:,} more bytes, with smaller tiles or fewer buffers",
+        )
+
+
 def select_lanes(
     dst: LocalTensor,
     bits: LocalTensor | bytes,
@@ -161,6 +174,8 @@ def select_lanes(
         kind, fitting = ("scalar", "SCALAR") if len(sources) == 1 else ("tensor", "TENSOR")
         message = f"select gets a {kind} as src1, which mode {mode.name} does not take"
         report("bad-parameter", message, f"pass asc.SelMode.VSEL_TENSOR_{fitting}_MODE")
+    if type(src1) is int:
+        not_portable("pyasc's select takes no int as its scalar", f"write {src1}.0").give()
     check_target("select", sweep, strides[0])
     reuses_bits = mode is SelMode.VSEL_CMPMASK_SPR and len(sources) == 2
     strides = strides[: 1 + len(sources)]
@@ -176,6 +191,7 @@ def select_count(
     dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: LocalTensor | float, sel_mode: SelMode, count: int
 ) -> None:
     sweep = Sweep.counted(lanes_of(dst.dtype), counted("select", count))
+    check_reserve(sel_mode)
     select_lanes(dst, sel_mask, src0, src1, sel_mode, sweep, (DENSE,) * 3)
 
 
@@ -194,7 +210,26 @@ def select_mask(
     repeat_params: BinaryRepeatParams,
 ) -> None:
     sweep = masked("select", lanes_of(dst.dtype), mask, signed_byte("select", "repeat_times", repeat_times))
+    check_reserve(sel_mode)
     select_lanes(dst, sel_mask, src0, src1, sel_mode, sweep, select_strides(repeat_params))
+
+
+def select_keywords(
+    dst: LocalTensor,
+    sel_mask: LocalTensor,
+    src0: LocalTensor,
+    *,
+    src1: LocalTensor | float,
+    sel_mode: SelMode,
+    mask: Mask,
+    repeat_times: Integral,
+    repeat_params: BinaryRepeatParams,
+) -> None:
+    miscompiled(
+        "pyasc 1.1.1 drops src1, sel_mode and mask from a select that gets src1 and the repeats by keyword",
+        "pass src1 by position",
+    ).give()
+    select_mask(dst, sel_mask, src0, src1, sel_mode, mask, repeat_times, repeat_params)
 
 
 def select_register_scalar(
@@ -220,6 +255,10 @@ def select_register(
     sel_mode: SelMode,
 ) -> None:
     """The comparison register holds the bits, or with VSEL_TENSOR_TENSOR_MODE their address."""
+    miscompiled(
+        "pyasc 1.1.1 drops sel_mode from this form of select, so that src0 is taken for the selection mask",
+        "compare into a tensor, and pass that as sel_mask",
+    ).give()
     if skipped("select"):
         return
     sweep = by_register("select", lanes_of(dst.dtype), signed_byte("select", "repeat_times", repeat_times))
@@ -232,4 +271,4 @@ def select_register(
 
 compare = call(compare_count, compare_mask, compare_into_register, name="compare")
 compare_scalar = call(compare_scalar_count, compare_scalar_mask, name="compare_scalar")
-select = call(select_count, select_mask, select_register_scalar, select_register, name="select")
+select = call(select_count, select_keywords, select_mask, select_register_scalar, select_register, name="select")

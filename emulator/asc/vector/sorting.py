@@ -4,7 +4,7 @@ from typing import Any
 
 from emulator.asc.forms import call
 from emulator.asc.tensor import LocalTensor
-from emulator.asc.vector.arguments import alike, field, issue_on, skipped, typed
+from emulator.asc.vector.arguments import alike, field, issue_on, skipped, typed, unusable_result
 from emulator.asc.vector.params import MrgSort4Info, MrgSortSrcList
 from emulator.checks.report import report, stop
 from emulator.dialect.scalars import scalar
@@ -95,12 +95,17 @@ def get_mrg_sort_result() -> tuple[Any, ...]:
     return tuple(scalar(count, uint16) for count in (*running.core.state(Merged).counts, 0, 0, 0, 0)[:4])
 
 
+def in_elements(name: str, records: int) -> Any:
+    """In float32 elements: pyasc has no way to ask for float16."""
+    unusable_result(name, "multiply the count by 2 for float32, or by 4 for float16")
+    return scalar(records * RECORD // float32.size, uint32)
+
+
 @call
 def get_sort_len(elem_count: int) -> Any:
-    """In float32 elements: pyasc has no way to ask for float16."""
-    return scalar(elem_count * RECORD // float32.size, uint32)
+    return in_elements("get_sort_len", elem_count)
 
 
 @call
 def get_sort_offset(elem_offset: int) -> Any:
-    return get_sort_len(elem_offset)
+    return in_elements("get_sort_offset", elem_offset)
