@@ -43,7 +43,7 @@ def checked_value(name: str, tensors: Tensors, scalar: Any) -> Any:
     if scalar is None:
         return deq_scale(name) if row.scalar else None
     if name.startswith("shift"):
-        return field(name, "scalar", scalar, source.bitwidth)
+        return field(name, "scalar", operand(name, scalar, source), source.bitwidth)
     return operand(name, scalar, source)
 
 
