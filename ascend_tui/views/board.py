@@ -7,11 +7,11 @@ from rich.text import Text
 
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.views.chart import SHARE_WIDTH, Chart, Row, label_width, rows_of
-from ascend_tui.views.lanes import Window, lane, turns
+from ascend_tui.views.lanes import Window, turns
 from ascend_tui.views.look import PIPE_NAMES, Look
 from ascend_tui.views.overview import Overview, bands, legend, physical_cores
 from ascend_tui.views.paint import Cells
-from ascend_tui.views.spot import Spot, explanation, in_flight, spot_of, stall_at
+from ascend_tui.views.spot import Spot, explanation, extent, in_flight
 from ascend_tui.views.wrap import fitted, wrapped
 from emulator.trace.model import Launch
 
@@ -118,7 +118,7 @@ class Board:
         row, chosen = chart.rows[index], index == self.chosen
         cells = chart.cells(row)
         if chosen and self.focused:
-            self._select(cells, row)
+            self._select(cells)
         line = chart.line(row, self._with_cursors(cells), chosen, named=index == self.places[0])
         if self.frame.flight:
             line += Text("  ") + fitted(self._in_flight(row), self.frame.flight - 2, self.look)
@@ -132,23 +132,16 @@ class Board:
             f" {PIPE_NAMES[overview.busiest(band)[0]]}" * bool(self.frame.flight), self.look.palette.muted
         )
 
-    def _select(self, cells: Cells, row: Row) -> None:
+    def _select(self, cells: Cells) -> None:
         """Marks the whole of the gap or the bar that the spot is in."""
-        launch, spot, window = self.cursor.launch, self.spot, self.window
-        work = lane(launch, *row).work
-        index = work.at(spot.cycle)
-        if index is not None and work.steps[index] == spot.step:
-            start, end = work.start[index], work.end[index]
-        else:
-            stall = stall_at(launch, spot)
-            start, end = stall.start, stall.end
-        if start <= spot.cycle < end:
+        start, end = extent(self.cursor.launch, self.spot)
+        if end > start:
+            window = self.window
             cells.select(window.column(start), window.column(end - min(1, window.scale) / 2) + 1, self.look)
 
     def _with_cursors(self, cells: Cells) -> Cells:
-        here = spot_of(self.cursor.launch, self.cursor.step).cycle
-        if here != self.spot.cycle:
-            cells.rule(self.window.column(here), self.look, self.look.palette.faint)
+        if self.window.column(self.cursor.cycle) != self.window.column(self.spot.cycle):
+            cells.rule(self.window.column(self.cursor.cycle), self.look, self.look.palette.faint)
         cells.rule(self.window.column(self.spot.cycle), self.look, self.look.palette.accent)
         return cells
 

@@ -87,7 +87,8 @@ class Stretches:
         after = self.start.searchsorted((left + right) / 2, "right")
         both = np.clip([after - 1, after], 0, len(self) - 1)
         inside = np.minimum(self.end[both], right) - np.maximum(self.start[both], left)
-        return np.where(inside[0] >= inside[1], both[0], both[1])
+        owners: Array = np.where(inside[0] >= inside[1], both[0], both[1])
+        return owners
 
     def within(self, start: float, end: float) -> range:
         return range(self.end.searchsorted(float(start), "right"), self.start.searchsorted(float(end)))
@@ -134,12 +135,13 @@ def lane(launch: Launch, core: int, pipe: Pipe) -> Lane:
 @per_launch
 def _lane(launch: Launch, cores: tuple[int, ...], pipe: Pipe) -> Lane:
     work = Stretches(*map(np.concatenate, zip(*(busy_intervals(launch, core, pipe) for core in cores), strict=True)))
-    if pipe == Pipe.S:  # It stands still only when it must.
-        start, end, steps = work.start[:1], work.end[-1:], work.steps[:1]
-        tiles = np.full(len(work), -1)
+    steps = np.concatenate([steps_on(launch, core, pipe) for core in cores])
+    tiles = np.full(len(work), -1) if pipe == Pipe.S else launch.tile[work.steps]
+    if pipe == Pipe.S or not len(work):  # Until its end, Scalar stands still only when it must. Idle lanes stay blank.
+        last = launch.schedule.end[steps].max(initial=0)
+        start, end, steps = work.start[:1], np.maximum(work.end[-1:], last), work.steps[:1]
     else:
-        start, end, steps = _waits(launch, np.concatenate([steps_on(launch, core, pipe) for core in cores]))
-        tiles = launch.tile[work.steps]
+        start, end, steps = _waits(launch, steps)
     return Lane(pipe, work, Stretches(start, end, steps), tiles, np.cumsum(np.diff(tiles, prepend=-1) != 0))
 
 

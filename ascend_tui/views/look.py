@@ -94,7 +94,7 @@ def _palette(dark: bool, color: bool) -> Palette:
         if dark
         else ("#626a78", "#a9afba", "#0b62c4", "#1a7f46", "#cf222e", "#9a6700", "#3d5fc4")
     )
-    share = 0.3 if dark else 0.25
+    share, dim_share, ink = (0.3, 0.44, "#f2f4f8") if dark else (0.25, 0.33, "#24292f")
     return Palette(
         text=Style(),
         strong=Style(bold=True),
@@ -111,11 +111,11 @@ def _palette(dark: bool, color: bool) -> Palette:
         read=Style(bgcolor=_blend(note, ground, share)),
         written=Style(bgcolor=_blend(good, ground, share)),
         marked=Style(bgcolor=_blend(error, ground, 0.4)),
-        chosen=Style(color=ground, bgcolor="#f2f4f8" if dark else "#24292f"),
+        chosen=Style(color=ground, bgcolor=ink),
         tiles=tuple(Style(color=tile) for tile in tiles),
         fills=tuple(Style(color=ground, bgcolor=tile) for tile in tiles),
-        dim_tiles=tuple(Style(color=_blend(tile, ground, share)) for tile in tiles),
-        dim_fills=tuple(Style(color=tile, bgcolor=_blend(tile, ground, share)) for tile in tiles),
+        dim_tiles=tuple(Style(color=_blend(tile, ground, dim_share)) for tile in tiles),
+        dim_fills=tuple(Style(color=_blend(tile, ink, 0.5), bgcolor=_blend(tile, ground, dim_share)) for tile in tiles),
     )
 
 
@@ -145,7 +145,7 @@ class Look:
 
     def badge(self, severity: str) -> Style:
         """For a finding's glyph, where it must stand out among bars."""
-        return self.severity(severity) + REVERSE
+        return self.severity(severity) + (REVERSE if severity == "error" else None)  # Reversed yellow is a tile's.
 
     def mark(self, severity: str) -> str:
         """The glyph of a finding."""

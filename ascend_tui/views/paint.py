@@ -165,7 +165,7 @@ class Brush:
                 cells.write(inside, number, inks[inside])
                 numbered[inside], last = len(number), tile
             elif end + len(number) <= len(tiles) and cells.holds_only(empty, end, end + len(number) + 1):
-                cells.write(end, number, look.tile(tile, dim=dims[first]))
+                cells.write(end, number, look.palette.ahead if dims[first] else look.tile(tile))
                 last = tile
         return numbered
 

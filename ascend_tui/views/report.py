@@ -10,10 +10,9 @@ from ascend_tui.views.chart import Chart, chart_lines, finding_marks, label_widt
 from ascend_tui.views.findings import counted, failure_text, finding_text, findings_summary
 from ascend_tui.views.lanes import turns
 from ascend_tui.views.look import Look, safe
-from ascend_tui.views.verdict import advice_text, bound_words, pipe_table, verdict_lines
+from ascend_tui.views.verdict import advice_text, bound_words, notice_lines, pipe_table, verdict_lines
 from ascend_tui.views.wrap import fitted, wrapped
 from emulator.analysis.advice import advise
-from emulator.timing.accuracy import NOTICE
 from emulator.trace.model import Launch, Trace
 
 MAX_CHARTS = 8
@@ -38,7 +37,7 @@ def _blocks(trace: Trace, look: Look, width: int) -> Iterator[list[Text]]:
     if len(charted) < len(trace.launches):
         yield _kernel_table(trace, len(charted), look, width)
     if any(map(len, trace.launches)):
-        yield wrapped(Text(NOTICE, palette.muted), width)
+        yield notice_lines(look, width)
     for finding in trace.findings:
         yield [finding_text(finding, trace, look)]
     if trace.findings or (trace.launches and not trace.failure):

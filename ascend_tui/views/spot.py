@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from rich.text import Text
 
 from ascend_tui.views.chart import Row, moment_of
 from ascend_tui.views.findings import counted, line_name
-from ascend_tui.views.lanes import Window, core_at, lane
-from ascend_tui.views.look import Look, safe
+from ascend_tui.views.lanes import Window, core_at, is_set, lane
+from ascend_tui.views.look import PIPE_NAMES, Look, safe
 from ascend_tui.views.queues import tile_name
 from emulator.analysis.lanes import is_sync
 from emulator.analysis.stalls import Reason, Stall, explain, gap_at
 from emulator.analysis.words import call_name
 from emulator.isa.hardware import Pipe
+from emulator.timing.costs import QUEUE_DEPTH
 from emulator.trace.model import Launch, Trace
 
 
@@ -24,7 +26,7 @@ class Spot:
 
 
 def spot_of(launch: Launch, step: int) -> Spot:
-    return Spot(Row(int(launch.core[step]), Pipe(launch.pipe[step])), moment_of(launch, step), step)
+    return Spot(Row(int(launch.core[step]), Pipe(launch.pipe[step])), int(launch.schedule.start[step]), step)
 
 
 def spot_at(launch: Launch, row: Row, cycle: int) -> Spot:
@@ -71,6 +73,17 @@ def stall_at(launch: Launch, spot: Spot) -> Stall:
     return stall
 
 
+def extent(launch: Launch, spot: Spot) -> tuple[float, float]:
+    """The cycles of a spot's bar, wait or gap."""
+    schedule, step, work = launch.schedule, spot.step, lane(launch, *spot.row).work
+    if step is None:
+        stall = stall_at(launch, spot)
+        return stall.start, stall.end
+    if (index := work.at(spot.cycle)) is not None and work.steps[index] == step:
+        return work.start[index], work.end[index]
+    return moment_of(launch, step), 0 if is_set(launch)[step] else schedule.end[step]
+
+
 def _call(launch: Launch, step: int, look: Look) -> Text:
     tile = int(launch.tile[step])
     name = safe(call_name(launch, step)).removesuffix(tile_name(tile))
@@ -89,18 +102,25 @@ def explanation(trace: Trace, launch: Launch, spot: Spot, look: Look) -> Text:
         return Text.assemble(f"Scalar takes {cost} to prepare and issue ", _call(launch, step, look), f" at {where}")
     start, end = int(schedule.start[step]), int(schedule.end[step])
     when = (f"{start:,}-{end:,}  " if end > start else f"{start:,}  ", palette.muted)
-    if stall.cycles:
+    if is_set(launch)[step]:
+        does = f" takes effect once {PIPE_NAMES[spot.row.pipe]} has done its earlier work"
+    elif stall.cycles:
         return Text.assemble(when, safe(stall.text))
-    took = "" if is_sync(launch)[step] or end == start else f" takes {counted(end - start, 'cycle')}"
-    return Text.assemble(when, _call(launch, step, look), f" at {where}{took}")
+    else:
+        does = " did not have to wait" if is_sync(launch)[step] else f" takes {counted(end - start, 'cycle')}"
+    return Text.assemble(when, _call(launch, step, look), f" at {where}{does}")
 
 
 def in_flight(launch: Launch, row: Row, cycle: int, look: Look) -> Text:
-    """In a few words, what a pipe is doing at a cycle."""
+    """In a few words, what a pipe is doing at a cycle. Transfers overlap, so it may be `+2` more."""
     palette, spot = look.palette, spot_at(launch, row, cycle)
     if spot.step is not None:
-        issues = launch.pipe[spot.step] != row.pipe
-        return Text.assemble(("issues " if issues else "", palette.muted), _call(launch, spot.step, look))
+        if launch.pipe[spot.step] != row.pipe:
+            return Text.assemble(("issues ", palette.muted), _call(launch, spot.step, look))
+        work = lane(launch, *row).work
+        later = work.steps[work.within(spot.cycle, launch.schedule.cycles)[0] + 1 :][:QUEUE_DEPTH]
+        more = np.count_nonzero(launch.schedule.start[later] <= spot.cycle) if row.pipe != Pipe.S else 0
+        return Text.assemble(_call(launch, spot.step, look), (f" +{more}" if more else "", palette.muted))
     if lane(launch, *row).waits.at(spot.cycle) is None:
         return Text.assemble(("idle", palette.ahead))
     reason = stall_at(launch, spot).reason

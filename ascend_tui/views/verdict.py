@@ -6,9 +6,10 @@ from ascend_tui.views.chart import percent
 from ascend_tui.views.findings import counted, place, quoted
 from ascend_tui.views.look import PIPE_NAMES, Look, safe
 from ascend_tui.views.paint import PIPE_TINTS
-from ascend_tui.views.wrap import labelled
+from ascend_tui.views.wrap import NOWHERE, labelled
 from emulator.analysis.advice import Advice
 from emulator.analysis.verdict import Rate, verdict
+from emulator.timing.accuracy import NOTICE
 from emulator.trace.model import Launch, Trace
 
 BOUND_FROM = 0.5  # A pipe that is busy for less of the launch than this does not bound it: the waiting does.
@@ -56,7 +57,7 @@ def verdict_lines(launch: Launch, look: Look, width: int) -> tuple[list[Text], l
     )
     rows = {
         "at best": Text(
-            f"{counted(result.lower_bound, 'cycle')} ({percent(result.efficiency)} of now) if nothing waited,"
+            f"{counted(result.lower_bound, 'cycle')} ({percent(result.efficiency)} of now) without waits and latency,"
             f" set by {result.bound_by}"
         ),
         "cores": Text(f"{result.cores} of {result.chip_cores} in use" + f", {even}" * (result.cores > 1)),
@@ -64,6 +65,10 @@ def verdict_lines(launch: Launch, look: Look, width: int) -> tuple[list[Text], l
     }
     headline = labelled("verdict", Text.assemble((bound_words(launch), palette.accent), busy), width, look)
     return headline, [line for label, text in rows.items() for line in labelled(label, text, width, look)]
+
+
+def notice_lines(look: Look, width: int) -> list[Text]:
+    return list(Text(NOTICE, look.palette.muted).wrap(NOWHERE, max(width, 2)))
 
 
 def advice_text(advice: Advice, launch: Launch, trace: Trace, look: Look) -> Text:

@@ -19,9 +19,9 @@ from ascend_tui.views.verdict import bound_words
 from ascend_tui.widgets.pane import Pane
 from emulator.analysis.critical_path import critical_path
 
-ROOMY_FROM = 46  # Rows of the terminal, from which lanes stand apart.
-HINTS = ("arrows move", "w why", "p critical path", "a all cores", "+ - zoom")
-OVERVIEW_HINTS = ("arrows move", "enter that core", "a back")
+ROOMY_FROM = 42  # Rows of the terminal, from which lanes stand apart.
+HINTS = {"arrows": "move", "w": "why", "p": "critical path", "a": "all cores", "+ -": "zoom", ", .": "next bar"}
+OVERVIEW_HINTS = {"arrows": "move", "enter": "that core", "a": "back"}
 
 
 class PipelinePane(Pane, can_focus=True):
@@ -96,9 +96,10 @@ class PipelinePane(Pane, can_focus=True):
             words.append(f"zoom {glyphs.times}{launch.schedule.cycles / board.window.span:,.0f}")
         words += ["all cores"] if self.overview else ["critical path"] * self.critical
         title = Content(f" {glyphs.separator} ".join(words))
-        for hint in (OVERVIEW_HINTS if self.overview else HINTS) * self.has_focus:
-            if title.cell_length + len(hint) + 3 < self.size.width - 2:
-                title = Content.assemble(title, (f"   {hint}", "not bold not reverse $text-muted"))
+        for key, does in (OVERVIEW_HINTS if self.overview else HINTS).items():
+            hint = Content.assemble(f"   {key}", (f" {does}", "not bold $foreground 60%")).stylize("not reverse")
+            if self.has_focus and title.cell_length + hint.cell_length < self.size.width - 2:
+                title += hint
         self.border_title = title
         self.border_subtitle = Content.from_rich_text(board.flights())
 

@@ -9,11 +9,10 @@ from textual.binding import Binding, BindingType
 
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.views.profile import ORDERS, Table, line_entries, stage_entries
-from ascend_tui.views.verdict import advice_text, pipe_table, verdict_lines
+from ascend_tui.views.verdict import advice_text, notice_lines, pipe_table, verdict_lines
 from ascend_tui.views.wrap import wrapped
 from ascend_tui.widgets.pane import ListPane
 from emulator.analysis.advice import advise
-from emulator.timing.accuracy import NOTICE
 
 TABS = ("Verdict", "Lines", "Stages")
 TAB_WIDTH = 9
@@ -66,7 +65,7 @@ class ProfilePane(ListPane):
             blank,
             *pipe_table(launch, look, width),
             blank,
-            *wrapped(Text(NOTICE, look.palette.muted), width),
+            *notice_lines(look, width),
         )
         return (*rows, *((line, None) for line in rest))
 
