@@ -22,6 +22,8 @@ QUEUE_CALL = 12
 INIT_BUFFER = 40
 SCALAR_READ = 12
 SCALAR_WRITE = 5
+# The Matmul library's own scalar operations: for a tile, and for each mmad by the Norm and by the MDL template.
+TILE_WORK, NORM_WORK, MDL_WORK = 400, 240, 90
 SCALAR_CACHE_LINE = 64  # Bytes. DK, "Scalar读写数据".
 CROSS_CORE_LATENCY = 200  # Unpublished: taken as one write to L2.
 QUEUE_DEPTH = 32  # DK, "NPU架构版本2201", for MTE1 and M; assumed for the other pipes.
@@ -50,7 +52,7 @@ CUBE_LATENCY = 45  # Fitted.
 # Bytes per cycle of one core, by source and target. DK's cube page and KPP's curves.
 PATH_RATE = {
     (Space.GM, Space.UB): 128,
-    (Space.GM, Space.L1): 256,
+    (Space.GM, Space.L1): 160,  # KPP; DK's theory is 256.
     (Space.UB, Space.GM): 76,
     (Space.L1, Space.GM): 108,  # OP, the best measured.
     (Space.UB, Space.UB): 256,
@@ -58,6 +60,9 @@ PATH_RATE = {
     (Space.L1, Space.BT): 32,
 }
 OTHER_PATH_RATE = 128
+# ND to NZ scatters each row over L1 before it begins the next.
+ND_TO_NZ_RATE = 128  # KPP, the best points of its curve.
+ND_TO_NZ_ROW = 2  # Fitted.
 LOAD_OVERHEAD = 1  # Per on-chip load. KPP.
 LOAD_LATENCY = 30  # Fitted.
 

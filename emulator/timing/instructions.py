@@ -62,6 +62,8 @@ def transfer_cost(transfer: Transfer) -> Cost:
     target, source = (operand.space for operand in transfer.operands[:2])
     rate = costs.PATH_RATE.get((source, target), costs.OTHER_PATH_RATE)
     cycles = ceil(transfer.rows * transfer.row_bytes / rate)
+    if transfer.converts_layout and target == Space.L1 and source == Space.GM:
+        cycles = transfer.rows * (costs.ND_TO_NZ_ROW + ceil(transfer.row_bytes / costs.ND_TO_NZ_RATE))
     issue = costs.ISSUE * transfer.issues
     if Space.GM in (source, target):
         return Cost(issue, max(cycles, costs.COPY_INTERVAL * transfer.issues))

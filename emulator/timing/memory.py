@@ -26,8 +26,14 @@ class Demand:
     hold: Array  # Cycles for its requests, if the chip's bandwidth is no limit.
     latency: Array
     hbm: Array  # Cycles of the whole chip's HBM that it takes.
-    l2: Array
+    l2: Array  # The same of L2, which has one channel for reads and one for writes.
+    reads: Array
     hbm_bytes: int  # Of the launch.
+
+    @property
+    def cycles(self) -> int:
+        """How long the busiest of HBM and L2's channels takes over all copies."""
+        return round(max(each.sum(dtype=float) for each in (self.hbm, self.l2[self.reads], self.l2[~self.reads])))
 
 
 def gm_operand(instruction: Instruction) -> int:
@@ -58,7 +64,7 @@ def demand(launch: Launch) -> Demand:
     steps = np.flatnonzero((shapes["operand"] >= 0)[launch.instruction])
     if not len(steps) or not launch.arrays:
         none = steps[:0]
-        return Demand(none, none, none, none, none, 0)
+        return Demand(none, none, none, none, none, none.astype(bool), 0)
     lines_each = shapes["rows"] * (shapes["row_bytes"] // LINE + 1)
     progress = _progress(launch, steps, lines_each[launch.instruction[steps]])
     order = np.argsort(progress, kind="stable")
@@ -90,9 +96,11 @@ def demand(launch: Launch) -> Demand:
     hold += misses * (costs.MISS_REQUEST - costs.HIT_REQUEST)
     latency = np.where(reads, np.where(misses > 0, costs.MISS_LATENCY, costs.HIT_LATENCY), costs.WRITE_LATENCY)
     peak, ghz = costs.bandwidth(launch.chip), launch.chip.mhz / 1000
-    hbm = (fetched + stored * costs.HBM_WRITE_COST) * (ghz / (peak.hbm * costs.HBM_EFFICIENCY))
-    l2 = moved * (ghz / (peak.l2 * costs.L2_EFFICIENCY))
-    return Demand(steps, hold, latency, hbm, l2, round(fetched.sum(dtype=float) + stored.sum(dtype=float)))
+    hbm_byte, l2_byte = ghz / (peak.hbm * costs.HBM_EFFICIENCY), ghz / (peak.l2 * costs.L2_EFFICIENCY)
+    hbm = (fetched + stored * costs.HBM_WRITE_COST) * hbm_byte
+    # A miss passes through L2 at the pace of HBM, and hits wait behind it.
+    l2 = np.maximum(0, moved - fetched) * l2_byte + fetched * hbm_byte
+    return Demand(steps, hold, latency, hbm, l2, reads, round(fetched.sum(dtype=float) + stored.sum(dtype=float)))
 
 
 def _progress(launch: Launch, steps: Array, size: Array) -> Array:

@@ -69,7 +69,7 @@ class Scheduler:
         self.end = np.full(count + 1, -1, np.int64)  # -1 until it is known. The last row stands for "no step".
         self.cause = np.full(count, -1, np.int32)
         self.held_by = np.full(count, -1, np.int32)
-        self.hbm, self.l2 = Bus(), Bus()
+        self.hbm, self.l2_writes, self.l2_reads = Bus(), Bus(), Bus()
         self.ready: list[tuple[int, int]] = []  # A heap of (cycle, physical core).
         self.parked: defaultdict[int, list[int]] = defaultdict(list)  # Physical cores, by the step they wait for.
         self.physical = physical_cores(launch)[launch.core]
@@ -124,7 +124,7 @@ class Scheduler:
             held_by=self.held_by,
             least=least,
             hbm_bytes=self.demand.hbm_bytes,
-            memory_cycles=round(max(self.demand.hbm.sum(dtype=float), self.demand.l2.sum(dtype=float))),
+            memory_cycles=self.demand.cycles,
         )
 
     def _run_core(self, core: int, steps: Array, copies: Array) -> Iterator[int]:
@@ -139,8 +139,9 @@ class Scheduler:
         issue, start, end, cause, active = (a.data for a in (self.issue, self.start, self.end, self.cause, self.active))
         held_by = self.held_by.data
         columns = steps, launch.instruction[steps], self.scalar[steps], link, queue_heads(steps, launch.pipe[steps])
-        traffic = zip(*(column[copies].data for column in (demand.latency, demand.hbm, demand.l2)), strict=True)
-        book_hbm, book_l2 = self.hbm.book, self.l2.book
+        wants = demand.latency, demand.hbm, demand.l2, demand.reads
+        traffic = zip(*(column[copies].data for column in wants), strict=True)
+        book_hbm, book_l2 = self.hbm.book, (self.l2_writes.book, self.l2_reads.book)
         # By pipe: when it can begin another step and when its work so far is done, and the steps that decide those.
         free, freed_by = [0] * len(Pipe), [-1] * len(Pipe)
         done, done_by = [0] * len(Pipe), [-1] * len(Pipe)
@@ -189,8 +190,8 @@ class Scheduler:
                     release = time + active[step]
                     if kind == COPY:
                         yield time
-                        latency, hbm, l2 = next(traffic)
-                        served = book_l2(time, l2)
+                        latency, hbm, l2, reads = next(traffic)
+                        served = book_l2[reads](time, l2)
                         if served > release:
                             release = int(served)
                         if hbm and (served := book_hbm(time, hbm)) > release:

@@ -17,12 +17,10 @@ from emulator.isa.hardware import CAPACITY, Pipe, Space
 from emulator.machine.core import running
 from emulator.machine.flags import barrier
 from emulator.machine.issue import issue
+from emulator.timing.costs import MDL_WORK, NORM_WORK, TILE_WORK
 from emulator.trace.recorder import recorder
 
 SMALL_MMAD = 10  # An mmad of fewer fractals needs a barrier before the next one on its tile.
-# The library's own scalar operations for a tile, and for each mmad by Norm and by MDL. Fitted to the scalar times of
-# the Matmul cases in tests/accuracy.
-TILE_WORK, NORM_WORK, MDL_WORK = 400, 240, 90
 
 
 class Buffers:
