@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.filter import LineFilter
 from textual.widgets import Static
 
+from ascend_tui.ide.ascii import Ascii
 from ascend_tui.ide.state import Stored
 from ascend_tui.ide.themes import DARK, LIGHT
 from ascend_tui.ide.typeahead import OrderedApp
@@ -40,8 +42,9 @@ class Ide(OrderedApp[None]):
         ascii: bool = False,
         template: Job | None = None,
     ) -> None:
-        super().__init__()
         self._job, self._specs, self._watching, self._ascii = job, breakpoints, watch, ascii
+        self._ascii_filters = [Ascii()] if ascii else []
+        super().__init__()
         self._flags = job or template or Job(Path())
         self._notes: list[str] = []
         self.workbench: Workbench | None = None
@@ -54,6 +57,9 @@ class Ide(OrderedApp[None]):
 
     def _use_settings(self, settings: Any) -> None:
         self.theme = (DARK if settings["dark"] else LIGHT).name
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii_filters]
 
     def action_toggle_theme(self) -> None:
         self.theme = (LIGHT if self.current_theme.dark else DARK).name

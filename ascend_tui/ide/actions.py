@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ascend_tui.debugger.session import Session
-from ascend_tui.ide.deck import KEYS
+from ascend_tui.ide.panes import KEYS
+from ascend_tui.widgets.lowered import LoweredScreen
 
 if TYPE_CHECKING:
     from ascend_tui.ide.workbench import Workbench
@@ -73,6 +74,11 @@ GROUPS: dict[str, dict[str, Action]] = {
         "next_file": Action("ctrl+t", "Next file of this run", lambda ide: ide.source.next_file()),
         "open": Action("ctrl+o", "Open a kernel", lambda ide: ide.pick()),
     },
+    "Tune": {
+        "pin": Action("P", "Pin this run as the baseline", lambda ide: ide.results.toggle_pin()),
+        "compare": Action("D", "Compare with the pin or last run", lambda ide: ide.results.compare()),
+        "lower": Action("A", "Show the Ascend C", lambda ide: ide.app.push_screen(LoweredScreen(ide.job, ide.look))),
+    },
     "Panes": {
         **{name: _pane(name) for name in KEYS},
         "next_pane": Action("tab", "Next pane", lambda ide: ide.deck.cycle(1)),
@@ -94,6 +100,10 @@ FOOTER = (
     *(("s", "step"), ("S", "back"), ("n", "next"), ("c", "continue"), ("b", "break"), ("e", "edit")),
     *(("colon", "command"), ("question_mark", "help"), ("q", "quit")),
 )
-FOOTER_EXTRA = (("space", "play"), ("tab", "pane"), ("z", "maximise"), ("r", "re-run"), ("ctrl+p", "palette"))
+FOOTER_EXTRA = (
+    *(("space", "play"), ("tab", "pane"), ("z", "maximise"), ("o", "out"), ("r", "re-run"), ("P", "pin")),
+    *(("D", "compare"), ("ctrl+o", "open"), ("ctrl+p", "palette")),
+)
+FOOTER_PANE = (("s", "step"), ("escape", "back"), ("question_mark", "help"), ("z", "maximise"))
 FOOTER_EDITING = (("escape", "stop editing"), ("ctrl+s", "save and run"), ("ctrl+z", "undo"), ("ctrl+f", "find"))
 FOOTER_EDITING_EXTRA = (("f1", "help"), ("ctrl+q", "quit"), ("ctrl+g", "go to line"), ("f10", "next"), ("f9", "break"))

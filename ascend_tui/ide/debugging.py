@@ -34,7 +34,7 @@ class Debugging:
 
     @property
     def activity(self) -> str:
-        return "working (ctrl+c cancels)" if self.busy else f"playing {SPEEDS[self._speed]}/s" if self._player else ""
+        return "working" if self.busy else f"playing {SPEEDS[self._speed]}/s" if self._player else ""
 
     async def call(self, work: Callable[[], str]) -> str:
         """Run a call of the session, after those before it."""
@@ -80,11 +80,13 @@ class Debugging:
 
     async def _move(self, work: Callable[[], str], done: asyncio.Future[None]) -> None:
         ide = self._ide
-        before = ide.session.cursor, ide.session.site
+        before, focus = (ide.session.cursor, ide.session.site), ide.session.focus
         try:
             ide.say(await self.call(work))
         except ValueError as error:
             ide.warn(str(error))
+        if ide.session.focus is not focus:
+            ide.deck.bring_forward("memory")
         ide.show(reveal=before != (ide.session.cursor, ide.session.site))
         done.set_result(None)
 

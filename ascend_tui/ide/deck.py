@@ -1,32 +1,21 @@
 """Lays the panes out, and keeps track of which of those that share a place is in front."""
 
+from collections.abc import Mapping
+
 from textual import events
 from textual.containers import Container
 from textual.content import Content
 from textual.geometry import Region
 from textual.widget import Widget
 
-from ascend_tui.ide.layout import Slot, place
+from ascend_tui.ide.layout import place
+from ascend_tui.ide.panes import HOMES, KEYS
 from ascend_tui.views.look import Look
 
-# Each pane's key, in the order of Tab.
-KEYS = {
-    "source": "1",
-    "queues": "2",
-    "memory": "3",
-    "variables": "4",
-    "breakpoints": "B",
-    "events": "5",
-    "findings": "6",
-    "output": "7",
-    "profile": "8",
-    "pipeline": "9",
-}
+Names = tuple[str, ...]  # Of panes that take turns in one place.
 
 
 class Deck(Container):
-    """Its children are named by `KEYS`."""
-
     DEFAULT_CSS = """
     Deck { height: 1fr; overflow: hidden hidden; }
     Deck > .pane, Deck > Editor.pane {
@@ -37,24 +26,23 @@ class Deck(Container):
     Deck > .pane:focus, Deck > Editor.pane:focus { border: round $accent; border-title-color: $accent; }
     Deck > Editor.pane.editing:focus { border: round $warning; border-title-color: $warning; }
     Deck > .side { padding: 0 0 0 1; }
-    Deck.ascii > .pane, Deck.ascii > Editor.pane { border: ascii $border-blurred; }
-    Deck.ascii > .pane:focus, Deck.ascii > Editor.pane:focus, Deck.ascii > Editor.pane.editing:focus {
-        border: ascii $accent;
-    }
     Deck > .pane:nocolor:focus, Deck > Editor.pane:nocolor:focus { border-title-style: bold reverse; }
     """
 
-    def __init__(self, *panes: Widget) -> None:
-        super().__init__(*panes)
-        self.panes = {str(pane.id): pane for pane in panes}
+    def __init__(self, panes: Mapping[str, Widget]) -> None:
+        super().__init__(*panes.values())
+        self.panes = panes
         self.look = Look()
         self.badges: dict[str, int] = {}  # How many items a pane has, for its tab.
+        self.captions: dict[str, Content] = {}  # For the lower border of a pane that needs no tabs.
         self.chart_rows, self.queue_rows = 0, (0, 0)
         self.maximised = False
         self.active = "source"
-        self._recent = list(KEYS)  # The last used comes first.
+        # The last used comes first. Where the reports have a place of their own, the verdict opens in it.
+        self._recent = sorted(KEYS, key=lambda name: name in ("findings", "output"))
         self._arranged: object = None
         for name, pane in self.panes.items():
+            pane.id = name
             pane.add_class("pane").set_class(name not in ("source", "pipeline"), "side")
             pane.border_title = name.title()
             pane.auto_links = pane.display = False
@@ -87,24 +75,27 @@ class Deck(Container):
             self.activate(event.widget.id)
 
     def arrange_panes(self) -> None:
-        places: dict[Slot, Region] = {tuple(KEYS): self.size.region}
+        places: dict[Names, Region] = {tuple(KEYS): self.size.region}
         if not self.maximised:
-            places = place(self.size, self.chart_rows, self.queue_rows, self.panes[self.active].has_class("side"))
+            slots = place(self.size, self.chart_rows, self.queue_rows, self.panes[self.active].has_class("side"))
+            places = {tuple(name for name in KEYS if HOMES[name] in slot): region for slot, region in slots.items()}
         order = [self.active, *self._recent]
-        fronts = {min(slot, key=order.index): (slot, region) for slot, region in places.items()}
+        fronts = {min(names, key=order.index): (names, region) for names, region in places.items()}
+        for name, (names, _) in fronts.items():
+            if len(names) == 1 and name in self.captions:
+                self.panes[name].border_subtitle = self.captions[name]
         if self._arranged == (arranged := (fronts, dict(self.badges), self.look)):
             return
         self._arranged = arranged
-        self.set_class(self.look.ascii, "ascii")
         for name, pane in self.panes.items():
             pane.display = name in fronts
-        for name, (slot, region) in fronts.items():
+        for name, (names, region) in fronts.items():
             pane = self.panes[name]
             pane.styles.offset, (pane.styles.width, pane.styles.height) = region.offset, region.size
-            if name != "pipeline":  # It has words of its own there.
-                pane.border_subtitle = self._tabs(slot, name, region.width - 6) if len(slot) > 1 else ""
+            if name != "pipeline" and (names[1:] or name not in self.captions):  # The chart has words of its own there.
+                pane.border_subtitle = self._tabs(names, name, region.width - 6) if names[1:] else ""
 
-    def _tabs(self, slot: Slot, front: str, width: int) -> Content:
+    def _tabs(self, names: Names, front: str, width: int) -> Content:
         """The longest form that fits."""
         for rule, keys, letters in ((True, True, 99), (False, True, 99), (False, False, 99), (False, False, 3)):
             tabs = Content(f" {self.look.glyphs.upright} " if rule else " ").join(
@@ -113,7 +104,7 @@ class Deck(Container):
                     (name.title(), "bold underline $foreground") if name == front else name.title()[:letters],
                     (f" ({self.badges[name]:,})" if self.badges.get(name) and letters > 3 else "", "$warning"),
                 ).stylize(f"@click=screen.do({name!r})")
-                for name in slot
+                for name in names
             )
             if tabs.cell_length <= width:
                 break

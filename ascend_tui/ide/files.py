@@ -51,7 +51,7 @@ def _look_at(file: str) -> Source | str:
 
 
 class Files:
-    """`on_text` hears of each buffer whose text has changed, and `on_save` of each save."""
+    """Files are known by their real paths. `on_text` hears of each change of text, and `on_save` of each save."""
 
     def __init__(
         self,
@@ -80,6 +80,12 @@ class Files:
             buffer.draft.load(lambda draft: self._restore(buffer, draft))
             self._on_text(buffer)
         return self.buffers[file]
+
+    def open_all(self, sources: dict[str, str]) -> bool:
+        """Open the files of a run. Says whether one has changed since it ran, before it could be watched."""
+        texts = {os.path.realpath(file): text for file, text in sources.items()}
+        fresh = [self.open(file, text) for file, text in texts.items() if file not in self.buffers]
+        return any(buffer.base.text != texts[buffer.file] and not buffer.edited for buffer in fresh)
 
     def _restore(self, buffer: Buffer, draft: Any) -> None:
         base, text = draft["base"], draft["text"]

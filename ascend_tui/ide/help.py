@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ascend_tui.ide.workbench import Workbench
 
 COLUMN = 50
+MOVES = ("left", "right", "up", "down", "pageup", "pagedown", "comma", "full_stop")
 TYPING = {
     "ctrl+z ctrl+y": "Undo, redo",
     "ctrl+x ctrl+c ctrl+v": "Cut, copy, paste",
@@ -43,6 +44,12 @@ def own_keys(pane: Widget) -> list[Binding]:
     """Those of a side pane or the chart. Moving in a list goes without saying."""
     bindings = vars(type(pane)).get("BINDINGS", ()) if pane.id != "source" else ()
     return [binding for binding in bindings if isinstance(binding, Binding) and binding.description]
+
+
+def pane_keys(pane: Widget) -> list[tuple[str, str]]:
+    """For the footer, which has no room for arrows or for long descriptions."""
+    keys = [(binding.key.split(",")[0], binding.description) for binding in own_keys(pane)]
+    return [(key, what[0].lower() + what[1:].partition(":")[0]) for key, what in keys if key not in MOVES]
 
 
 class Help(ModalScreen[None]):

@@ -1,14 +1,18 @@
 """Where each pane goes, for any size of terminal."""
 
+from typing import Literal
+
 from textual.geometry import Region, Size
 
-Slot = tuple[str, ...]  # Panes that take turns in one place.
+# The places of the most generous layout. With less room, several become one.
+Home = Literal["source", "queues", "memory", "variables", "events", "reports", "pipeline"]
+Slot = tuple[Home, ...]
 
-DATA = ("memory", "variables", "breakpoints")
-LISTS = ("events", "findings", "output", "profile")
-SIDE = ("queues", *DATA, *LISTS)
+DATA: Slot = ("memory", "variables")
+LISTS: Slot = ("events", "reports")
+SIDE: Slot = ("queues", *DATA, *LISTS)
 BESIDE_FROM = 100  # Columns. Below this, the side panes go under the source.
-GENEROUS = Size(180, 32)  # From here on, the side panes stand two abreast.
+GENEROUS = Size(180, 26)  # From here on, the side panes stand two abreast.
 THREE_ROWS_FROM = 19  # Rows above the chart.
 
 
@@ -37,6 +41,6 @@ def place(size: Size, chart_rows: int, queue_rows: tuple[int, int], side_focused
     data, lists = rest.split_horizontal(rest.height * 3 // 5)
     if not generous:
         return places | {DATA: data, LISTS: lists}
-    places["memory",], places["variables", "breakpoints"] = data.split_vertical(side.width * 11 // 20)
-    places["events", "profile"], places["findings", "output"] = lists.split_vertical(side.width * 11 // 20)
+    places["memory",], places["variables",] = data.split_vertical(side.width // 2)
+    places["events",], places["reports",] = lists.split_vertical(side.width // 2)
     return places

@@ -1,10 +1,14 @@
 """Decides which run is on the screen, and what it is compared with."""
 
 import asyncio
+import os
 import time
 from typing import TYPE_CHECKING
 
 from ascend_tui.ide.runs import Runs
+from ascend_tui.runner.job import Job
+from ascend_tui.views.findings import counted
+from ascend_tui.widgets.compare import CompareScreen
 from emulator.trace.model import Trace
 
 if TYPE_CHECKING:
@@ -20,9 +24,7 @@ def has_steps(trace: Trace) -> bool:
 def worth_exploring(trace: Trace) -> bool:
     """A slip in the script leaves the last good run in place. A wrong result or a stopped kernel is there to debug."""
     failure = trace.failure
-    if failure is None or failure.is_finding:
-        return has_steps(trace)
-    return has_steps(trace) and (failure.message.startswith("AssertionError") or failure.interrupted)
+    return has_steps(trace) and (failure is None or failure.is_finding or failure.message.startswith("AssertionError"))
 
 
 class Results:
@@ -54,8 +56,12 @@ class Results:
         seconds, progress = time.monotonic() - self._began, self.runs.progress
         if not self.long_running:
             return "running"
-        steps = f", {progress.steps:,} steps" if progress and progress.steps else ""
-        return f"running {seconds:.0f} s{steps} (ctrl+c cancels)"
+        words = [f"running {seconds:.0f} s"]
+        if progress and progress.line:
+            words.append(f"{os.path.basename(progress.file)}:{progress.line}")
+        if progress and progress.steps:
+            words.append(counted(progress.steps, "step"))
+        return ", ".join(words)
 
     @property
     def cycles_before(self) -> int | None:
@@ -66,8 +72,28 @@ class Results:
         launch = other.launches[cursor.launch_index]
         return launch.schedule.cycles if launch.finished and cursor.launch.finished else None
 
-    def rerun(self) -> None:
-        self.outdated = False
+    def toggle_pin(self) -> None:
+        ide = self._ide
+        if ide.session.cursor is None:
+            ide.say("There is no run to pin.")
+        elif self.baseline is ide.session.trace:
+            self.baseline = None
+            ide.say("Unpinned. Each run is compared with the one before it.")
+        else:
+            self.baseline = ide.session.trace
+            ide.say("Pinned. Later runs are compared with this one: D shows both charts, and P here unpins it.")
+        ide.show_status()
+
+    def compare(self) -> None:
+        ide, before = self._ide, self.baseline or self.previous
+        if before is None or ide.session.trace is None or before is ide.session.trace:
+            ide.say("There is no other run to compare with yet. Change something and save.")
+        else:
+            ide.app.push_screen(CompareScreen(before, ide.session.trace, self.baseline is not None, ide.look))
+
+    def rerun(self, job: Job | None = None) -> None:
+        """A `job`, such as the present one with other constants, stays for later runs too."""
+        self.runs.job, self.outdated = job or self.runs.job, False
         self.runs.start()
         self.follow()
 
@@ -84,8 +110,9 @@ class Results:
         if run is not self.runs.latest:
             return
         if trace := future.result():
-            replaces = worth_exploring(trace) or self._ide.session.cursor is None
-            await self._take(trace, replaces)
+            shown = self._ide.session.cursor
+            no_worse = shown is None or (has_steps(trace) and not worth_exploring(shown.trace))
+            await self._take(trace, replaces=no_worse or worth_exploring(trace))
         if run is self.runs.latest:
             self._began = None
             self._ide.show_status()

@@ -21,17 +21,17 @@ class Runs:
         return not self.latest.done()
 
     def start(self) -> None:
-        self.cancel()
+        self.cancel(keep=False)
         self.latest = self._submit()
 
-    def cancel(self) -> None:
+    def cancel(self, keep: bool = True) -> None:
         """End the run. `latest` then gives the trace so far, or None if it had not begun."""
         self._wanted += 1
         if self.running:
-            self._runner.cancel()
+            self._runner.cancel(keep)
 
     def close(self) -> None:
-        self.cancel()
+        self.cancel(keep=False)
         self._thread.shutdown()
         self._runner.close()
 

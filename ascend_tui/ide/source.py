@@ -1,5 +1,6 @@
 """The source pane's side of a session: which file and line it shows, its gutter, and whether it is being edited."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ from textual.content import Content
 
 from ascend_tui.debugger.lines import follow_line
 from ascend_tui.ide.ask import Ask
+from ascend_tui.views.findings import counted
 from ascend_tui.views.gutter import Marks
 from ascend_tui.views.look import safe
 from ascend_tui.views.problems import problems
@@ -34,21 +36,25 @@ class SourceView:
         if editing:
             self._ide.debugger.pause()
             self._ide.deck.activate("source")
-        self._editor.read_only = not editing
-        self._editor.set_class(editing, "editing")
+        self._editor.set_editing(editing)
         self._ide.suggestions.close()
         self._ide.show_keys()
         self.show()
 
     def reveal(self, trace: Trace, file: str, line: int) -> None:
         """Put the editor's cursor on a line of a run."""
-        if file in self._files.buffers:
-            self._files.show(file)
+        if (path := os.path.realpath(file)) in self._files.buffers:
+            self._files.show(path)
             self._editor.go_to(self._line_now(trace, file, line))
-            self._revealed = file, self._editor.line
+            self.stay()
+
+    def stay(self) -> None:
+        """Where the editor's cursor is now, it has not wandered."""
+        self._revealed = self._files.shown.file, self._editor.line
 
     def _line_now(self, trace: Trace, file: str, line: int) -> int:
-        text = self._files.buffers[file].text
+        """Where a line of a run is in the shown text."""
+        text = self._files.shown.text
         return follow_line(trace.sources.get(file, text), text, line)
 
     def show(self) -> None:
@@ -63,23 +69,35 @@ class SourceView:
         words = ["Source", *names, *(word for word, holds in states.items() if holds)]
         self._editor.border_title = Content(f" {self._ide.look.glyphs.dot} ".join(words))
         self._editor.marks = self._marks(buffer.file)
+        self.show_caption()
+
+    def show_caption(self) -> None:
+        """Under the text: where the editor's cursor is, and what its line costs."""
+        editor, deck = self._editor, self._ide.deck
+        words = [f"line {editor.line}" + (f", column {editor.cursor_location[1] + 1}" if self.editing else "")]
+        if cycles := editor.marks.cycles.get(editor.line):
+            words.append(f"{counted(cycles, 'cycle')} in all")
+        deck.captions["source"] = Content(f" {self._ide.look.glyphs.dot} ".join(words))
+        deck.arrange_panes()
 
     def _marks(self, file: str) -> Marks:
         session, latest = self._session, self._ide.results.latest
         site, trace = session.site, session.trace
-        line = self._line_now(trace, file, site.line) if trace and site and site.file == file else None
+        sources = (name for run in (trace, latest) if run for name in run.sources)
+        names = {name for name in sources if os.path.realpath(name) == file}  # As the runs know the file.
+        line = self._line_now(trace, site.file, site.line) if trace and site and site.file in names else None
         found: dict[int, tuple[str, str]] = {}
         if latest:
             for where, at, severity, message in problems(latest):
-                if where == file:
-                    found.setdefault(self._line_now(latest, file, at), (severity, message))
-        costs = self._ide.debugger.line_cycles.items()
+                if where in names:
+                    found.setdefault(self._line_now(latest, where, at), (severity, message))
+        costs = [(*place, cost) for place, cost in self._ide.debugger.line_cycles.items() if place[0] in names]
         return Marks(
             current=None if session.frame else line,
             caller=line if session.frame else None,
             breakpoints={at: point.enabled for at, point in session.line_breakpoints(file).items()},
             problems=found,
-            cycles={self._line_now(trace, file, at): cost for (where, at), cost in costs if trace and where == file},
+            cycles={self._line_now(trace, where, at): cost for where, at, cost in costs} if trace else {},
         )
 
     async def toggle_breakpoint(self, line: int | None = None) -> None:

@@ -14,6 +14,7 @@ DARK = Theme(
     warning="#f2c14e",
     error="#ff6b7a",
     variables={
+        "text-muted": "#8b93a5",
         "border-blurred": "#3a4150",
         "block-cursor-background": "#31455a",
         "block-cursor-foreground": "#ffffff",
@@ -35,6 +36,7 @@ LIGHT = Theme(
     warning="#9a6700",
     error="#cf222e",
     variables={
+        "text-muted": "#626a78",
         "border-blurred": "#b9bfc9",
         "block-cursor-background": "#bad0e8",
         "block-cursor-foreground": "#000000",

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -18,32 +18,29 @@ from ascend_tui.ide.commands import Commands
 from ascend_tui.ide.debugging import Debugging
 from ascend_tui.ide.deck import Deck
 from ascend_tui.ide.files import Buffer, Files
-from ascend_tui.ide.help import Help, Palette
+from ascend_tui.ide.help import Help, Palette, pane_keys
+from ascend_tui.ide.panes import PANES
 from ascend_tui.ide.picker import Picker
 from ascend_tui.ide.results import Results
 from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.source import SourceView
 from ascend_tui.ide.state import Stored
+from ascend_tui.runner.job import Job
 from ascend_tui.runner.watch import Watcher
 from ascend_tui.views.findings import failure_text
 from ascend_tui.views.look import Look, safe
 from ascend_tui.views.problems import headline, problems
 from ascend_tui.views.status import Status, status_line, whereabouts
-from ascend_tui.widgets.breakpoints import BreakpointsPane
 from ascend_tui.widgets.editor import Editor
-from ascend_tui.widgets.events import EventsPane
 from ascend_tui.widgets.findings import FindingsPane
 from ascend_tui.widgets.key_bar import KeyBar
 from ascend_tui.widgets.line import Line
-from ascend_tui.widgets.memory import MemoryPane
+from ascend_tui.widgets.messages import SessionChanged
 from ascend_tui.widgets.output import OutputPane
-from ascend_tui.widgets.pane import Jumped, Located, Pane
+from ascend_tui.widgets.pane import Jumped, Located
 from ascend_tui.widgets.pipeline import PipelinePane
-from ascend_tui.widgets.profile import ProfilePane
 from ascend_tui.widgets.prompt import Prompt
-from ascend_tui.widgets.queues import QueuesPane
 from ascend_tui.widgets.suggestions import Suggestions
-from ascend_tui.widgets.variables import VariablesPane
 from emulator.trace.model import Trace
 
 KEEP_EVERY = 2  # Seconds between writes of drafts and breakpoints, when they have changed.
@@ -75,7 +72,6 @@ class Workbench(Screen[Path]):
         self.look = look
         self._specs, self._notes = breakpoints, notes
         self._said: list[Text] = []
-        self._ran: set[str] = set()
         self._closed_down = False
         self._watcher = Watcher(self._disk_changed) if watch else None
         self.session = Session(runs.job.script)
@@ -84,24 +80,17 @@ class Workbench(Screen[Path]):
         self.commands: Commands = Commands(self)
         self._stored = Stored("scripts", self.warn, Path(self.session.script))
 
-        self.editor = Editor(id="source")
-        self.pipeline: PipelinePane = PipelinePane(id="pipeline")
-        self._findings, self._output = FindingsPane(id="findings"), OutputPane(id="output")
-        self._panes: list[Pane] = [
-            QueuesPane(id="queues"),
-            MemoryPane(self.session, id="memory"),
-            VariablesPane(self.session, id="variables"),
-            BreakpointsPane(self.session, id="breakpoints"),
-            EventsPane(id="events"),
-            self._findings,
-            self._output,
-            ProfilePane(id="profile"),
-            self.pipeline,
-        ]
-        self.deck: Deck = Deck(self.editor, *self._panes)
+        self.editor = Editor()
+        self.panes = {name: kind.make(self) for name, kind in PANES.items()}
+        self.pipeline = cast(PipelinePane, self.panes["pipeline"])
+        self.deck: Deck = Deck({"source": self.editor, **self.panes})
         self.prompt, self.suggestions = Prompt(), Suggestions(self.editor)
         self._status, self._problem, self._message = Line("status", 1), Line("problem", 2), Line("message", 8)
         self._keys = KeyBar()
+
+    @property
+    def job(self) -> Job:
+        return self.results.runs.job
 
     def compose(self) -> ComposeResult:
         yield from (self._status, self.deck, self._problem, self._message, self.prompt, self._keys, self.suggestions)
@@ -151,7 +140,7 @@ class Workbench(Screen[Path]):
     def show(self, reveal: bool = False) -> None:
         """Bring every part up to date. `reveal` moves the editor to the current line."""
         session = self.session
-        for pane in self._panes:
+        for pane in self.panes.values():
             if pane.cursor == session.cursor:
                 pane.redraw()
             pane.cursor = session.cursor
@@ -159,20 +148,18 @@ class Workbench(Screen[Path]):
             self.source.reveal(session.trace, session.site.file, session.site.line)
         self.source.show()
         self.show_status()
-        self._show_message()
         self._arrange()
 
     def show_run(self, trace: Trace) -> None:
         """A run has ended."""
-        fresh = {file: self.files.open(file, text) for file, text in trace.sources.items() if file not in self._ran}
-        self._ran.update(fresh)
+        missed = self.files.open_all(trace.sources)
         self._watch_files()
-        # A file is watched only once a run has used it, so it may have changed unnoticed.
-        if any(buffer.base.text != trace.sources[file] and not buffer.edited for file, buffer in fresh.items()):
+        if missed:
             self._saved()
-        self._findings.trace = self.session.trace
-        self._output.output = "\n".join(filter(None, (trace.output.rstrip("\n"), failure_text(trace, self.look).plain)))
-        if not self.session.cursor:
+        cast(FindingsPane, self.panes["findings"]).trace = self.session.trace
+        output = trace.output.rstrip("\n"), failure_text(trace, self.look).plain
+        cast(OutputPane, self.panes["output"]).output = "\n".join(filter(None, output))
+        if trace is self.session.trace and not trace.ok:
             self.deck.bring_forward("findings" if trace.findings else "output")
         self._show_problem()
         self.show(reveal=not self.source.wandered)
@@ -182,23 +169,26 @@ class Workbench(Screen[Path]):
             self.source.show()
 
     def show_status(self) -> None:
-        results, job = self.results, self.results.runs.job
+        results, job = self.results, self.job
         status = Status(
             name=job.script.name + (f"::{job.case}" if job.case else ""),
             trace=results.latest,
             cursor=self.session.cursor,
             before=results.cycles_before,
-            pinned=results.baseline is not None,
+            baseline=results.baseline,
             stale=results.stale,
             activity=results.activity or self.debugger.activity,
             constants=job.constants,
             watching=self._watcher is not None,
         )
         self._status.text = status_line(status, self.app.size.width - 2, self.look)
+        self._show_message()
 
     def show_keys(self) -> None:
         if self.source.editing:
             self._keys.keys, self._keys.extra = actions.FOOTER_EDITING, actions.FOOTER_EDITING_EXTRA
+        elif self.deck.active in self.panes:
+            self._keys.keys, self._keys.extra = actions.FOOTER_PANE, pane_keys(self.panes[self.deck.active])
         else:
             self._keys.keys, self._keys.extra = actions.FOOTER, actions.FOOTER_EXTRA
 
@@ -212,6 +202,8 @@ class Workbench(Screen[Path]):
         self._message.display = not self.prompt.open
         if self._said:
             self._message.text = Text("\n").join(self._said)
+        elif self.debugger.busy or self.results.long_running:
+            self._message.text = Text("ctrl+c cancels.", self.look.palette.muted)
         elif session.cursor:
             stack = [frame.function for frame in session.frames]
             self._message.text = whereabouts(session.cursor, stack, session.frame, self.look)
@@ -244,7 +236,7 @@ class Workbench(Screen[Path]):
 
     def _follow_theme(self) -> None:
         self.look = self.editor.look = self.deck.look = replace(self.look, dark=self.app.current_theme.dark)
-        for pane in self._panes:
+        for pane in self.panes.values():
             pane.look = self.look
         self._show_problem()
         self.show()
@@ -259,7 +251,10 @@ class Workbench(Screen[Path]):
         self.post_message(DiskChanged())
 
     def look_at_disk(self) -> None:
+        wandered = self.source.wandered
         if self.files.look_at_disk():
+            if not wandered:
+                self.source.stay()
             self._saved()
 
     def _text_changed(self, buffer: Buffer) -> None:
@@ -327,7 +322,7 @@ class Workbench(Screen[Path]):
         self.show_status()
 
     def on_descendant_focus(self) -> None:
-        if self.source.editing and self.focused in self._panes:
+        if self.source.editing and self.focused in self.panes.values():
             self.source.set_editing(False)
         self.show_keys()
 
@@ -337,6 +332,7 @@ class Workbench(Screen[Path]):
 
     def on_text_area_selection_changed(self) -> None:
         self.suggestions.close()
+        self.source.show_caption()
 
     def on_text_area_changed(self) -> None:
         self.files.take_edits()
@@ -355,6 +351,13 @@ class Workbench(Screen[Path]):
             return ""
 
         await self.debugger.move(jump)
+
+    def on_session_changed(self, event: SessionChanged) -> None:
+        self.debugger.pause()
+        self.say(event.words)
+        if event.front:
+            self.deck.activate(event.front)
+        self.show(reveal=event.moved)
 
     def on_located(self, event: Located) -> None:
         if self.session.trace:

@@ -50,6 +50,6 @@ def gutter(line: int, marks: Marks, look: Look, digits: int, figures: bool, sele
     share = cycles and cycles / max(marks.cycles.values())
     if figures:
         text.append(f"{short(cycles) if cycles else '':>4} ", palette.muted if share > 0.1 else palette.faint)
-    bar = glyphs.bars[round(share * (len(glyphs.bars) - 1))] if cycles else " "
-    text.append(bar, palette.warning if share > 0.5 else palette.muted if share > 0.1 else palette.faint)
+    bar = f" {glyphs.bars}"[round(share * len(glyphs.bars))]
+    text.append(bar, palette.warning if share > 0.5 else palette.muted)
     return text.append(" ")

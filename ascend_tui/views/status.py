@@ -18,7 +18,7 @@ class Status:
     trace: Trace | None
     cursor: Cursor | None
     before: int | None  # The launch's cycles in the previous run, or in the baseline.
-    pinned: bool
+    baseline: Trace | None
     stale: bool
     activity: str  # What is going on, such as a run.
     constants: dict[str, str]
@@ -44,12 +44,14 @@ def status_line(status: Status, width: int, look: Look) -> Text:
         cycles = launch.schedule.cycles
         parts.append((0, Text.assemble("step ", (f"{cursor.number}/{cursor.total}", palette.strong))))
         parts.append((0, Text.assemble((f"{cycles:,}", palette.strong), " cycles")))
-        if status.before is not None:
-            parts.append((2, change(status.before, cycles, look, status.pinned)))
+        if status.baseline is cursor.trace:
+            parts.append((2, Text(" (pinned)", palette.muted)))
+        elif status.before is not None:
+            parts.append((2, change(status.before, cycles, look, status.baseline is not None)))
     if status.stale:
         parts.append((1, Text("stale", palette.warning + palette.marked)))
     if status.activity:
-        parts.append((1, Text(status.activity, palette.warning)))
+        parts.append((1, Text(safe(status.activity), palette.warning)))
     if trace and trace.failure and not trace.failure.is_finding:
         parts.append((2, Text(f"{look.glyphs.error} failed", palette.error)))
     if trace and (trace.findings or not trace.failure):
@@ -67,7 +69,7 @@ def status_line(status: Status, width: int, look: Look) -> Text:
         parts.append((9, Text("watching", palette.muted)))
     while True:
         # A part that starts with a space belongs to the one before it.
-        line = Text().join(part if part.plain.startswith(" ") else Text("  ") + part for _, part in parts)[1:]
+        line = Text().join(part if part.plain.startswith(" ") else Text("  ") + part for _, part in parts)[2:]
         last = max(range(len(parts)), key=lambda index: (parts[index][0], index))
         if line.cell_len <= width or parts[last][0] == 0 or len(parts) == 1:
             return line

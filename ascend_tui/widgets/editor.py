@@ -11,13 +11,14 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Offset, Region, Spacing
+from textual.geometry import Offset
 from textual.message import Message
 from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import EditHistory, Selection, TextAreaTheme
 
+from ascend_tui.debugger.lines import follow_line
 from ascend_tui.views.gutter import Marks, gutter, gutter_width
 from ascend_tui.views.look import Look, safe
 from ascend_tui.views.syntax import Spans, lex, token_style
@@ -39,15 +40,12 @@ def _picture(control: re.Match[str]) -> str:
 
 
 class Editor(TextArea):
-    DEFAULT_CSS = """
-    Editor { padding: 0; scrollbar-size: 0 1; }
-    Editor.-read-only:dark .text-area--cursor, Editor.-read-only:light .text-area--cursor {
-        background: $foreground 35%; color: $foreground;
-    }
-    """
+    DEFAULT_CSS = "Editor { padding: 0; scrollbar-size: 0 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("k", "cursor_up", "Up", show=False),
         Binding("j", "cursor_down", "Down", show=False),
+        Binding("h", "cursor_left", "Left", show=False),
+        Binding("l", "cursor_right", "Right", show=False),
         Binding("ctrl+home", "edge(False)", "Top of the file", show=False),
         Binding("ctrl+end", "edge(True)", "End of the file", show=False),
         Binding("shift+tab", "indent(False)", "Dedent", show=False),
@@ -63,16 +61,22 @@ class Editor(TextArea):
     class GutterClicked(Message):
         line: int
 
-    def __init__(self, id: str) -> None:
-        super().__init__(id=id, soft_wrap=False, read_only=True, max_checkpoints=1000)
+    def __init__(self) -> None:
+        super().__init__(soft_wrap=False, read_only=True, max_checkpoints=1000)
         self._lexed: list[tuple[str, Spans]] = []
         self.popup_takes: Callable[[str], bool] = lambda key: False
         self._file = ""
+        self._height = 0  # Until it is first laid out.
         self._left: dict[str, tuple[str, EditHistory, Selection, Offset]] = {}
         self.cursor_blink = False
         # The default theme gives the cursor's line a foreground, which would wipe its colours.
-        self.register_theme(TextAreaTheme("source", cursor_line_style=Style(bold=False)))
-        self.theme = "source"
+        for name, cursor in (("viewing", Style(underline=True)), ("editing", Style(reverse=True))):
+            self.register_theme(TextAreaTheme(name, cursor_style=cursor, cursor_line_style=Style(bold=False)))
+        self.theme = "viewing"
+
+    def set_editing(self, editing: bool) -> None:
+        self.read_only, self.theme = not editing, "editing" if editing else "viewing"
+        self.set_class(editing, "editing")
 
     @property
     def source(self) -> str:
@@ -96,24 +100,28 @@ class Editor(TextArea):
 
     def rewrite(self, source: str) -> None:
         """Replace the whole text, as an edit that can be undone."""
-        location, scroll = self.cursor_location, self.scroll_offset
+        (row, column), scroll = self.cursor_location, self.scroll_offset
+        shift = follow_line(self.source, source, row + 1) - 1 - row
         self.history.checkpoint()
         self.replace(source.translate(TO_EDITOR), (0, 0), self.document.end, maintain_selection_offset=False)
-        self.move_cursor(location)
-        self.scroll_to(*scroll, animate=False, immediate=True)
+        self.move_cursor((row + shift, column))
+        self.scroll_to(scroll.x, scroll.y + shift, animate=False, immediate=True)
         self._colour()
 
     def go_to(self, line: int) -> None:
         """Put the cursor on a line, with some lines in sight around it. A far line comes to the middle."""
         row = max(0, min(line, self.document.line_count) - 1)
-        height = self.scrollable_content_region.height
-        near = -height // 2 <= row - self.scroll_offset.y < height * 3 // 2
         text = self.document[row]
+        scroll = self.scroll_offset
         self.move_cursor((row, len(text) - len(text.lstrip())))
+        self._scroll_near_cursor(scroll.y)
+
+    def _scroll_near_cursor(self, top: int) -> None:
+        row, height = self.cursor_location[0], self.scrollable_content_region.height
+        near = -height // 2 <= row - top < height * 3 // 2 and self._height > 0
         margin = min(3, (height - 1) // 2) if near else (height - 1) // 2
-        self.scroll_to_region(
-            Region(0, row, 1, 1), spacing=Spacing(margin, 0, margin, 0), animate=False, immediate=True
-        )
+        top = min(max(top, row + margin + 1 - height), row - margin)
+        self.scroll_to(0, max(0, top), animate=False, immediate=True, force=True)
 
     def find(self, needle: str, *, backwards: bool = False, again: bool = True) -> tuple[int, int]:
         """Select the next match, and give its rank and the number of matches. Capitals make case matter."""
@@ -220,6 +228,12 @@ class Editor(TextArea):
 
     def on_resize(self) -> None:
         self.figures = self.outer_size.width >= FIGURES_FROM
+        self.call_after_refresh(self._resized)
+
+    def _resized(self) -> None:
+        self._scroll_near_cursor(self.scroll_offset.y)
+        self.scroll_cursor_visible()
+        self._height = self.size.height
 
     def watch_look(self) -> None:
         self.notify_style_update()

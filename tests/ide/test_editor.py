@@ -14,10 +14,10 @@ from ascend_tui.widgets.editor import Editor
 async def editing(text):
     app = App()
     async with app.run_test(size=(60, 12)) as pilot:
-        editor = Editor(id="source")
+        editor = Editor()
         await app.mount(editor)
         editor.switch("k.py", text)
-        editor.read_only = False
+        editor.set_editing(True)
         editor.focus()
         await pilot.pause()
         yield editor, pilot
@@ -63,7 +63,7 @@ async def test_colours_follow_a_string_over_several_lines():
 async def test_the_gutter():
     async with editing("a\nb\n") as (editor, _):
         editor.marks = Marks(1, None, {1: True, 2: False}, {2: ("error", "race: [x]")}, {1: 80, 2: 1})
-        assert [editor.render_line(y).text.rstrip() for y in range(2)] == ["●▶  1 █ a", "○   2✗▁ b  ✗ race: [x]"]
+        assert [editor.render_line(y).text.rstrip() for y in range(2)] == ["●▶  1 █ a", "○   2✗  b  ✗ race: [x]"]
 
 
 async def test_find_wraps_around_and_minds_case_only_for_capitals():

@@ -1,9 +1,9 @@
 from itertools import combinations, product
+from typing import get_args
 
 from textual.geometry import Size
 
-from ascend_tui.ide.deck import KEYS
-from ascend_tui.ide.layout import place
+from ascend_tui.ide.layout import Home, place
 
 OTHER_ROWS = 3  # Status, message and keys.
 
@@ -11,7 +11,7 @@ OTHER_ROWS = 3  # Status, message and keys.
 def test_panes_tile_the_screen_at_any_size():
     for width, height, focused in product((1, 20, 80, 99, 100, 120, 180, 250), range(1, 70), (False, True)):
         places = place(Size(width, height), 6, (7, 4), focused)
-        assert sorted(name for slot in places for name in slot) == sorted(KEYS)
+        assert sorted(name for slot in places for name in slot) == sorted(get_args(Home))
         assert sum(region.area for region in places.values()) == width * height
         assert not any(a.intersection(b).area for a, b in combinations(places.values(), 2))
         assert places["pipeline",].height >= min(height, 8)
