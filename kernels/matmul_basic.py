@@ -46,8 +46,7 @@ def matmul_basic(a: asc.GlobalAddress, b: asc.GlobalAddress, c: asc.GlobalAddres
         c_l0 = queue_co1.alloc_tensor(asc.float32)
         for k in range(0, K, BASE_K):
             copy_in(a_gm[row * K + k :], b_gm[k * N + column :], queue_a1, queue_b1)
-            split_a(queue_a1, queue_a2)
-            split_b(queue_b1, queue_b2)
+            split(queue_a1, queue_b1, queue_a2, queue_b2)
             compute(k, c_l0, queue_a2, queue_b2)
         queue_co1.enque(c_l0)
         aggregate(c_gm[row * N + column :], queue_co1)
@@ -55,36 +54,30 @@ def matmul_basic(a: asc.GlobalAddress, b: asc.GlobalAddress, c: asc.GlobalAddres
 
 @asc.jit
 def copy_in(a_gm, b_gm, queue_a1, queue_b1):
-    # Rows (ND) become columns of fractals (NZ): one matrix, its size, its row length in GM, its height in L1.
     a_l1 = queue_a1.alloc_tensor(asc.half)
-    asc.data_copy(a_l1, a_gm, asc.Nd2NzParams(1, BASE_M, BASE_K, 0, K, BASE_M, 1, 0))
-    queue_a1.enque(a_l1)
     b_l1 = queue_b1.alloc_tensor(asc.half)
+    # Rows (ND) become columns of fractals (NZ): one matrix, its size, its row length in GM, its height in L1.
+    asc.data_copy(a_l1, a_gm, asc.Nd2NzParams(1, BASE_M, BASE_K, 0, K, BASE_M, 1, 0))
     asc.data_copy(b_l1, b_gm, asc.Nd2NzParams(1, BASE_K, BASE_N, 0, N, BASE_K, 1, 0))
+    queue_a1.enque(a_l1)
     queue_b1.enque(b_l1)
 
 
 @asc.jit
-def split_a(queue_a1, queue_a2):
-    # L0A wants rows of fractals, so each column of them is spread out.
+def split(queue_a1, queue_b1, queue_a2, queue_b2):
     a_l1 = queue_a1.deque(asc.half)
-    a_l0 = queue_a2.alloc_tensor(asc.half)
-    params = asc.LoadData2DParams(repeat_times=BASE_M // 16, src_stride=1, dst_gap=K_FRACTALS - 1)
-    for i in range(K_FRACTALS):
-        asc.load_data(a_l0[i * FRACTAL :], a_l1[i * 16 * BASE_M :], params)
-    queue_a2.enque(a_l0)
-    queue_a1.free_tensor(a_l1)
-
-
-@asc.jit
-def split_b(queue_b1, queue_b2):
-    # L0B wants rows of fractals too, and each fractal transposed.
     b_l1 = queue_b1.deque(asc.half)
+    a_l0 = queue_a2.alloc_tensor(asc.half)
     b_l0 = queue_b2.alloc_tensor(asc.half)
-    params = asc.LoadData2DParams(repeat_times=BASE_N // 16, src_stride=K_FRACTALS, if_transpose=True)
+    # L0A and L0B want rows of fractals: A's columns are spread out, and B's rows are gathered and transposed.
+    spread = asc.LoadData2DParams(repeat_times=BASE_M // 16, src_stride=1, dst_gap=K_FRACTALS - 1)
+    gather = asc.LoadData2DParams(repeat_times=BASE_N // 16, src_stride=K_FRACTALS, if_transpose=True)
     for i in range(K_FRACTALS):
-        asc.load_data(b_l0[i * 16 * BASE_N :], b_l1[i * FRACTAL :], params)
+        asc.load_data(a_l0[i * FRACTAL :], a_l1[i * 16 * BASE_M :], spread)
+        asc.load_data(b_l0[i * 16 * BASE_N :], b_l1[i * FRACTAL :], gather)
+    queue_a2.enque(a_l0)
     queue_b2.enque(b_l0)
+    queue_a1.free_tensor(a_l1)
     queue_b1.free_tensor(b_l1)
 
 

@@ -107,12 +107,12 @@ class PaddedToFractals(Transfer):
 def nd_to_nz_instruction(
     target: Space, dtype: DataType, matrices: Axis, rows: Axis, columns: int, column_pitch: int, bypasses_l2: bool
 ) -> Instruction:
-    """`column_pitch` is the bytes from one column of blocks to the next, in the target."""
+    """`column_pitch` is the bytes from one column of blocks to the next. In UB, a 32-bit column is two blocks wide."""
     size = dtype.size
-    c0 = BLOCK // size
+    c0 = SIDE if target is Space.UB and size == 4 else BLOCK // size
     blocks = ceil_div(columns, c0)
     dst = operand("dst", Access.WRITE, target, dtype, matrices[:2], rows[:2], (blocks, column_pitch), (c0, size))
-    row = ((columns, size),) if columns % c0 else ((blocks, BLOCK), (c0, size))
+    row = ((columns, size),) if columns % c0 else ((blocks, c0 * size), (c0, size))
     src = operand("src", Access.READ, Space.GM, dtype, matrices[::2], rows[::2], *row)
     return (PaddedToFractals if columns % c0 else Copy)(
         name="data_copy",
