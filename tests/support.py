@@ -13,7 +13,10 @@ from pathlib import Path
 from ascend_tui.runner.job import Job, Limits
 from ascend_tui.runner.source import source_of
 from ascend_tui.runner.worker import execute
-from emulator.trace.store import load
+from emulator.imports import emulated_imports
+from emulator.run import Run
+from emulator.trace.model import Trace
+from emulator.trace.store import Reader, load
 from emulator.user_code import in_library
 
 ROOT = Path(__file__).parents[1]
@@ -46,6 +49,14 @@ def run_source(text, **options):
     path = Path(tempfile.mkdtemp(dir=_SCRIPTS)) / "script.py"
     path.write_text(textwrap.dedent(text), encoding="utf-8")
     return run_file(path, **options)
+
+
+@contextlib.contextmanager
+def emulated(folder=None):
+    """Lets a test launch its own kernels. Gives the trace, which grows with each launch."""
+    trace = Trace(Path())
+    with Run(sink=Reader(trace).add, folder=folder), emulated_imports(0):
+        yield trace
 
 
 def serious(trace):

@@ -2,6 +2,7 @@
 
 import _thread
 import atexit
+import gc
 import importlib
 import json
 import os
@@ -26,7 +27,7 @@ from emulator.trace import store
 from emulator.user_code import in_library
 
 HEARTBEAT_SECONDS = 0.2
-WORTH_PRELOADING = ("torch",)
+WORTH_PRELOADING = ("torch", "ml_dtypes")
 
 
 def execute(job: Job, source: str, folder: Path) -> None:
@@ -117,6 +118,7 @@ def main() -> None:
     for name in sys.argv[2:]:
         with suppress(Exception):  # The script meets the same error, at its own line.
             importlib.import_module(name)
+    gc.freeze()  # Or each full collection would walk all that has been imported.
     try:
         job, source, folder = pickle.load(line.requests)
     except EOFError:

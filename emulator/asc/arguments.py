@@ -10,7 +10,7 @@ from emulator.asc.struct import Struct
 from emulator.asc.tensor import GlobalAddress
 from emulator.checks.report import report
 from emulator.dialect.scalars import NUMBERS, ConstExpr, to_runtime
-from emulator.isa.dtype import bfloat16, from_numpy
+from emulator.isa.dtype import from_numpy
 from emulator.isa.hardware import Space
 from emulator.isa.layout import Array
 from emulator.machine.memory import Memory
@@ -70,7 +70,7 @@ class Arguments:
                     f"{name} is not contiguous: pyasc copies it back as if it were, which scrambles it and its base",
                     f"pass np.ascontiguousarray({name}), or {name}.contiguous() in torch",
                 )
-            if array.host.dtype == bfloat16.numpy:
+            if array.host.dtype.name == "bfloat16":
                 report("not-portable", f"{name} is bfloat16, which pyasc 1.1.1 lacks", "use float16 or float32")
 
     def for_core(self) -> dict[str, Any]:

@@ -113,7 +113,7 @@ def whole_part(dst: BaseTensor, count: int) -> int:
         report(
             "truncated-copy",
             f"data_copy asks for {count:,} {dst.dtype} elements ({size:,} bytes) and moves only whole 32-byte blocks:"
-            f" the last {(size - moved) // dst.dtype.size} are dropped",
+            f" it drops the last {(size - moved) // dst.dtype.size}",
             "move a tail with asc.data_copy_pad, whose length counts bytes",
         )
         excuse(dst, moved, size)

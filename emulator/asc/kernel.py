@@ -135,4 +135,6 @@ def kernel_type(options: CompileOptions, names: set[str]) -> KernelType:
 
 
 def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
-    return partial(Kernel, **options) if fn is None else Kernel(fn, **options)
+    if fn is None:
+        return partial(jit, **options)
+    return fn if isinstance(fn, type) else Kernel(fn, **options)  # A class's methods run as plain ones do.

@@ -14,7 +14,13 @@ from emulator.trace.model import Launch
 ACCUMULATING = ("add", "sub", "mul", "max", "min", "add_relu", "sub_relu")
 
 
-def overlaps(launch: Launch) -> Iterator[Finding]:
+def overlaps(launch: Launch, so_far: list[Finding]) -> Iterator[Finding]:
+    """An operand that runs past its buffer into the next one has been reported for that."""
+    explained = {(finding.file, finding.line) for finding in so_far if finding.code == "out-of-bounds"}
+    return (finding for finding in _all_overlaps(launch) if (finding.file, finding.line) not in explained)
+
+
+def _all_overlaps(launch: Launch) -> Iterator[Finding]:
     vector = np.flatnonzero(launch.column(lambda each: getattr(each, "lockstep", False), bool))
     vector = vector[np.argsort(launch.instruction[vector], kind="stable")]
     ids, first = np.unique(launch.instruction[vector], return_index=True)

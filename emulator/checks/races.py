@@ -1,5 +1,6 @@
 """`race` and `cross-core-race`: conflicts that nothing orders."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from emulator.checks.conflicts import Conflicts
 from emulator.checks.order import Order
 from emulator.checks.report import related
+from emulator.checks.scalar_cache import incoherent
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import CubeInstruction, Instruction
 from emulator.isa.layout import Array, common_runs
@@ -60,63 +62,61 @@ class End:
 
 def races(
     launch: Launch, pairs: Conflicts, so_far: list[Finding], changes: dict[int, tuple[int, int]]
-) -> list[Finding]:
+) -> Iterator[Finding]:
     earlier, later = pairs.accesses.step[pairs.earlier], pairs.accesses.step[pairs.later]
-    rows = np.flatnonzero(~_ordered_by_hardware(launch, earlier, later))
-    if len(rows):
-        rows = rows[~Order(launch).holds(earlier[rows], later[rows])]
+    order = Order(launch)
+    racing = ~_ordered_by_hardware(launch, earlier, later)
+    racing[racing] = ~order.holds(earlier[racing], later[racing])
+    unwritten, stale = incoherent(launch, pairs, order, np.flatnonzero(~racing))
     for cause in so_far:
         if cause.code in CAUSES and cause.severity == "error":
             here = np.array([(site.file, site.line) == (cause.file, cause.line) for site in launch.sites], bool)
-            at_fault = here[launch.site[earlier[rows]]] | here[launch.site[later[rows]]]
-            rows = rows[~(at_fault & (later[rows] + 1 >= cause.met))]
-    crosses = launch.core[earlier[rows]] != launch.core[later[rows]]
-    findings = []
-    for chosen in (_one_per_missing_flag(launch, rows[~crosses], earlier, later), rows[crosses]):
-        chosen = chosen[np.argsort(later[chosen], kind="stable")]
-        lines = launch.site[later[chosen]].astype(np.int64) * len(Pipe) + launch.pipe[earlier[chosen]]
+            racing &= ~((here[launch.site[earlier]] | here[launch.site[later]]) & (later + 1 >= cause.met))
+    crosses = launch.core[earlier] != launch.core[later]
+    kinds: list[tuple[Array, Callable[[list[tuple[End, End]]], Finding]]] = [
+        (_causes(order, np.flatnonzero(racing & ~crosses), earlier, later), lambda ends: _race(*ends[0])),
+        (np.flatnonzero(racing & crosses), lambda ends: _cross_core_race(ends, changes)),
+        (unwritten, lambda ends: _cache_race(*ends[0], written_back=False)),
+        (np.setdiff1d(stale, unwritten), lambda ends: _cache_race(*ends[0], written_back=True)),
+    ]
+    for rows, describe in kinds:
+        rows = rows[np.argsort(later[rows], kind="stable")]
+        lines = launch.site[later[rows]].astype(np.int64) * len(Pipe) + launch.pipe[earlier[rows]]
         for line in np.unique(lines):
-            its = chosen[lines == line]
-            ends = [
-                (End(launch, pairs, pairs.earlier[row]), End(launch, pairs, pairs.later[row]))
-                for row in its[:MAX_COMPARED]
-            ]
-            first, second = ends[0]
-            finding = _race(first, second) if first.core == second.core else _cross_core_race(ends, changes)
+            its = rows[lines == line]
+            ends = zip(pairs.earlier[its[:MAX_COMPARED]], pairs.later[its[:MAX_COMPARED]], strict=True)
+            finding = describe([(End(launch, pairs, first), End(launch, pairs, second)) for first, second in ends])
             finding.count = len(np.unique(later[its]))
-            findings.append(finding)
-    return findings
+            yield finding
 
 
 def _ordered_by_hardware(launch: Launch, earlier: Array, later: Array) -> Array:
-    def cube(instruction: Instruction) -> int:
-        """1 for a product that is large, and 2 or 3 if it has a unit flag."""
-        if not isinstance(instruction, CubeInstruction):
-            return 0
-        return (-(-instruction.m // 16) * -(-instruction.n // 16) >= SMALL_MMAD) + 2 * instruction.unit_flag
+    def is_large_product(each: Instruction) -> bool:
+        return isinstance(each, CubeInstruction) and -(-each.m // 16) * -(-each.n // 16) >= SMALL_MMAD
 
     atomic = launch.column(lambda each: ("", "add", "max", "min").index(each.atomic or ""), np.int8)
-    product = launch.column(cube, np.int8)
-    first, second = launch.pipe[earlier], launch.pipe[later]
     on_vector = ~np.array([core.cube for core in launch.cores])[launch.core[later]]
-    own = (first == Pipe.S) & on_vector & (launch.auto_sync or launch.insert_sync)
-    own |= (first == Pipe.M) & (second == Pipe.M) & (product[earlier] & 1 > 0)
-    own |= ((first == Pipe.FIX) & (product[later] > 1)) | ((second == Pipe.FIX) & (product[earlier] > 1))
+    own = (launch.pipe[earlier] == Pipe.S) & on_vector & (launch.auto_sync or launch.insert_sync)
+    own |= (launch.pipe[later] == Pipe.M) & launch.column(is_large_product, bool)[earlier]
     own &= launch.core[earlier] == launch.core[later]
     ordered: Array = own | ((atomic[earlier] > 0) & (atomic[earlier] == atomic[later]))
     return ordered
 
 
-def _one_per_missing_flag(launch: Launch, rows: Array, earlier: Array, later: Array) -> Array:
-    """A flag before one racing step would also order the races that reach across it."""
-    first, second = earlier[rows], later[rows]
-    event = (launch.core[first].astype(np.int64) * len(Pipe) + launch.pipe[first]) * len(Pipe) + launch.pipe[second]
-    order = np.lexsort((-first, second, event))
-    first, second, event = first[order], second[order], event[order]
-    keep = np.ones(len(rows), bool)
-    keep[1:] = (event[1:] != event[:-1]) | (first[1:] >= second[:-1])
-    kept: Array = rows[order][keep]
-    return kept
+def _causes(order: Order, rows: Array, earlier: Array, later: Array) -> Array:
+    """Leave out the races that the flag for an earlier one would order too."""
+    launch = order.launch
+    for same_event in (True, False):
+        first, second = earlier[rows], later[rows]
+        lane = launch.core[first].astype(np.int64) * len(Pipe) + launch.pipe[first]
+        group = lane * len(Pipe) + launch.pipe[second] * same_event
+        by_time = np.lexsort((-first, second, group))
+        rows, first, second, group = rows[by_time], first[by_time], second[by_time], group[by_time]
+        follows = (group[1:] == group[:-1]) & (first[1:] < second[:-1])
+        if not same_event:
+            follows &= order.holds(second[:-1], second[1:])
+        rows = np.delete(rows, np.flatnonzero(follows) + 1)
+    return rows
 
 
 def _shared(first: End, second: End) -> Array:
@@ -207,3 +207,16 @@ def _cross_core_race(ends: list[tuple[End, End]], changes: dict[int, tuple[int, 
             help = "put asc.sync_all(), or a cross-core flag that follows the first access's pipe, between the two"
     note = f"{first.deed} on {first.core} here"
     return _finding("cross-core-race", "error" if harmful else "warning", message, help, first, second, note)
+
+
+def _cache_race(first: End, second: End, written_back: bool) -> Finding:
+    line, elsewhere = first.launch.site_at(first.step).line, first.core != second.core
+    where = f"line {line}" + (f" on {first.core}" if elsewhere else "")
+    if written_back:
+        message = f"{second.deed} from a cache line that {second.core} loaded before {where} wrote to GM"
+    else:
+        message = f"{second.deed} on {second.core}, while what {where} wrote is still in the scalar unit's cache"
+    help = "call asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE, tensor) "
+    help += "just before this line" if written_back else f"after line {line}"
+    code = "cross-core-race" if elsewhere else "race"
+    return _finding(code, "error", message, help, first, second, f"{first.deed} on {first.pipe} here")

@@ -43,11 +43,6 @@ class JitFunction:
     """What `@asc.jit` makes of a function."""
 
     def __init__(self, fn: Callable[..., Any]) -> None:
-        if isinstance(fn, type):
-            raise TypeError(
-                f"@asc.jit goes on functions, not on the class {fn.__name__}: "
-                "leave the class plain, and build it inside a jit function"
-            )
         if not isinstance(fn, FunctionType):
             raise TypeError(f"@asc.jit goes directly on a function, not on a {type(fn).__name__}")
         update_wrapper(self, fn)

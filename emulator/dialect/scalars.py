@@ -122,7 +122,7 @@ CLASSES: dict[DataType, Any] = {
 }
 Bit, Int32, Float32 = CLASSES[dtypes.int1], CLASSES[dtypes.int32], CLASSES[dtypes.float32]
 FALSE, TRUE = Bit(0), Bit(1)
-NUMBERS = (int, float, np.number, np.bool_, dtypes.bfloat16.numpy.type)
+NUMBERS = (int, float, np.generic)
 
 
 def is_runtime(value: Any) -> TypeGuard[Any]:

@@ -1,9 +1,9 @@
 """pyasc's element types, and bfloat16, which the chip has and pyasc lacks."""
 
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from emulator.trace.values import Handle, Opaque
@@ -55,6 +55,18 @@ class DataType(Handle):
         return self.size
 
 
+class BFloat16(DataType):
+    """ml_dtypes can take half a second to import, so it waits until a kernel needs it."""
+
+    name, size, bitwidth = "bfloat16", 2, 16
+
+    @cached_property
+    def numpy(self) -> np.dtype[Any]:  # type: ignore[override]
+        import ml_dtypes
+
+        return np.dtype(ml_dtypes.bfloat16)
+
+
 BY_NAME: dict[str, DataType] = {}
 
 
@@ -75,6 +87,6 @@ int1 = define("int1", np.bool_, 1)
 int8, int16, int32, int64 = map(define, ("int8", "int16", "int32", "int64"))
 uint8, uint16, uint32, uint64 = map(define, ("uint8", "uint16", "uint32", "uint64"))
 float16, float32, float64 = map(define, ("float16", "float32", "float64"))
-bfloat16 = define("bfloat16", ml_dtypes.bfloat16)
+bfloat16 = BY_NAME["bfloat16"] = object.__new__(BFloat16)
 half, float_, double, int_ = float16, float32, float64, int32
 KnownTypes = SimpleNamespace(**BY_NAME, half=half, float_=float_, double=double, int_=int_, bit=int1, bool_=int8)

@@ -12,9 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from emulator.isa.hardware import Pipe, Space, Stage
+from emulator.isa.hardware import CAPACITY, Pipe, Space, Stage
 from emulator.isa.layout import Array, Layout
 from emulator.trace.values import Site
+
+GOOD = memoryview(bytes(max(CAPACITY.values())))  # The marks of written data, to compare against.
 
 
 class Access(IntEnum):
@@ -61,9 +63,12 @@ class Instruction:
         return frozenset(operand.space for operand in self.operands)
 
     @cached_property
-    def plan(self) -> tuple[tuple[Layout, int, bool], ...]:
-        """Each operand's layout, alignment and whether it is written: what every issue needs."""
-        return tuple((operand.layout, operand.align, operand.access.writes) for operand in self.operands)
+    def plan(self) -> tuple[tuple[Layout, int, bool, memoryview], ...]:
+        """What every issue needs of each operand: layout, alignment, whether it is written, and good marks for it."""
+        return tuple((each.layout, each.align, each.access.writes, GOOD[: each.layout.span]) for each in self.operands)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "plan"}
 
     def operand_name(self, index: int, site: Site) -> str:
         """An operand as the user spelled it in a statement, or else by its parameter's name."""

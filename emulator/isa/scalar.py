@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from emulator.isa.dtype import DataType
-from emulator.isa.hardware import Space
+from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import Access, Instruction, Operand
 from emulator.isa.layout import Array, Layout
 
@@ -32,4 +32,4 @@ def set_value_instruction(space: Space, dtype: DataType) -> Instruction:
 
 CACHE_LINE = 64
 # Writes the scalar unit's dirty lines back to GM, and drops them: all, or the one at the address that is its value.
-FLUSH = Instruction(name="data_cache_clean_and_invalid")
+FLUSH = Instruction(name="data_cache_clean_and_invalid", before=(Pipe.S,))

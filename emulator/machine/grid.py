@@ -53,6 +53,7 @@ class Grid:
         self.cores = [Core(self, index, info) for index, info in enumerate(infos)]
         self.group_size = len(infos) // blocks
         self.mixed = self.group_size > 1
+        self.lacks_core = False  # It has been reported that a call needs the other kind of core.
         self.resident = chip.cube_cores if infos[0].cube else chip.vector_cores  # Groups on the chip at once.
         self._states: dict[type, Any] = {}
         self._waits: dict[Core, Wait] = {}

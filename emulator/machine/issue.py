@@ -8,14 +8,12 @@ from emulator.checks import bounds, unwritten
 from emulator.checks.queues import used_after_free
 from emulator.checks.report import report
 from emulator.isa.execute import execute
-from emulator.isa.hardware import CAPACITY, Space
+from emulator.isa.hardware import Space
 from emulator.isa.instruction import Instruction
 from emulator.machine.core import Core, running
 from emulator.machine.flags import check_not_held
 from emulator.machine.memory import Tensor
 from emulator.trace.recorder import recorder
-
-GOOD = memoryview(bytes(max(CAPACITY.values())))  # The marks of good data, to compare against.
 
 
 def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: int = -1) -> int:
@@ -26,9 +24,10 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
         return -1
     if core.early_waits:
         check_not_held(core, instruction)
-    plain, tainted, views, before = True, False, [], None
-    for (layout, align, writes), tensor in zip(instruction.plan, tensors, strict=True):
+    plain, tainted, views, addresses, before = True, False, [], [], None
+    for (layout, align, writes, good), tensor in zip(instruction.plan, tensors, strict=True):
         memory, address, lease = tensor.memory, tensor.address, tensor.lease
+        addresses.append(address)
         if lease is not None:
             if tile < 0:
                 tile = lease.tile
@@ -40,11 +39,14 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
         if address % align or address < tensor.start or end > tensor.end or layout.index is not None:
             plain = False
             continue
-        if memory.marks is not None and (memory.base or not memory.marks.startswith(GOOD[: layout.span], offset)):
-            tainted = True
-        views.append(ndarray(layout.shape, layout.dtype, memory.data, offset, layout.strides))
+        if memory.base:
+            tainted |= memory.marks is not None
+            views.append(ndarray(layout.shape, layout.dtype, memory.data, offset, layout.strides))
+        else:
+            tainted |= not memory.marks.startswith(good, offset)  # type: ignore[union-attr]
+            views.append(memory.views[layout, offset])
     step = recorder.step(instruction, tile)
-    recorder.addresses += [tensor.address for tensor in tensors]
+    recorder.addresses += addresses
     if value is not None:
         recorder.values[step] = value
     if not plain:
@@ -69,7 +71,8 @@ def check_operands(core: Core, instruction: Instruction, tensors: tuple[Tensor, 
 
 def wrong_core(core: Core, instruction: Instruction) -> None:
     """Both kinds of core run a mixed kernel's body, each skipping the other's work. Elsewhere it is a mistake."""
-    if not core.grid.mixed:
+    if not core.grid.mixed and not core.grid.lacks_core:
+        core.grid.lacks_core = True
         needs, kernel_type = ("vector", "AIV_ONLY") if core.info.cube else ("cube", "AIC_ONLY")
         crosses = Space.UB in instruction.spaces and len(instruction.spaces - {Space.GM}) > 1
         report(

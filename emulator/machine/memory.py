@@ -7,19 +7,34 @@ import numpy as np
 from emulator.isa.dtype import DataType
 from emulator.isa.execute import POISON
 from emulator.isa.hardware import CAPACITY, Space
-from emulator.isa.layout import Array
+from emulator.isa.layout import Array, Layout
 from emulator.trace.values import Handle, Site, TensorRef
 
 if TYPE_CHECKING:
     from emulator.machine.queue import Lease
 
 UNWRITTEN = 1  # A byte's mark. 0 is good data; higher marks say which statement computed it from unwritten data.
+MAX_VIEWS = 4096
+
+
+class Views(dict[tuple[Layout, int], Array]):
+    """Arrays over an on-chip memory, by layout and offset. A loop uses the same few again and again."""
+
+    def __init__(self, data: Array) -> None:
+        self.data = data
+
+    def __missing__(self, key: tuple[Layout, int]) -> Array:
+        if len(self) >= MAX_VIEWS:
+            self.clear()
+        layout, offset = key
+        view = self[key] = np.ndarray(layout.shape, layout.dtype, self.data, offset, layout.strides)
+        return view
 
 
 class Memory:
     """One on-chip memory of one core, or one array in GM."""
 
-    __slots__ = ("base", "borrowed", "changes", "data", "marks", "name", "space", "written")
+    __slots__ = ("base", "borrowed", "changes", "data", "marks", "name", "space", "views", "written")
 
     def __init__(self, space: Space, name: str, data: Array, base: int = 0) -> None:
         self.space = space
@@ -28,6 +43,7 @@ class Memory:
         self.base = base
         self.borrowed = space is Space.GM  # `data` is still the host's, and is copied before the first write.
         self.marks = None if space is Space.GM else bytearray([UNWRITTEN]) * len(data)
+        self.views = Views(data)
         self.written = (0, 0)  # In GM: the addresses between which all writes so far lie.
         self.changes: dict[int, tuple[int, int]] = {}  # By step, for writes in there: the addresses that changed.
 

@@ -43,7 +43,9 @@ def finish(
     launch.links = links[np.argsort(links[:, 0], kind="stable")]
     _number_tiles(launch)
     folded: dict[tuple[str, str, int], Finding] = {}
-    for finding in sorted([*so_far, *overlaps(launch), *races(launch, pairs, so_far, changes)], key=lambda it: it.met):
+    for finding in sorted(
+        [*so_far, *overlaps(launch, so_far), *races(launch, pairs, so_far, changes)], key=lambda it: it.met
+    ):
         if finding.stops or not _ignored(finding, launch, sources):
             if finding.step is not None:
                 finding.step = None if not len(launch) else min(max(finding.step, 0), len(launch) - 1)
