@@ -55,7 +55,9 @@ class BreakpointList:
     def switch(self, breakpoint: Breakpoint) -> None:
         """Disable it, or enable it again."""
         other = replace(breakpoint, enabled=not breakpoint.enabled)
-        self._entries = tuple(replace(it, breakpoint=other) if it.breakpoint == breakpoint else it for it in self._entries)
+        self._entries = tuple(
+            replace(it, breakpoint=other) if it.breakpoint == breakpoint else it for it in self._entries
+        )
 
     def in_file(self, file: str) -> list[Breakpoint]:
         file = os.path.realpath(file)
@@ -67,7 +69,9 @@ class BreakpointList:
     def set_text(self, file: str, text: str, *, settle: bool = False) -> None:
         file = os.path.realpath(file)
         self._texts[file] = text
-        self._entries = tuple(it.moved(text, settle=settle) if it.breakpoint.name == file else it for it in self._entries)
+        self._entries = tuple(
+            it.moved(text, settle=settle) if it.breakpoint.name == file else it for it in self._entries
+        )
 
     def use(self, trace: Trace) -> None:
         self._trace = trace

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.tensors import Tensor
 from emulator.isa.layout import Array
 
@@ -16,13 +17,14 @@ TOLERANCES = {"float64": 1e-4, "float32": 1e-4, "float16": 2e-3, "bfloat16": 1.6
 class Diff:
     launch: int
     core: int
+    step: int
     tensor: Tensor
     wrong: Array  # The addresses of the elements that differ, in order.
     expected: Array  # What each of them should be.
     summary: str
 
 
-def compare(launch: int, core: int, tensor: Tensor, actual: Array, reference: Any) -> Diff:
+def compare(cursor: Cursor, tensor: Tensor, actual: Array, reference: Any) -> Diff:
     expected = np.asarray(reference)
     if not np.can_cast(expected.dtype, np.float64):
         raise ValueError(f"the reference must be numbers, not {type(reference).__name__} of {expected.dtype}")
@@ -40,10 +42,10 @@ def compare(launch: int, core: int, tensor: Tensor, actual: Array, reference: An
     else:
         same = actual == expected
     wrong = np.flatnonzero(~same)
-    addresses = tensor.address + wrong * tensor.dtype.itemsize
+    addresses = tensor.addresses(wrong)
     within = f" within {tolerance:g}" if tolerance else ""
     summary = f"all {actual.size:,} elements of {tensor.name} match{within}"
     if len(wrong):
-        first = f"{tensor.element(int(addresses[0]))} is {actual[wrong[0]]!s}, not {expected[wrong[0]]!s}"
+        first = f"{tensor.element(int(wrong[0]))} is {actual[wrong[0]]!s}, not {expected[wrong[0]]!s}"
         summary = f"{len(wrong):,} of {actual.size:,} differ; {first}"
-    return Diff(launch, core, tensor, addresses, expected[wrong], summary)
+    return Diff(cursor.launch_index, cursor.core, cursor.step, tensor, addresses, expected[wrong], summary)

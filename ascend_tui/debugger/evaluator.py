@@ -12,10 +12,9 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from emulator.trace.store import load
-
 from ascend_tui.debugger.inspector import Inspector, reason
 from emulator.trace.model import Trace
+from emulator.trace.store import load
 
 P = ParamSpec("P")
 T = TypeVar("T")

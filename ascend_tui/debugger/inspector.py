@@ -102,7 +102,7 @@ class Inspector:
             raise Unbound(f"{name} is not defined here; the arrays of this launch are {', '.join(wholes)}")
         tensor = scope.part(name).tensor
         if tensor.space != Space.GM:
-            return compare(place.launch, cursor.core, tensor, scope.read(tensor), scope.evaluate(text))
+            return compare(cursor, tensor, scope.read(tensor), scope.evaluate(text))
 
         compared = arrays[gm_array(tensor.address)]
         read_now, last = scope.read, len(cursor.launch) - 1
@@ -116,7 +116,7 @@ class Inspector:
 
         scope.read = read
         reference = scope.evaluate(text)
-        return compare(place.launch, cursor.core, tensor, self._read(cursor, last, tensor), reference)
+        return compare(cursor, tensor, self._read(cursor, last, tensor), reference)
 
     def _scope(self, place: Place) -> Scope:
         return self._scope_at(Cursor(self.trace, place.launch, place.step, place.between), place.frame)

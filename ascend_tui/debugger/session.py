@@ -7,20 +7,18 @@ them from a thread, one at a time, and `cancel` from any other.
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ascend_tui.debugger import motions
-from ascend_tui.debugger.breakpoints import Breakpoint
 from ascend_tui.debugger.breakpoint_list import BreakpointList
+from ascend_tui.debugger.breakpoints import Breakpoint
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.diff import Diff
 from ascend_tui.debugger.evaluator import Evaluator
 from ascend_tui.debugger.expressions import expression, tensor_root
 from ascend_tui.debugger.inspector import Inspector, Place
-from ascend_tui.debugger.lines import follow_line
-from ascend_tui.debugger.places import doubt, find_file
+from ascend_tui.debugger.places import doubt
 from ascend_tui.debugger.search import Hit, Span, hits, onwards
 from ascend_tui.debugger.tensors import Focus
 from ascend_tui.debugger.watches import Watcher

@@ -1,14 +1,16 @@
 """Tensors by the names that the user gave them."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from ascend_tui.debugger.cursor import Cursor
+from ascend_tui.debugger.fractals import Fractals, fractals_at
 from emulator.isa.hardware import Space
-from emulator.isa.layout import Layout
+from emulator.isa.layout import Array, Layout
 from emulator.trace.model import GlobalArray, Launch, gm_array
 from emulator.trace.values import TensorRef
 from emulator.trace.variables import flatten
@@ -16,11 +18,14 @@ from emulator.trace.variables import flatten
 
 @dataclass(frozen=True)
 class Tensor:
+    """An "index" counts its elements row by row."""
+
     name: str
     space: Space
     address: int
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
+    fractals: Fractals | None = None  # How its rows and columns lie in memory, unless that is row by row.
 
     @classmethod
     def whole(cls, array: GlobalArray) -> "Tensor":
@@ -36,30 +41,54 @@ class Tensor:
                 return replace(tensor, shape=whole.shape)
         return tensor
 
+    def as_matrix(self, cursor: Cursor) -> "Tensor":
+        """The matrix that it holds in fractals, where the kernel's steps tell of one; or else itself."""
+        fractals = self.fractals or fractals_at(cursor, self.space, self.address, self.dtype.itemsize)
+        return replace(self, shape=fractals.shape, fractals=fractals) if fractals else self
+
     @property
     def length(self) -> int:
         return prod(self.shape)
 
     @property
     def end(self) -> int:
-        return self.address + self.length * self.dtype.itemsize
+        return self.address + self.layout.span
 
     @property
     def layout(self) -> Layout:
-        return Layout.dense(self.dtype, *self.shape)
+        return _scattered(self.dtype, self.fractals) if self.fractals else Layout.dense(self.dtype, *self.shape)
 
     def holds(self, space: Space, address: int) -> bool:
         return space == self.space and self.address <= address < self.end
 
-    def element(self, address: int) -> str:
-        """As in `z[3, 17]`."""
-        index = np.unravel_index((address - self.address) // self.dtype.itemsize, self.shape)
-        return f"{self.name}[{', '.join(map(str, index))}]"
+    def addresses(self, index: Array) -> Array:
+        addresses: Array = self.address + (
+            self.fractals.offsets(index) if self.fractals else index * self.dtype.itemsize
+        )
+        return addresses
+
+    def index(self, address: int) -> int:
+        """The element at an address. For one in a matrix's padding, the nearest in memory."""
+        offset = (address - self.address) // self.dtype.itemsize
+        if self.fractals:
+            return int(np.abs(self.layout.offsets() - offset * self.dtype.itemsize).argmin())
+        return offset
+
+    def element(self, index: int) -> str:
+        """As in `z[3, 17]`. The first axis may run past its end."""
+        first, rest = divmod(index, max(1, prod(self.shape[1:])))
+        others = np.unravel_index(rest, self.shape[1:]) if len(self.shape) > 1 and self.length else ()
+        return f"{self.name}[{', '.join(map(str, (first, *others)))}]"
+
+
+@lru_cache(maxsize=16)
+def _scattered(dtype: np.dtype[Any], fractals: Fractals) -> Layout:
+    return Layout.indexed(dtype, fractals.offsets(np.arange(prod(fractals.shape))).reshape(fractals.shape))
 
 
 @dataclass(frozen=True, eq=False)
 class Focus:
-    """A request to show one element of a tensor."""
+    """A request to pin a tensor in the memory pane, at one element."""
 
     tensor: Tensor
     address: int

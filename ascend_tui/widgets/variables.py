@@ -62,7 +62,11 @@ class VariablesPane(ListPane):
             self.rows += variables(frame.variables, earlier_variables(cursor, frame), self.folded)
             if module.variables:
                 self.rows += [Heading("Constants"), *variables(module.variables, module.variables, self.folded)]
-        labels = [row.label if isinstance(row, Variable) else row.function for row in self.rows if isinstance(row, Variable | Frame)]
+        labels = [
+            row.label if isinstance(row, Variable) else row.function
+            for row in self.rows
+            if isinstance(row, Variable | Frame)
+        ]
         self.column = min(max(map(cell_len, labels), default=0), self.size.width * 2 // 5)
         self.set_count(len(self.rows))
         self._wanted = (cursor, session.frame, session.watches) if cursor and session.watches else None

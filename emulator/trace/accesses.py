@@ -1,5 +1,6 @@
 """The bytes that steps read and wrote, looked up by address."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from emulator.isa.hardware import Space
 from emulator.isa.instruction import Operand
 from emulator.isa.layout import Array, ranges
+from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
 
@@ -77,22 +79,34 @@ class Accesses:
         return end
 
 
+@per_launch
+def _writes(launch: Launch, space: Space, core: int | None) -> tuple[Accesses, Array]:
+    """Those to one memory, and where each ends."""
+    steps = np.arange(len(launch)) if core is None else launch.steps_of(core)
+    writing = launch.column(lambda it: any(each.access.writes and each.space == space for each in it.operands), bool)
+    writes = Accesses.of(launch, steps[writing[steps]]).writes().within(space)
+    return writes, writes.end
+
+
 def last_writer(launch: Launch, element: Element, until: int) -> int | None:
     """The last step up to `until` that wrote any byte of an element."""
-    steps = np.arange(len(launch)) if element.space == Space.GM else launch.steps_of(element.core)
-    writes = Accesses.of(launch, steps[steps <= until]).writes().within(element.space)
-    near = writes.where((writes.address < element.address + element.size) & (writes.end > element.address))
-    for row in reversed(range(len(near.step))):
-        use = Use(0, near.operands[near.operand[row]], int(near.address[row]))
-        if use.covers(np.array(element.address), element.size):
-            return int(near.step[row])
+    writes, ends = _writes(launch, element.space, None if element.space == Space.GM else element.core)
+    last, count = int(np.searchsorted(writes.step, until, "right")), 64
+    while last:  # It is mostly a recent one, so look back in growing strides.
+        first = max(0, last - count)
+        near = (writes.address[first:last] < element.address + element.size) & (ends[first:last] > element.address)
+        for row in (first + np.flatnonzero(near)[::-1]).tolist():
+            use = Use(0, writes.operands[writes.operand[row]], int(writes.address[row]))
+            if use.covers(np.array(element.address), element.size):
+                return int(writes.step[row])
+        last, count = first, 8 * count
     return None
 
 
-def inputs(launch: Launch, step: int, element: Element) -> list[tuple[Use, int]]:
+def inputs(launch: Launch, step: int, element: Element, read: Callable[[Use], Array]) -> list[tuple[Use, int]]:
     """For each source of a step that feeds an element which it wrote: the address of an element that does.
 
-    Where several do, as in a reduction, this is the last of them.
+    Where several do, as in a reduction, this is the last of them, or the last NaN. `read` gives what a source held.
     """
     all_uses = uses(launch, step)
     targets = [
@@ -105,10 +119,12 @@ def inputs(launch: Launch, step: int, element: Element) -> list[tuple[Use, int]]
     found = []
     for source in all_uses:
         if source.operand.access.reads:
-            layout = source.operand.layout
+            layout, values = source.operand.layout, read(source)
             marks = [np.zeros(use.operand.layout.shape, np.int64) for use in all_uses]
-            marks[source.index][...] = np.where(layout.enabled(), layout.offsets() + 1, 0)
-            launch.instruction_at(step).feed(marks)
+            with np.errstate(invalid="ignore"):
+                ranks = layout.offsets() + 1 + (values != values) * np.int64(layout.span)
+            marks[source.index][...] = np.where(layout.enabled(), ranks, 0)
+            launch.instruction_at(step).feed_by_value(marks, lambda index: read(all_uses[index]))
             if mark := max((int(marks[index][chosen].max(initial=0)) for index, chosen in targets), default=0):
-                found.append((source, source.address + mark - 1))
+                found.append((source, source.address + (mark - 1) % layout.span))
     return found

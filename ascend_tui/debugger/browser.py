@@ -1,0 +1,214 @@
+"""Which element of which tensor is being looked at, and the way from it to the steps that made it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ascend_tui.debugger.cursor import Cursor
+from ascend_tui.debugger.regions import Atlas
+from ascend_tui.debugger.tensors import Focus, Tensor
+from emulator.isa.hardware import Space
+from emulator.trace.accesses import Element, Use, inputs, last_writer
+from emulator.trace.finding import Bytes
+from emulator.trace.replay import Replay
+
+MAX_OVERRUN = 1 << 16  # Elements that are shown past the end of a tensor.
+
+
+@dataclass(frozen=True)
+class Spot:
+    tensor: Tensor
+    address: int
+    # Set while it is looked at as an input of the cursor's step: the element that it fed, and which input it is.
+    fed: "tuple[Spot, int] | None" = None
+
+
+def flagged(cursor: Cursor) -> list[Bytes]:
+    """The bytes of the findings that have the cursor's step at either end."""
+    return [
+        finding.bytes
+        for finding in cursor.trace.findings
+        if finding.bytes and finding.launch == cursor.launch_index
+        if cursor.step in (finding.step, *(related.step for related in finding.related))
+    ]
+
+
+class Browser:
+    """It follows each step's target, unless a tensor is pinned. Methods raise ValueError with a one-line reason."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self.cursor, self.atlas, self.replay = cursor, Atlas(cursor), Replay(cursor.launch)
+        self.spot: Spot | None = self._of_step()
+        self.pinned = False
+        self.stored_order = False  # Fractals are shown as they lie in memory, and not as their matrix.
+        self._frame = 0
+        self._trail: list[tuple[Cursor, Spot]] = []
+        self._arrival: tuple[Cursor, Spot] | None = None
+
+    def follow(self, cursor: Cursor, frame: int = 0) -> None:
+        if (cursor, frame) == (self.cursor, self._frame):
+            return
+        old, spot, arrival = self.cursor, self.spot, self._arrival
+        self.cursor, self._frame, self.atlas, self._arrival = cursor, frame, Atlas(cursor, frame), None
+        if cursor.launch is not old.launch:
+            self.replay = Replay(cursor.launch)
+        if cursor.trace is not old.trace:
+            self._trail = []
+        kept = spot and self._again(spot, old)
+        self.pinned = self.pinned and kept is not None
+        if arrival and arrival[0] == cursor:
+            self.spot = arrival[1]
+        else:
+            self.spot = kept if self.pinned else self._of_step() or kept
+
+    def _again(self, spot: Spot, old: Cursor) -> Spot | None:
+        """What goes by the same name now, or else the same bytes."""
+        was, atlas = spot.tensor, self.atlas
+        whole = was.space == Space.GM and any(array.name == was.name for array in old.launch.arrays)
+        now = next((it for it in atlas.arrays if it.name == was.name), None) if whole else atlas.named.get(was.name)
+        same_launch = self.cursor.launch is old.launch
+        if now and now.space == was.space:
+            reshaped = was.fractals or len(was.shape) > 1
+            tensor = replace(was, address=now.address) if reshaped and was.length <= now.length and same_launch else now
+            offset = spot.address - was.address
+            return Spot(tensor, tensor.address + (offset if tensor.address + offset < tensor.end else 0))
+        if was.space in atlas.spaces or (was.space == Space.GM and same_launch):
+            return Spot(was, spot.address)
+        return None
+
+    def _of_step(self) -> Spot | None:
+        operands = self.atlas.operands
+        for marked in flagged(self.cursor):
+            near = [(use, tensor) for use, tensor in operands if tensor.space == marked.space]
+            if near:
+                _, tensor = min(near, key=lambda pair: _distance(pair[0], marked))
+                return Spot(tensor, max(marked.start, tensor.address))
+        for use, tensor in operands:
+            runs = use.operand.layout.runs
+            return Spot(tensor, use.address + int(runs[0, 0]) if len(runs) else use.address)
+        queued = self.atlas.queued
+        return queued and Spot(queued, queued.address)
+
+    # What is shown
+
+    @property
+    def tensor(self) -> Tensor:
+        if self.spot is None:
+            raise ValueError("no tensor is shown; m lists them")
+        return self.spot.tensor if self.stored_order else self.spot.tensor.as_matrix(self.cursor)
+
+    @property
+    def length(self) -> int:
+        """The tensor's elements, and those past its end that the step reaches."""
+        tensor = self.tensor
+        if tensor.fractals:
+            return tensor.length
+        ends = [use.address + use.operand.layout.extent for use, of in self.atlas.operands if of == tensor]
+        reach = -(-(max(ends, default=0) - tensor.address) // tensor.dtype.itemsize)
+        return max(tensor.length, min(reach, tensor.length + MAX_OVERRUN))
+
+    @property
+    def index(self) -> int:
+        assert self.spot
+        return max(0, min(self.tensor.index(self.spot.address), self.length - 1))
+
+    @property
+    def step(self) -> int:
+        """The last row that memory shows. An input is shown as the step found it."""
+        return self.cursor.step - 1 if self.spot and self.spot.fed else self.cursor.executed
+
+    @property
+    def element(self) -> Element:
+        tensor = self.tensor
+        address = int(tensor.addresses(np.array(self.index)))
+        return Element(tensor.space, self.cursor.core, address, tensor.dtype.itemsize)
+
+    @property
+    def writer(self) -> int | None:
+        return last_writer(self.cursor.launch, self.element, self.step)
+
+    # Choosing
+
+    def select(self, index: int) -> None:
+        address = int(self.tensor.addresses(np.array(max(0, min(index, self.length - 1)))))
+        assert self.spot
+        self.spot = replace(self.spot, address=address)
+
+    def show(self, tensor: Tensor) -> None:
+        """At the part that the step uses."""
+        self.spot = Spot(tensor, next((use.address for use, of in self.atlas.operands if of == tensor), tensor.address))
+
+    def pin(self, focus: Focus) -> None:
+        self.spot, self.pinned = Spot(focus.tensor, focus.address), True
+
+    def turn(self, by: int, *, by_address: bool = False) -> None:
+        """To the next tensor or the previous one; `by_address`, in the order of the memory map."""
+        atlas, shown = self.atlas, self.spot and self.spot.tensor
+        tensors = [*(region.tensor for region in atlas.regions), *atlas.arrays] if by_address else atlas.tensors
+        holders = [at for at, tensor in enumerate(tensors) if shown and tensor.holds(shown.space, shown.address)]
+        here = tensors.index(shown) if shown and shown in tensors else holders[0] if holders else -(by > 0)
+        if tensors:
+            self.show(tensors[(here + by) % len(tensors)])
+
+    # Who wrote this? Each of these gives the cursor to go to.
+
+    def to_writer(self) -> Cursor:
+        """The last step so far that wrote the element. For an output that is still to come, the last one of all."""
+        launch, element, writer = self.cursor.launch, self.element, self.writer
+        assert self.spot
+        if writer is None and element.space == Space.GM and not self.spot.fed:
+            writer = last_writer(launch, element, len(launch))
+        if writer is None:
+            name = self.tensor.element(self.index)
+            if element.space != Space.GM:
+                raise ValueError(f"no step has written {name}")
+            raise ValueError(f"no step wrote {name}: it is as the host passed it")
+        self._trail.append((self.cursor, self.spot))
+        goal = self.cursor.at(writer)
+        holders = (
+            tensor
+            for use, tensor in Atlas(goal).operands
+            if use.operand.access.writes and tensor.holds(element.space, element.address)
+        )
+        tensor = self.spot.tensor if element.space == Space.GM else next(holders, self.spot.tensor)
+        return self._go(goal, Spot(tensor, element.address))
+
+    def to_input(self) -> tuple[int, int]:
+        """Show what the cursor's step made the element from, or the next such thing. Gives its rank, and their count."""
+        name = self.tensor.element(self.index)
+        assert self.spot
+        if not self.spot.fed and self.writer != self.cursor.step:
+            raise ValueError(f"this step did not write {name}; w goes to the one that did")
+        target, rank = self.spot.fed or (self.spot, -1)
+        cursor, tensor = self.cursor, target.tensor
+        self.replay.seek(cursor.step - 1)
+        found = inputs(
+            cursor.launch,
+            cursor.step,
+            Element(tensor.space, cursor.core, target.address, tensor.dtype.itemsize),
+            lambda use: self.replay.read(use.operand.space, cursor.core, use.address, use.operand.layout)[0],
+        )
+        if not found:
+            raise ValueError(f"{cursor.instruction.name} made {name} from no tensor")
+        rank = (rank + 1) % len(found)
+        if not self.spot.fed:
+            self._trail.append((cursor, target))
+        use, address = found[rank]
+        self.spot, self.pinned = Spot(self.atlas.tensor_of(use), address, (target, rank)), False
+        return rank + 1, len(found)
+
+    def back(self) -> Cursor:
+        """Undo the latest `to_writer` or `to_input`."""
+        if not self._trail:
+            raise ValueError("there is no way back: w and i leave one")
+        return self._go(*self._trail.pop())
+
+    def _go(self, cursor: Cursor, spot: Spot) -> Cursor:
+        if cursor == self.cursor:
+            self.spot = spot
+        self._arrival = cursor, spot
+        return cursor
+
+
+def _distance(use: Use, marked: Bytes) -> int:
+    return max(0, marked.start - use.address - use.operand.layout.extent + 1, use.address - marked.end + 1)

@@ -1,0 +1,124 @@
+"""The memories of a core by the user's names: as a bar each, and as a list."""
+
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+
+from ascend_tui.debugger.browser import flagged
+from ascend_tui.debugger.regions import Atlas, Region
+from ascend_tui.debugger.tensors import Tensor
+from ascend_tui.views.look import Look, safe
+from ascend_tui.views.slots import slots
+from ascend_tui.views.tensors import size_text, type_text
+from ascend_tui.views.wrap import fitted
+from emulator.isa.hardware import CAPACITY, Space
+
+SHOWN = Style(bold=True, underline=True)
+
+
+@dataclass(frozen=True)
+class MapLine:
+    text: Text
+    targets: tuple[tuple[int, Tensor], ...] = ()  # Each with the column at which its part of the line ends.
+
+    def tensor_at(self, x: int) -> Tensor | None:
+        return next((tensor for end, tensor in self.targets if x < end), None)
+
+
+def _shares(sizes: list[int], wishes: list[int], room: int) -> list[int]:
+    """Each gets a cell. Then those with a name get room for it, and what is left goes by size."""
+    widths = [1] * len(sizes)
+    for _ in range(room - len(sizes)):
+        short = [place for place, wish in enumerate(wishes) if widths[place] < wish]
+        if not short:
+            break
+        widths[min(short, key=widths.__getitem__)] += 1
+    for _ in range(room - sum(widths)):
+        widths[max(range(len(sizes)), key=lambda place: sizes[place] / widths[place])] += 1
+    return widths
+
+
+class MemoryMap:
+    def __init__(self, atlas: Atlas, shown: Tensor | None, look: Look) -> None:
+        self.atlas, self.shown, self.look = atlas, shown, look
+        self.slots = {slot.of: slot for slot in slots(atlas.cursor)}
+        self.flagged = flagged(atlas.cursor)
+
+    def usage(self, space: Space) -> str:
+        used, capacity = self.atlas.used(space), CAPACITY[space]
+        separator = self.look.glyphs.separator
+        of = f"{size_text(used).removesuffix(' KiB')} of {size_text(capacity)}"
+        return f"{space.name} {separator} {of} {separator} {size_text(max(0, capacity - used))} free"
+
+    def _state(self, region: Region) -> tuple[str, int]:
+        slot = self.slots.get(region.buffer) if region.buffer else None
+        return (slot.program, slot.program_tile) if slot else ("", -1)
+
+    def _is_shown(self, region: Region) -> bool:
+        return self.shown is not None and region.tensor.holds(self.shown.space, self.shown.address)
+
+    def _is_flagged(self, region: Region) -> bool:
+        tensor = region.tensor
+        return any(
+            it.space == tensor.space and it.start < tensor.end and tensor.address < it.end for it in self.flagged
+        )
+
+    def _style(self, region: Region) -> Style:
+        state, tile = self._state(region)
+        if self._is_flagged(region):
+            return self.look.badge("error")
+        return self.look.tile(tile, fill=True, dim=state == "free")
+
+    def bar(self, space: Space, width: int) -> MapLine:
+        """In the order of addresses. Names come before scale, and the free rest is drawn short."""
+        look, regions = self.look, self.atlas.regions_in(space)
+        free = max(0, CAPACITY[space] - self.atlas.used(space))
+        rest = min(-(-free * width // CAPACITY[space]), max(1, width // 8)) if regions else width
+        names = [safe(region.tensor.name).removeprefix("self.") for region in regions]
+        wishes = [cell_len(name) + 1 if region.named else 2 for name, region in zip(names, regions, strict=True)]
+        widths = _shares([it.tensor.end - it.tensor.address for it in regions], wishes, width - rest) if regions else []
+        text, targets = Text(), []
+        for region, name, cells in zip(regions, names, widths, strict=True):
+            gap = cells > 1
+            label = name if cell_len(name) <= cells - gap or (region.named and cells > 3) else ""
+            style = self._style(region) + (SHOWN if self._is_shown(region) else None)
+            fill = " " if look.color or label else look.glyphs.shades[0]
+            text.append(fitted(label or fill * (cells - gap), cells - gap, look).plain, style).append(" " * gap)
+            targets.append((text.cell_len, region.tensor))
+        return MapLine(text.append(look.glyphs.dot * rest, look.palette.faint), tuple(targets))
+
+    def listing(self, width: int) -> list[MapLine]:
+        """Every memory that is in use, and the launch's arrays."""
+        look, atlas, palette = self.look, self.atlas, self.look.palette
+        spaces = [space for space in atlas.spaces if space == atlas.spaces[0] or atlas.regions_in(space)]
+        regions = [region for space in (*spaces, Space.GM) for region in atlas.regions_in(space)]
+        column = min(max((cell_len(region.tensor.name) for region in regions), default=0), width // 3)
+        lines = []
+        for space in (*spaces, Space.GM):
+            title = "GM" if space == Space.GM else self.usage(space)
+            lines.append(
+                MapLine(Text.assemble((f"{title} ", palette.muted), (look.glyphs.rule * width, palette.faint)))
+            )
+            lines += (MapLine(self._row(it, column), ((width, it.tensor),)) for it in atlas.regions_in(space))
+        return lines
+
+    def _row(self, region: Region, column: int) -> Text:
+        look, palette, tensor = self.look, self.look.palette, region.tensor
+        state, tile = self._state(region)
+        name = fitted(safe(tensor.name), column, look)
+        name.stylize(palette.accent if self._is_shown(region) else palette.text if region.named else palette.muted)
+        address = "" if tensor.space == Space.GM else f"{tensor.address:#07x}"
+        words = type_text(tensor)
+        if region.buffer:
+            owner = f"{safe(region.buffer.owner)} " if region.named else ""
+            words = owner + state + (f" #{tile}" if tile >= 0 else "")
+        return Text.assemble(
+            " " if tensor.space == Space.GM else (" ", self._style(region)),
+            " ",
+            name,
+            (f" {address:>7}", palette.muted),
+            f" {size_text(tensor.end - tensor.address):>8}  ",
+            (words, palette.muted),
+        )

@@ -1,0 +1,120 @@
+"""The words for a tensor: its type, its place, what it holds, and who wrote one element."""
+
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+from rich.text import Text
+
+from ascend_tui.debugger.browser import Browser
+from ascend_tui.debugger.contents import Cells, Mark, Summary
+from ascend_tui.debugger.tensors import Tensor
+from ascend_tui.views.look import Look, safe
+from emulator.isa.hardware import Space
+from emulator.trace.model import Launch, gm_array
+from emulator.trace.replay import State
+
+FLOAT_WIDTH = 7
+
+
+def type_text(tensor: Tensor) -> str:
+    order = f" {tensor.fractals.order}" if tensor.fractals else ""
+    return f"{tensor.dtype.name}[{', '.join(map(str, tensor.shape))}]{order}"
+
+
+def place_text(launch: Launch, tensor: Tensor) -> str:
+    """`UB 0x5000`; in GM, where it starts in the kernel's argument."""
+    if tensor.space != Space.GM:
+        return f"{tensor.space.name} {tensor.address:#x}"
+    array = launch.arrays[gm_array(tensor.address)]
+    if offset := (tensor.address - array.base) // tensor.dtype.itemsize:
+        return f"GM {array.name}{offset:+}"
+    return "GM" if tensor.name == array.name else f"GM {array.name}"
+
+
+def size_text(size: int) -> str:
+    for unit, name in ((1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")):
+        if size >= unit:
+            return f"{size / unit:.1f}".removesuffix(".0") + f" {name}"
+    return f"{size} B"
+
+
+def number_text(value: float) -> str:
+    """A float in at most FLOAT_WIDTH cells."""
+    if isinstance(value, int):
+        return str(value)
+    size = abs(value)
+    if 0.01 <= size < 99.9995 or not size:
+        return f"{value:.3f}"
+    if 99 < size < 99999.5:
+        return f"{value:.{1 if size < 9999.95 else 0}f}"
+    for digits in (2, 1, 0):
+        text = f"{value:.{digits}e}".replace("e+", "e").replace("e0", "e").replace("e-0", "e-")
+        if len(text) <= FLOAT_WIDTH:
+            break
+    return text
+
+
+def heading(browser: Browser, look: Look) -> Text:
+    """The tensor that is shown, and what the step does to it."""
+    tensor, palette = browser.tensor, look.palette
+    text = Text.assemble(
+        (safe(tensor.name), palette.accent),
+        f" {type_text(tensor)} ",
+        (safe(place_text(browser.cursor.launch, tensor)), palette.muted),
+    )
+    assert browser.spot
+    if browser.spot.fed:
+        return text.append("  ").append(" as read ", palette.read)
+    operands = [use.operand for use, of in browser.atlas.operands if (of.space, of.address) == _place(tensor)]
+    for operand in operands[:1]:
+        writes = operand.access.writes
+        words = f" {'wrote' if writes else 'read'} {operand.layout.nbytes // tensor.dtype.itemsize:,} "
+        text.append("  ").append(words, palette.written if writes else palette.read)
+    return text.append("  pinned", palette.warning) if browser.pinned else text
+
+
+def _place(tensor: Tensor) -> tuple[Space, int]:
+    return tensor.space, tensor.address
+
+
+def summary_text(summary: Summary | None, look: Look) -> Text:
+    """`summary` is None while it is being worked out."""
+    palette = look.palette
+    if summary is None:
+        return Text(f"min {look.glyphs.ellipsis}  max {look.glyphs.ellipsis}", palette.muted)
+    text = Text()
+    if summary.low is not None and summary.high is not None:
+        for label, value in (("min ", summary.low), ("max ", summary.high)):
+            text.append(label, palette.muted).append(f"{number_text(value.item())}  ")
+    if summary.nans or isinstance(summary.low, np.floating):
+        text.append("NaN ", palette.muted).append(f"{summary.nans:,}  ", palette.error if summary.nans else None)
+    if summary.unwritten:
+        text.append(f"{look.glyphs.dot} unwritten ", palette.muted).append(f"{summary.unwritten:,}")
+    return text
+
+
+def element_text(browser: Browser, cell: Cells, expected: Any, look: Look) -> Text:
+    """The selected element, in full, and the step that wrote it."""
+    palette, cursor, tensor = look.palette, browser.cursor, browser.tensor
+    launch, writer, state = cursor.launch, browser.writer, cell.state[0]
+    text = Text(safe(tensor.element(browser.index)))
+    if state != State.UNWRITTEN or (tensor.space == Space.GM and browser.index < tensor.length):
+        text.append(" = ", palette.muted).append(str(cell.values[0]), palette.strong)
+    if expected is not None:
+        text.append(f", not {expected!s}", palette.error)
+    if browser.index >= tensor.length:
+        text.append("  past the end", palette.error)
+    elif cell.marks[0] == Mark.FINDING:
+        findings = cursor.findings
+        text.append(f"  {findings[0].code if findings else 'in a finding'}", palette.error)
+    if state == State.JUNK:
+        text.append("  junk", palette.warning)
+    if writer is None:
+        return text.append("  unwritten" if state == State.UNWRITTEN else "  from the host", palette.muted)
+    if writer == cursor.step:
+        return text.append("  written by this step", palette.muted)
+    site, core = launch.site_at(writer), int(launch.core[writer])
+    line = "line " if site.file == cursor.site.file else f"{safe(PurePath(site.file).name)}:"
+    where = "" if core == cursor.core else f", {launch.core_name(core)}"
+    return text.append(f"  written by {line}{site.line}{where}, step {launch.number(writer):,}", palette.muted)

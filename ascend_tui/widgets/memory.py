@@ -1,0 +1,305 @@
+"""A map of the core's memory, and one tensor in it."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import ClassVar
+
+import numpy as np
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.strip import Strip
+from textual.timer import Timer
+
+from ascend_tui.debugger.browser import Browser
+from ascend_tui.debugger.contents import CHUNK, Summary, cells, expected, next_mark, summarise
+from ascend_tui.debugger.saving import save
+from ascend_tui.debugger.session import Session
+from ascend_tui.debugger.tensors import Focus, Tensor
+from ascend_tui.views import grid, heat
+from ascend_tui.views.memory_map import MapLine, MemoryMap
+from ascend_tui.views.tensors import element_text, heading, summary_text
+from ascend_tui.views.wrap import fitted
+from ascend_tui.widgets.messages import SessionChanged
+from ascend_tui.widgets.pane import Pane
+
+SLICE = 0.04  # Seconds of a long replay or summary between two looks at the keys.
+REST = 0.2  # Seconds for which the cursor must rest before a large tensor is summed up.
+BESIDE_FROM = 110  # Columns. From here on, the list of regions stands beside the tensor.
+LIST_WIDTH = 50
+FORMS = ("values", "hex", "heat")
+KEYS = "w who wrote it  i its inputs  backspace back  a next mark  v hex, heat  , . tensor  m list  p pin  x save"
+
+
+class Unfinished(Exception):
+    """With the share that is done."""
+
+
+class MemoryPane(Pane, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("w,enter", "writer", "Who wrote this?", tooltip="Go to the step that last wrote the element"),
+        Binding("i", "input", "Inputs", tooltip="Show what this step made the element from; again for the next"),
+        Binding("backspace", "back", "Back", tooltip="Undo the last w or i"),
+        Binding("a", "mark", "Next mark", tooltip="The next wrong element, or the next run of marked ones"),
+        Binding("v", "form", "Values, hex, heat map"),
+        Binding("f", "fractals", "Fractals", tooltip="As the matrix that they hold, or as they lie in memory"),
+        Binding("full_stop", "turn(1)", "Next tensor"),
+        Binding("comma", "turn(-1)", "Previous tensor"),
+        Binding("m", "list", "List", tooltip="List the buffers of each memory, and the arrays in GM"),
+        Binding("p", "pin", "Pin", tooltip="Keep this tensor in sight, or follow the steps again"),
+        Binding("x", "save", "Save as .npy"),
+        Binding("left,h", "move(0, -1)", "Previous element", show=False),
+        Binding("right,l", "move(0, 1)", "Next element", show=False),
+        Binding("up,k", "move(-1, 0)", "Previous row", show=False),
+        Binding("down,j", "move(1, 0)", "Next row", show=False),
+        Binding("pageup", "page(-1)", "Page up", show=False),
+        Binding("pagedown", "page(1)", "Page down", show=False),
+        Binding("home", "edge(False)", "First element", show=False),
+        Binding("end", "edge(True)", "Last element", show=False),
+    ]
+
+    def __init__(self, session: Session, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.session = session
+        self.browser: Browser | None = None
+        self.form = FORMS[0]
+        self.listed = False  # The arrows choose in the list of regions.
+        self._lines: list[Text] = []
+        self._maps: list[MapLine] = []  # The lines of the list, or else the bars, as they stand on the screen.
+        self._bars: list[MapLine] = []
+        self._grid: grid.Grid | None = None
+        self._origin = (0, 0)  # Of the grid.
+        self._bar_start = 0
+        self._focus: Focus | None = None
+        self._timer: Timer | None = None
+        self._summed: tuple[object, Iterator[Summary | None]] | None = None
+        self._summary: Summary | None = None
+
+    def render_line(self, y: int) -> Strip:
+        return self.strip(self._lines[y] if y < len(self._lines) else Text(), self.size.width)
+
+    def follow(self) -> None:
+        if self._timer:
+            self._timer.stop()
+        cursor, look, (width, height) = self.cursor, self.look, self.size
+        self._maps, self._bars = [], []
+        if cursor is None:
+            self.browser, self.border_title = None, "Memory"
+            self._lines = [Text("Memory appears here once a kernel has run.", look.palette.muted)]
+            return
+        browser = self.browser = self.browser or Browser(cursor)
+        browser.follow(cursor, self.session.frame)
+        if cursor is self.session.cursor and (focus := self.session.focus) and focus is not self._focus:
+            self._focus, self.listed = focus, False
+            browser.pin(focus)
+
+        shown, spaces = browser.spot and browser.spot.tensor, browser.atlas.spaces
+        memory_map = MemoryMap(browser.atlas, shown, look)
+        touched = [tensor.space for _, tensor in browser.atlas.operands]
+        space = next(each for each in (shown and shown.space, *touched, spaces[0]) if each in spaces)
+        assert space is not None
+        if (title := memory_map.usage(space)) != self.border_title:
+            self.border_title = Content(title)
+
+        beside = width >= BESIDE_FROM and shown is not None
+        left = LIST_WIDTH + 3 if beside else 0
+        if beside or self.listed or shown is None:
+            self._maps = self._in_sight(memory_map.listing(LIST_WIDTH if beside else width - 1), shown)
+        self._lines = [fitted(line.text, LIST_WIDTH if beside else width - 1, look) for line in self._maps]
+        if self._maps and not beside:
+            return
+        used = [each for each in spaces if browser.atlas.regions_in(each)]
+        several = len(used) > 1 and height >= 12 + len(used)
+        self._bars = [memory_map.bar(each, width - left - 1 - 4 * several) for each in (used if several else [space])]
+        names = [Text(f"{each.name:4}" if several else "", look.palette.muted) for each in used or [space]]
+        lines = [name + bar.text for name, bar in zip(names, self._bars, strict=False)] if height > 4 else []
+        self._origin = (left, len(lines) + 1)
+        self._bar_start = left + 4 * several
+        lines += self._tensor_lines(browser, width - left - 1, height - len(lines))
+        lines = [fitted(line, width - left, look) for line in lines]
+        if beside:
+            rule = Text(f" {look.glyphs.upright} ", look.palette.faint)
+            listed = [*self._lines, *[Text(" " * LIST_WIDTH)] * height]
+            lines = [Text.assemble(listed[y], rule, *lines[y : y + 1]) for y in range(height)]
+        self._lines = lines
+
+    def _in_sight(self, lines: list[MapLine], shown: Tensor | None) -> list[MapLine]:
+        height = self.size.height
+        holds = [
+            bool(shown and line.targets and line.targets[0][1].holds(shown.space, shown.address)) for line in lines
+        ]
+        top = max(0, min(holds.index(True) - height // 2, len(lines) - height)) if any(holds) else 0
+        return lines[top : top + height]
+
+    def _tensor_lines(self, browser: Browser, width: int, height: int) -> list[Text]:
+        look, diff = self.look, self.session.diff
+        lines = [heading(browser, look)]
+        try:
+            browser.replay.seek(browser.step, _deadline())
+        except Unfinished as unfinished:
+            self._timer = self.set_timer(0.005, self.redraw)
+            return [*lines, Text(f"Replaying to this step: {unfinished.args[0]:.0%}", look.palette.muted)]
+        if not browser.length:
+            return [*lines, Text("It has no elements.", look.palette.muted)]
+        summary = self._summarise(browser)
+        element = element_text(browser, cells(browser, np.array([browser.index]), diff), expected(browser, diff), look)
+        footer = [summary_text(summary, look), element][height < 5 :][height < 3 :]
+        if height >= 14:
+            footer.append(Text(KEYS, look.palette.faint))
+        height -= 1 + len(footer)
+        if self.form == "heat":
+            self._grid = heat.lay_out(browser, width, height)
+            body = heat.heat_lines(browser, self._grid, diff, look)
+        else:
+            self._grid = grid.lay_out(browser, self.form == "hex", summary, width, height, self._grid)
+            body = grid.grid_lines(browser, self._grid, self.form == "hex", diff, look)
+        return [*lines, *[*body, *[Text()] * height][:height], *footer]
+
+    def _summarise(self, browser: Browser) -> Summary | None:
+        """A large tensor must not make each step slow, so it waits until the cursor rests."""
+        key = (browser.tensor, browser.replay, browser.cursor.core, browser.step)
+        fresh = self._summed is None or self._summed[0] != key
+        if fresh or self._summed is None:
+            self._summed, self._summary = (key, summarise(browser)), None
+        if fresh and browser.tensor.length > CHUNK:
+            self._timer = self.set_timer(REST, self.redraw)
+            return None
+        end = time.monotonic() + SLICE
+        while self._summary is None:
+            if time.monotonic() > end:
+                self._timer = self.set_timer(0.005, self.redraw)
+                break
+            self._summary = next(self._summed[1])
+        return self._summary
+
+    def _do(self, work: Callable[[Browser], str | None]) -> None:
+        if self.browser:
+            try:
+                words = work(self.browser)
+            except ValueError as error:
+                words = str(error)
+            self._summed = None  # The replay may have moved under it.
+            self.redraw()
+            if words:
+                self.post_message(SessionChanged(words))
+
+    def _ready(self, browser: Browser) -> None:
+        try:
+            browser.replay.seek(browser.step, _deadline())
+        except Unfinished:
+            raise ValueError("memory is still being replayed") from None
+
+    def action_writer(self) -> None:
+        if self.listed:
+            self.action_list()
+        elif self.browser and self.browser.spot and self.browser.writer == self.browser.cursor.step:
+            self.action_input()
+        else:
+            self._do(lambda browser: self.jump(browser.to_writer()))
+
+    def action_input(self) -> None:
+        def work(browser: Browser) -> str:
+            self._ready(browser)
+            rank, count = browser.to_input()
+            more = "i shows the next, and " if count > 1 else ""
+            return f"input {rank} of {count} of {browser.cursor.instruction.name}; {more}w goes to its writer"
+
+        self._do(work)
+
+    def action_back(self) -> None:
+        self._do(lambda browser: self.jump(browser.back()))
+
+    def action_mark(self) -> None:
+        def work(browser: Browser) -> None:
+            if (index := next_mark(browser, self.session.diff)) is None:
+                raise ValueError(f"nothing is marked in {browser.tensor.name}")
+            browser.select(index)
+
+        self._do(work)
+
+    def action_form(self) -> None:
+        self.form, self.listed = FORMS[(FORMS.index(self.form) + 1) % len(FORMS)], False
+        self.redraw()
+
+    def action_fractals(self) -> None:
+        def work(browser: Browser) -> None:
+            if not browser.stored_order and not browser.tensor.fractals:
+                raise ValueError(f"no step tells what matrix this is; try :view {browser.tensor.name} nz 16x32")
+            browser.stored_order = not browser.stored_order
+
+        self._do(work)
+
+    def action_turn(self, by: int) -> None:
+        self._do(lambda browser: browser.turn(by))
+
+    def action_list(self) -> None:
+        self.listed = not self.listed
+        self.redraw()
+
+    def action_pin(self) -> None:
+        def work(browser: Browser) -> str:
+            name, browser.pinned = browser.tensor.name, not browser.pinned
+            return f"{name} stays in sight" if browser.pinned else "the pane follows the steps again"
+
+        self._do(work)
+
+    def action_save(self) -> None:
+        def work(browser: Browser) -> str:
+            self._ready(browser)
+            tensor = browser.tensor
+            values, _ = browser.replay.read(tensor.space, browser.cursor.core, tensor.address, tensor.layout)
+            return save(values, tensor.name)
+
+        self._do(work)
+
+    def action_move(self, down: int, across: int) -> None:
+        browser, placed = self.browser, self._grid
+        if browser and (self.listed or not browser.spot):
+            browser.turn(down + across, by_address=True)
+        elif browser and placed:
+            rows = down * placed.block[0] * placed.row_length
+            index = browser.index + rows + across * placed.block[1]
+            browser.select(index if 0 <= index < browser.length or abs(down) > 1 else browser.index)
+        self.redraw()
+
+    def action_page(self, direction: int) -> None:
+        self.action_move(direction * max(2, self._grid.rows if self._grid else 0), 0)
+
+    def action_edge(self, last: bool) -> None:
+        self._do(lambda browser: browser.select(browser.length * last))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(2, 0)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-2, 0)
+
+    def on_click(self, event: events.Click) -> None:
+        offset, browser = event.get_content_offset(self), self.browser
+        if offset is None or browser is None:
+            return
+        x, y = offset
+        left, top = self._origin
+        if not self._bars or x < left:
+            tensor = self._maps[y].tensor_at(x) if y < len(self._maps) else None
+        else:
+            tensor = self._bars[y].tensor_at(x - self._bar_start) if y < top - 1 else None
+            if self._grid and (index := self._grid.index_at(x - left, y - top)) is not None:
+                browser.select(index)
+                if event.chain > 1:
+                    self.action_writer()
+        if tensor:
+            self.listed = False
+            browser.show(tensor)
+        self.redraw()
+
+
+def _deadline() -> Callable[[float], None]:
+    end = time.monotonic() + SLICE
+
+    def check(share: float) -> None:
+        if time.monotonic() > end:
+            raise Unfinished(share)
+
+    return check
