@@ -18,6 +18,7 @@ from emulator.machine.core import Core, running
 from emulator.machine.flags import record
 from emulator.machine.issue import issue
 from emulator.trace.recorder import recorder
+from emulator.trace.values import Action, Note
 
 WORKSPACE_BYTES = 16 << 20
 
@@ -26,6 +27,19 @@ WORKSPACE_BYTES = 16 << 20
 def message(name: str, pipe: Pipe) -> Sync:
     """It is sent after the earlier work of a transfer pipe, and awaited by the scalar unit."""
     return Sync(name=name, pipe=pipe, sets=pipe is not Pipe.S, cross_core=True)
+
+
+@cache
+def note(action: Action, name: str) -> Note:
+    return Note(action, name)
+
+
+@contextmanager
+def frame(name: str) -> Iterator[None]:
+    """To the debugger a request is a call, to step into or over. A stop leaves it open."""
+    recorder.note(note(Action.ENTER, name))
+    yield
+    recorder.note(note(Action.LEAVE, name))
 
 
 @lru_cache(1024)
@@ -67,7 +81,8 @@ class Channel:
         """Steps inside are the cube core's."""
         core, engine = self.core, self.engine
         if core is self.cube:
-            yield engine
+            with frame(name):
+                yield engine
             return
         if core.grid.cube_only:
             help = "put it under `if asc.ascend_is_aic():`"
@@ -78,7 +93,7 @@ class Channel:
             lambda: "the other vector core keeps a tile in L0C, until it calls get_tensor_c or end",
         )
         sent = record(core, message(name, Pipe.MTE3))
-        with core.grid.acting_as(self.cube):
+        with core.grid.acting_as(self.cube), frame(name):
             engine.client = core.index
             received = record(self.cube, message(name, Pipe.S), sent)
             if self.fetched >= 0:

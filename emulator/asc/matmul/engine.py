@@ -19,8 +19,12 @@ from emulator.machine.flags import barrier
 from emulator.machine.issue import issue
 from emulator.timing.costs import MDL_WORK, NORM_WORK, TILE_WORK
 from emulator.trace.recorder import recorder
+from emulator.trace.values import Action, Note
 
 SMALL_MMAD = 10  # An mmad of fewer fractals needs a barrier before the next one on its tile.
+# The variables that the debugger shows inside a Matmul call.
+POSITION = Note(Action.ASSIGN, "Matmul", ("tile_row", "tile_column", "tile_k"))
+OPERANDS = Note(Action.ASSIGN, "Matmul", ("a_l1", "b_l1", "a_l0", "b_l0", "c_l0"))
 
 
 class Buffers:
@@ -106,9 +110,11 @@ class Engine:
         for k in range(0, job.k, plan.base_k):
             recorder.work += MDL_WORK if plan.mdl else NORM_WORK
             depth = min(plan.base_k, job.k - k)
+            recorder.note(POSITION, tile.top, tile.left, k)
             buffers.a.fetch(tile.top, k)
             buffers.b.fetch(tile.left, k)
             a, b = buffers.a.split(tile.rows, depth), buffers.b.split(tile.columns, depth)
+            recorder.note(OPERANDS, buffers.a.piece, buffers.b.piece, a, b, sums)
             buffers.a.l0.queue.deque()
             buffers.b.l0.queue.deque()
             mmad = mmad_instruction(plan.dtype, m, n, depth, k > 0 or partial_sum, bool(bias), job.hf32, False)

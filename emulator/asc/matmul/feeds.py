@@ -151,8 +151,9 @@ class Feed:
             self.group = group
         if corner not in self.kept:
             whole = self.cache.tensors[0] if self.kept else self.cache.alloc()
-            self.kept[corner] = whole.view(slot * self.block)
-            self.load(self.kept[corner], corner)
+            piece = self.kept[corner] = whole.view(slot * self.block)
+            piece.end = piece.address + self.block
+            self.load(piece, corner)
             self.cache.hand_over(whole)
         return self.kept[corner]
 

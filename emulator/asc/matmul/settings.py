@@ -20,7 +20,7 @@ from emulator.isa.cube.mmad import ACCUMULATORS, Hf32
 from emulator.isa.dtype import float16, float32, int8, int32, uint64
 from emulator.isa.hardware import BLOCK, Space
 from emulator.machine.issue import issue
-from emulator.trace.values import Fields, Handle
+from emulator.trace.values import Handle, Opaque
 
 ATOMICS = (None, "add", "max", "min")
 MAX_PITCH = 65535
@@ -71,9 +71,8 @@ class Settings(Handle):
         self.job: Job | None = None
         self.done = 0
 
-    def snapshot(self) -> Fields:
-        sizes = {name: self.tiling[name] for name in ("base_m", "base_n", "base_k") if self.tiling}
-        return Fields("Matmul", {**dict(zip("mnk", self.shape, strict=True)), **sizes, "tiles_done": self.done})
+    def snapshot(self) -> Opaque:
+        return Opaque("Matmul({a.dtype} @ {b.dtype} -> {c.dtype})".format(**self.types))
 
     @property
     def channel(self) -> Channel:

@@ -52,11 +52,13 @@ class Mmad(CubeInstruction):
         a = self.widen(views[1].transpose(0, 2, 1, 3)).reshape(c.shape[1], -1)
         b = self.widen(views[2].transpose(1, 0, 3, 2)).reshape(len(c), -1, SIDE)
         product = a[:, : self.k] @ b[:, : self.k]  # A product for each column of fractals, which is Nz already.
-        if len(views) > 3:
-            product += views[3]
-        elif self.operands[0].access.reads:
-            product += c
-        c[...] = product.clip(-(1 << 31), (1 << 31) - 1) if c.dtype == np.int32 else product
+        start = views[3] if len(views) > 3 else c if self.operands[0].access.reads else None
+        if c.dtype == np.int32:
+            c[...] = (product if start is None else product + start).clip(-(1 << 31), (1 << 31) - 1)
+        elif start is None:
+            c[...] = product
+        else:
+            np.add(product, start, out=c)
 
     def feed(self, marks: list[Array]) -> None:
         c = marks[0]
