@@ -9,7 +9,7 @@ from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.views.chart import SHARE_WIDTH, Chart, Row, label_width, rows_of
 from ascend_tui.views.lanes import Window, turns
 from ascend_tui.views.look import PIPE_NAMES, Look
-from ascend_tui.views.overview import Overview, bands, legend, physical_cores
+from ascend_tui.views.overview import Overview, bands, first_blocks, legend
 from ascend_tui.views.paint import Cells
 from ascend_tui.views.spot import Spot, explanation, extent, in_flight
 from ascend_tui.views.wrap import fitted, wrapped
@@ -79,7 +79,7 @@ class Board:
     @property
     def room(self) -> int:
         """Lines for lanes. In a low pane, they come before the words."""
-        wanted = sum(map(len, physical_cores(self.cursor.launch))) if self.frame.overview else len(self.chart.rows)
+        wanted = sum(map(len, first_blocks(self.cursor.launch))) if self.frame.overview else len(self.chart.rows)
         return max(1, self.height - 1 - self.frame.notes, min(wanted, self.height - 2))
 
     @cached_property
@@ -168,7 +168,7 @@ class Board:
         cores = turns(self.cursor.launch)[self.spot.row.core]
         rows = [row for row in self.chart.rows if row.core in cores]
         parts = [(row, self._in_flight(row)) for row in rows]
-        for dull in ((), ("idle",), ("idle", "waits")):
+        for dull in ((), ("issues",), ("issues", "idle"), ("issues", "idle", "waits")):
             line = Text("  ").join(
                 Text.assemble((f"{PIPE_NAMES[row.pipe]} ", self.look.palette.strong), words)
                 for row, words in parts

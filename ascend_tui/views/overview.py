@@ -18,8 +18,8 @@ Band = tuple[int, ...]  # The physical cores that share a row, each by the first
 
 
 @per_launch
-def physical_cores(launch: Launch) -> list[list[int]]:
-    """The cube cores and the vector cores, where there are any."""
+def first_blocks(launch: Launch) -> list[list[int]]:
+    """Those of the physical cube cores, and those of the vector cores, where there are any."""
     firsts = sorted({cores[0] for cores in turns(launch).values()})
     kinds = ([core for core in firsts if launch.cores[core].cube == cube] for cube in (True, False))
     return [cores for cores in kinds if cores]
@@ -28,7 +28,7 @@ def physical_cores(launch: Launch) -> list[list[int]]:
 @per_launch
 def bands(launch: Launch, height: int) -> list[Band]:
     """As few cores to a row as the height allows."""
-    kinds, size = physical_cores(launch), 1
+    kinds, size = first_blocks(launch), 1
     while sum(-(-len(cores) // size) for cores in kinds) > max(height, len(kinds)):
         size += 1
     return [tuple(cores[at : at + size]) for cores in kinds for at in range(0, len(cores), size)]
@@ -61,10 +61,13 @@ class Overview:
 
     def cells(self, band: Band) -> Cells:
         launch, window, look = self.chart.launch, self.chart.window, self.chart.look
-        pipes = launch.cores[band[0]].pipes[::-1]  # Among equals, the first wins: the one that is furthest on.
+        # Of pipes that are equally busy in a column, the one that is busier over the whole launch shows.
+        pipes = sorted(launch.cores[band[0]].pipes, key=lambda pipe: -launch.schedule.busy[band[0], pipe])
         shares = np.mean([[lane(launch, core, pipe).work.shares(window.edges) for pipe in pipes] for core in band], 0)
         cells = Cells(window.width)
-        for column, (top, share) in enumerate(zip(shares.argmax(0).tolist(), shares.max(0).tolist(), strict=True)):
+        for column, (top, share) in enumerate(
+            zip(shares.round(2).argmax(0).tolist(), shares.max(0).tolist(), strict=True)
+        ):
             if share:
                 cells.write(column, level(share, look), look.tile(PIPE_TINTS[pipes[top]]))
         for step, severity in finding_marks(self.chart.findings):

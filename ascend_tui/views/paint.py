@@ -45,6 +45,8 @@ class Cells:
             self.write(column, look.glyphs.upright, _over(style, under))
         elif char in look.glyphs.shades:
             self.write(column, look.glyphs.upright, _over(look.palette.strong, under) if look.color else REVERSE)
+        elif char == level(1, look) and look.color:
+            self.write(column, look.glyphs.upright, _cut(under))
 
     def select(self, first: int, end: int, look: Look) -> None:
         for column in range(max(0, first), min(end, len(self.chars))):
@@ -74,6 +76,11 @@ def _solid(look: Look, tint: int, dim: bool) -> Style:
 @cache
 def _over(style: Style, under: Style) -> Style:
     return style + under.background_style
+
+
+@cache
+def _cut(style: Style) -> Style:
+    return style + REVERSE
 
 
 @cache
@@ -134,7 +141,9 @@ class Brush:
                 glyph = look.glyphs.shades[0 if dims[column] else -1]
                 cells.write(column, glyph, _solid(look, tints[column], dims[column]))
             else:
-                cells.write(column, self._sliver(*halves[column]), look.tile(tints[column], dim=dims[column]))
+                glyph = self._sliver(*halves[column])
+                glyph = look.glyphs.shades[0] if dims[column] and glyph in look.glyphs.shades else glyph
+                cells.write(column, glyph, look.tile(tints[column], dim=dims[column]))
         inks = [look.tile(tint, fill=True, dim=dim) for tint, dim in zip(tints, dims, strict=True)]
         numbered = self._number(cells, np.where(shares > 0, tiles, -1).tolist(), full, inks, dims)
         for first, end, owner in runs(np.where(full, owners, -1).tolist()):
@@ -159,8 +168,8 @@ class Brush:
                 continue
             number, inside = str(tile), first + int(np.argmax(full[first:end]))
             after = inside + len(number)
-            # In plain text, only a cell between them tells two numbers apart.
-            apart = after < end or look.color or cells.holds_only(empty, end, end + 1)
+            # Two numbers with no cell between them would read as one.
+            apart = after < end or cells.holds_only(empty, end, end + 1)
             if after <= end and full[inside:after].all() and apart:
                 cells.write(inside, number, inks[inside])
                 numbered[inside], last = len(number), tile

@@ -80,9 +80,10 @@ class Table:
             else:
                 row.append(f"{figure:>{width},}", style)
         spare = self._width - row.cell_len - 2
-        if spare >= len("Vector") and (not entry.source or not SOURCE_FROM <= spare < 40):
+        # With room for only one of the two, the source says more than the pipe.
+        if spare >= len("Vector") and not (entry.line and SOURCE_FROM <= spare < 40):
             row.append(f"  {PIPE_NAMES[entry.cost.pipe]:6}", tint)
             spare -= 8
         if spare >= SOURCE_FROM:
-            row += Text("  ") + fitted(Text.assemble((entry.source, palette.muted)), spare, look)
+            row += Text("  ") + fitted(Text(entry.source, palette.muted), spare, look)
         return row

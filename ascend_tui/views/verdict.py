@@ -27,11 +27,12 @@ def bound_words(launch: Launch) -> str:
 
 def pipe_table(launch: Launch, look: Look, width: int) -> list[Text]:
     result, palette = verdict(launch), look.palette
-    bar = max(0, min(24, width - 33))
-    lines = [Text(f"{'pipe':7}{'busy cycles':>11}{'us':>9}  share of the launch", palette.muted)]
+    bar = max(0, min(24, width - 34))
+    mean = ", mean of the cores" * (len(launch.cores) > 1 and width >= 53)
+    lines = [Text(f"{'pipe':7}{'busy cycles':>11}{'us':>9} share{mean}", palette.muted)]
     for pipe, share in result.utilisation.items():
         time = result.busy_us[pipe]
-        figures = f"{PIPE_NAMES[pipe]:7}{round(time * launch.chip.mhz):>11,}{time:>9,.2f} {percent(share):>4} "
+        figures = f"{PIPE_NAMES[pipe]:7}{round(time * launch.chip.mhz):>11,}{time:>9,.2f} {percent(share):>5} "
         style = palette.strong if pipe == result.bottleneck else palette.text
         lines.append(Text.assemble((figures, style), (look.bar(share, bar).rstrip(), look.tile(PIPE_TINTS[pipe]))))
     return lines

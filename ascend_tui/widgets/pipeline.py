@@ -18,6 +18,7 @@ from ascend_tui.views.spot import Spot, neighbour, spot_at, spot_in, spot_of, st
 from ascend_tui.views.verdict import bound_words
 from ascend_tui.widgets.pane import Pane
 from emulator.analysis.critical_path import critical_path
+from emulator.analysis.stalls import Reason
 
 ROOMY_FROM = 42  # Rows of the terminal, from which lanes stand apart.
 HINTS = {"arrows": "move", "w": "why", "p": "critical path", "a": "all cores", "+ -": "zoom", ", .": "next bar"}
@@ -176,7 +177,9 @@ class PipelinePane(Pane, can_focus=True):
     def action_why(self) -> None:
         if board := self.board:
             launch = board.cursor.launch
-            if (step := stall_at(launch, board.spot).ended_by) < 0:
+            stall = stall_at(launch, board.spot)
+            step = step_for(launch, board.spot) if stall.reason is Reason.IDLE else stall.ended_by
+            if step is None or step < 0:
                 self.notify("The chain ends here: this waited for no other step.", timeout=3)
                 return
             self.chain += ((board.cursor, board.spot),)

@@ -66,3 +66,10 @@ def test_every_moment_of_every_lane_is_explained(name):
     for pipe in launch.cores[0].pipes:
         for cycle in range(0, launch.schedule.cycles, 13):
             assert re.search("[a-z]{3}", explanation(trace, launch, spot_at(launch, Row(0, pipe), cycle), PLAIN).plain)
+
+
+def test_a_mixed_kernel_shows_a_cube_core_with_its_two_vector_cores():
+    labels = [line.plain[:16].split() for line in chart_lines(gallery("matmul_fused").launches[0], PLAIN, 100)[1:]]
+    assert [" ".join(label[:2]) for label in labels if len(label) > 1] == ["cube 0", "vector 0", "vector 1"]
+    assert [label[-1] for label in labels[:5]] == ["Scalar", "MTE2", "MTE1", "Cube", "FIX"]
+    assert labels.count(["Vector"]) == 2

@@ -15,9 +15,10 @@ async def test_a_gap_names_its_buffer_and_w_follows_the_chain():
     async with app.run_test(size=(140, 8)) as pilot:
         await pilot.click(offset=(app.rows[4].index("·") + 4, 4))
         assert app.pane.cursor == at(trace, "add")
-        assert f"deque in_queue_x #0, which waited for data_copy at line {line_of(trace, 'data_copy(x_')}" in app.text
+        # The enque of x comes after both copies, so it waits for both.
+        assert f"deque in_queue_x #0, which waited for data_copy at line {line_of(trace, 'data_copy(y_')}" in app.text
         await pilot.press("w")
-        assert app.pane.cursor == at(trace, "data_copy")
+        assert app.pane.cursor == at(trace, "data_copy", 1)
         await pilot.press("W")
         assert app.pane.cursor == at(trace, "add") and "deque in_queue_x #0" in app.text
 
@@ -100,3 +101,19 @@ async def test_any_action_at_any_size_keeps_the_spot_in_the_launch(name, size):
             assert len(app.rows) == size[1]
         app.pane.cursor = None
         assert "Scalar" not in app.text
+
+
+@in_loop
+async def test_lanes_that_do_not_fit_come_into_sight_and_the_chain_crosses_cores():
+    app = Host(PipelinePane(), Cursor(gallery("matmul_fused"), 0, 0))
+    async with app.run_test(size=(80, 9)) as pilot:
+        assert "Cube" in app.text and "vector 1" not in app.text
+        await pilot.press(*["down"] * 12, "end", "enter")
+        assert app.row("vector 1") and app.pane.cursor.launch.core_name(app.pane.cursor.core) == "vector 1"
+        crossed = set()
+        while len(app.pane.chain) < 40 and True not in crossed:
+            before = len(app.pane.chain)
+            await pilot.press("w")
+            assert len(app.pane.chain) > before
+            crossed.add(app.pane.cursor.launch.cores[app.pane.cursor.core].cube)
+        assert True in crossed and app.row("cube 0")
