@@ -14,7 +14,7 @@ import numpy as np
 from asc.runtime import config
 
 AHEAD = 1  # Blocks by which the scores run ahead of the results.
-BLOCK_Q = 128  # Queries for each cube core. A multiple of 16, up to 256.
+BLOCK_Q = 128  # Queries for each cube core. A multiple of 16, up to 128.
 QUERIES = 512
 KEYS = 512  # A multiple of D.
 

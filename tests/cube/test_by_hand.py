@@ -308,6 +308,12 @@ def test_mmad_params_that_pyasc_drops_are_reported(device):
     assert problems(device)[0].startswith("miscompiled")
 
 
+def test_a_bias_that_is_cleared_away_is_reported(device):
+    tensors = ((asc.float32, P.CO1), (asc.half, P.A2), (asc.half, P.B2), (asc.float32, P.C2))
+    launch(lambda: asc.mmad(*(local(*each) for each in tensors), mmad_params(16, 16, 16)))
+    assert "mmad ignores its bias" in problems(device)[0]
+
+
 def mmad_on(dst, fm, dtype=asc.half):
     asc.mmad(dst, fm, local(dtype, P.B2), mmad_params(16, 16, 16))
 

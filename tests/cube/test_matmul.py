@@ -177,6 +177,37 @@ def test_tiles_reach_ub_with_a_from_ub(device, sync):
     assert not problems(device)
 
 
+def test_blocks_that_take_turns_on_a_core_share_its_workspace(device):
+    a, b, c = inputs(16 * 52, 16, 16)
+
+    def use(matmul, a, b, c):
+        offset, tile = int(asc.get_block_idx()) * 256, asc.LocalTensor(asc.float32, UB, 0, 256)
+        rows = asc.LocalTensor(asc.half, UB, 1024, 256)
+        asc.data_copy(rows, a[offset:], 256)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        all_at_once(matmul, rows, b, tile)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.data_copy(c[offset:], tile, 256)
+
+    run(use, tiling_of(16, 16, 16), a, b, c, types={"c": Type(UB, ND, asc.float32)}, mixed=True, blocks=26)
+    np.testing.assert_array_equal(c, product(a, b))
+    assert not problems(device)
+
+
+def test_with_matmul_cube_only_the_cube_of_a_mixed_kernel_runs_the_calls(device):
+    a, b, c = inputs(16, 16, 16)
+
+    def body(a, b, c):
+        matmul = asc.adv.Matmul(*(Type(GM, ND, address.dtype) for address in (a, b, c)))
+        asc.adv.register_matmul(asc.TPipe(), c, matmul, tiling_of(16, 16, 16))
+        if asc.ascend_is_aic():
+            all_at_once(matmul, in_gm(a), in_gm(b), in_gm(c))
+
+    launch(body, a, b, c, kind="MIX_AIC_1_2", matmul_cube_only=True)
+    np.testing.assert_array_equal(c, product(a, b))
+    assert not problems(device)
+
+
 @pytest.mark.parametrize("waits", [True, False])
 def test_an_asynchronous_result_must_be_awaited(device, waits):
     def use(matmul, a, b, c):

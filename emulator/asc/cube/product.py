@@ -6,7 +6,7 @@ from emulator.asc.cube.unit_flags import issue_with_unit_flag
 from emulator.asc.forms import call
 from emulator.asc.tensor import LocalTensor, place
 from emulator.checks.arguments import require_dtype, require_same_dtype, require_space
-from emulator.checks.report import stop
+from emulator.checks.report import report, stop
 from emulator.isa.cube.mmad import ACCUMULATORS, mmad_instruction
 from emulator.isa.hardware import CAPACITY, Space
 from emulator.machine.core import running
@@ -24,6 +24,9 @@ def without_bias(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, params:
 def with_bias(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: LocalTensor, params: MmadParams) -> None:
     require_space("mmad", "bias", bias, Space.BT, Space.L0C)
     require_same_dtype("mmad", dst, bias)
+    if params.cmatrix_init_val:
+        message = "mmad ignores its bias, as cmatrix_init_val=True starts the sums from zero"
+        report("bad-parameter", message, "pass cmatrix_init_val=False with a bias", severity="warning")
     multiply(dst, fm, filter, bias if bias.space is Space.BT else None, params, bool(params.cmatrix_init_val))
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
+from emulator.asc.kernel import SYSTEM_WORKSPACE_BYTES
 from emulator.asc.matmul.engine import Engine
 from emulator.asc.tensor import BaseTensor, GlobalAddress, GlobalTensor
 from emulator.checks.arguments import require_space
@@ -19,8 +20,6 @@ from emulator.machine.flags import record
 from emulator.machine.issue import issue
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Action, Note
-
-WORKSPACE_BYTES = 16 << 20
 
 
 @cache
@@ -65,6 +64,18 @@ def tensor_at(address: GlobalAddress) -> GlobalTensor:
     return tensor
 
 
+@dataclass
+class Staging:
+    """The latest steps that read a vector core's part of the workspace. The library reuses it only after them."""
+
+    fetched: int = -1  # A copy to UB.
+    answered: int = -1  # A reply, which follows the cube core's reads.
+
+
+class Stagings(dict[int, Staging]):
+    """A launch's, by physical core."""
+
+
 class Channel:
     """In a cube-only kernel both ends are the same core, and there are no messages."""
 
@@ -73,7 +84,7 @@ class Channel:
         self.engine = cube.state(Engine)
         self.workspace = tensor_at(workspace)
         self.workspace_bytes = self.workspace.end - workspace.address
-        self.fetched = -1  # The latest copy out of the workspace, which the next result must not overtake.
+        self.staging = self.core.grid.state(Stagings).setdefault(self.core.info.physical, Staging())
         self.unanswered = -1  # The latest reply, until it is awaited.
 
     @contextmanager
@@ -96,15 +107,15 @@ class Channel:
         with core.grid.acting_as(self.cube), frame(name):
             engine.client = core.index
             received = record(self.cube, message(name, Pipe.S), sent)
-            if self.fetched >= 0:
-                recorder.links += (received, self.fetched)
-                self.fetched = -1
+            if self.staging.fetched >= 0:
+                recorder.links += (received, self.staging.fetched)
+                self.staging.fetched = -1
             yield engine
 
     def reply(self, name: str) -> int:
         """Inside a request: tell the client once the results so far are in GM."""
         if self.core is not self.cube:
-            self.unanswered = record(self.cube, message(name, Pipe.FIX))
+            self.staging.answered = self.unanswered = record(self.cube, message(name, Pipe.FIX))
         return self.unanswered
 
     def wait(self, name: str, reply: int | None = None) -> None:
@@ -130,7 +141,7 @@ class Channel:
             stop(
                 "capacity",
                 f"{name} passes data through the workspace, which has only {self.workspace_bytes:,} bytes",
-                f"give register_matmul a workspace of {WORKSPACE_BYTES >> 20} MiB",
+                f"give register_matmul a workspace of {SYSTEM_WORKSPACE_BYTES >> 20} MiB",
             )
         return mirror
 
@@ -139,10 +150,13 @@ class Channel:
         if tensor.space is Space.GM:
             return tensor
         mirror = self.mirror(name, tensor)
-        self.wait(name)
-        size = whole_blocks(tensor.end - tensor.address)
-        issue(staging_copy(name, Space.GM, tensor.dtype, size), mirror, tensor)
+        step = issue(
+            staging_copy(name, Space.GM, tensor.dtype, whole_blocks(tensor.end - tensor.address)), mirror, tensor
+        )
+        for reader in (self.staging.fetched, self.staging.answered):
+            if reader >= 0:
+                recorder.links += (step, reader)
         return mirror
 
     def to_ub(self, name: str, tensor: BaseTensor, source: BaseTensor, size: int) -> None:
-        self.fetched = issue(staging_copy(name, Space.UB, tensor.dtype, size), tensor, source)
+        self.staging.fetched = issue(staging_copy(name, Space.UB, tensor.dtype, size), tensor, source)

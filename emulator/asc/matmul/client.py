@@ -8,8 +8,9 @@ from typing import Any
 from emulator.asc.cube.modes import scalar_step
 from emulator.asc.enums import LayoutMode
 from emulator.asc.forms import call
+from emulator.asc.kernel import SYSTEM_WORKSPACE_BYTES
 from emulator.asc.matmul.batch import Axes, Stack, stack_of
-from emulator.asc.matmul.channel import WORKSPACE_BYTES, Channel
+from emulator.asc.matmul.channel import Channel
 from emulator.asc.matmul.job import Job, Matrix, Target, Tile
 from emulator.asc.matmul.settings import Settings, misuse
 from emulator.asc.matmul.tiling import TCubeTiling
@@ -185,12 +186,13 @@ class Matmul(Settings):
         wait_iterate_all: bool | None = None,
         fake_msg: bool | None = None,
     ) -> None:
+        """As in the library, `en_sequential_write` changes nothing here."""
         name = "iterate_all"
         if fake_msg:
             issue(scalar_step(name))
             return
         job, place = self.new_job(name), self._in_gm(name, tensor, en_atomic)
-        end = self._run(name, [(job, self.target(name, place, bool(en_sequential_write), en_atomic))])
+        end = self._run(name, [(job, self.target(name, place, False, en_atomic))])
         self.rewind()
         self._deliver(name, tensor, place, end - place.address, sync)
 
@@ -344,10 +346,10 @@ def register_matmul(pipe: TPipe, workspace: GlobalAddress, matmul: Matmul, tilin
     if core is cube:
         channel.engine.serving = True
     if grid.mixed and core is cube and not grid.cube_only:
-        if (size := channel.workspace_bytes) < WORKSPACE_BYTES:
+        if (size := channel.workspace_bytes) < SYSTEM_WORKSPACE_BYTES:
             report(
                 "out-of-bounds",
-                f"the workspace has {size:,} bytes, and the library needs {WORKSPACE_BYTES >> 20} MiB for its messages",
+                f"the workspace has {size:,} bytes, and the library reserves {SYSTEM_WORKSPACE_BYTES:,}",
                 "pass np.zeros(16 * 1024 * 1024, np.uint8)",
                 severity="warning",
             )

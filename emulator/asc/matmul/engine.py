@@ -6,6 +6,7 @@ from emulator.asc.matmul.job import Job, Target, Tile
 from emulator.asc.matmul.plan import SCALE_BYTES, SUM_BYTES, Plan
 from emulator.asc.pipe import CoreMemory
 from emulator.asc.tensor import BaseTensor, LocalTensor
+from emulator.checks.races import SMALL_MMAD
 from emulator.checks.report import stop
 from emulator.isa.copy import copy_instruction
 from emulator.isa.cube.fixpipe import fixpipe_instruction
@@ -21,7 +22,6 @@ from emulator.timing.costs import MDL_WORK, NORM_WORK, TILE_WORK
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Action, Note
 
-SMALL_MMAD = 10  # An mmad of fewer fractals needs a barrier before the next one on its tile.
 # The variables that the debugger shows inside a Matmul call.
 POSITION = Note(Action.ASSIGN, "Matmul", ("tile_row", "tile_column", "tile_k"))
 OPERANDS = Note(Action.ASSIGN, "Matmul", ("a_l1", "b_l1", "a_l0", "b_l0", "c_l0"))
