@@ -12,7 +12,7 @@ from ascend_tui.views.findings import line_name
 from ascend_tui.views.lanes import is_set
 from ascend_tui.views.look import Look, safe
 from ascend_tui.views.queues import tile_name
-from ascend_tui.views.wrap import fitted
+from ascend_tui.views.wrap import elided, fitted
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.isa.sync import QueueCall, Sync, event_name
@@ -99,7 +99,7 @@ def event_row(cursor: Cursor, step: int, look: Look, width: int) -> Text:
     spare = width - cycle_width - table.kind_width - len("> " + " " + "  line 100 waited 1,000")
     subject_width = max(8, min(table.subject_width, spare))
     suffix = tile_name(tile) if isinstance(sync, QueueCall) else ""
-    name = fitted(subject(sync), min(cell_len(subject(sync)), subject_width - len(suffix)), look)
+    name = Text(elided(subject(sync), subject_width - len(suffix), look))
     row = Text.assemble(
         (look.glyphs.pointer if step == cursor.step else " ", palette.accent),
         (f"{int(launch.schedule.end[step]):>{cycle_width},} ", palette.muted),

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ascend_tui.views.look import PIPE_NAMES, Look, safe
 from ascend_tui.views.slots import Flag, Slot
-from ascend_tui.views.wrap import fitted
+from ascend_tui.views.wrap import elided, fitted
 from emulator.isa.sync import Buffer, event_name
 
 # Shapes stay readable without colour: each in Unicode, then in ASCII.
@@ -25,6 +25,7 @@ SHAPES = {
     "raised": "■#",
     "awaited": "□o",
 }
+SHORT_WORDS = {"allocated": "alloc", "queued": "enque", "dequeued": "deque"}  # The calls that lead there.
 STATE_WIDTH = len("x allocated #")
 DETAILS_WIDTH = len("VECCALC 0x00000 ")
 
@@ -74,21 +75,22 @@ def _one_by_one(slots: list[Slot], cycle: int, look: Look, width: int, digits: i
     name_width = max(6, min(name_width, width - 2 * state_width + 1))
     # What the two clocks leave goes to the address, then the position, the pipe and the size.
     spare = width - name_width - 2 * state_width + 1
+    titles = _details("", "address", "size", spare) if any(isinstance(slot.of, Buffer) for slot in slots) else ""
     rows = []
     for slot, suffix in zip(slots, suffixes, strict=True):
-        name = fitted(_name(slot), min(cell_len(_name(slot)), name_width - len(suffix)), look)
+        name = Text(elided(_name(slot), name_width - len(suffix), look))
         name.stylize(palette.strong if slot.current else palette.text)
         row = fitted(name.append(suffix, palette.muted), name_width + 1, look)
         if isinstance(buffer := slot.of, Buffer):
             row.append(_details(buffer.position, f"{buffer.address:#07x}", f"{buffer.size:,} B", spare), palette.muted)
-        else:
+        elif titles:
             row.append(_details("flag", "", "", spare), palette.muted)
         row += fitted(_state(slot.program, slot.program_tile, look), state_width, look)
         row += _state(slot.activity, slot.activity_tile, look)
         if slot.pipe is not None and spare >= DETAILS_WIDTH + len(" by Vector"):
             row.append(f" by {PIPE_NAMES[slot.pipe]}", palette.muted)
         rows.append(row)
-    titles = f"{'':{name_width + 1}}{_details('', 'address', 'size', spare)}{'in program':{state_width}}"
+    titles = f"{'':{name_width + 1}}{titles}{'in program':{state_width}}"
     when = f"at cycle {cycle:,}" if len(titles) + len(f"at cycle {cycle:,}") <= width else f"at {cycle:,}"
     return QueueTable(Text(titles + when, palette.muted), rows, [[slot] for slot in slots])
 
@@ -102,22 +104,24 @@ def _details(position: str, address: str, size: str, spare: int) -> str:
 
 
 def _side_by_side(groups: list[list[Slot]], cycle: int, look: Look, width: int, digits: int) -> QueueTable | None:
-    palette = look.palette
-    slot_width = (width - 7) // max(map(len, groups))
+    palette, most = look.palette, max(map(len, groups))
     name_width = max(cell_len(_name(group[0])) for group in groups)
-    needed = len("allocated, draining # ") + digits
-    if slot_width < needed:
+    needed, words = len("allocated, draining # ") + digits, {}
+    if name_width + needed * most > width:
+        needed, words = len("alloc, draining # ") + digits, SHORT_WORDS
+    name_width = min(name_width, width - needed * most)
+    if name_width < min(6, max(cell_len(_name(group[0])) for group in groups)):
         return None
-    name_width = min(name_width, width - needed * max(map(len, groups)) - 1)
     rows = []
     for group in groups:
-        row = fitted(_name(group[0]), name_width, look).append(" ")
+        row = fitted(elided(_name(group[0]), name_width, look), name_width + 1, look)
         for slot in group:
-            program = _state(slot.program, -1 if slot.activity else slot.program_tile, look)[2:]
-            if slot.program in SHAPES:
-                program.stylize(look.tile(slot.program_tile))
+            held = slot.program in SHAPES
+            word = words.get(slot.program, slot.program) + tile_name(slot.program_tile) * (not slot.activity)
+            state = Text.assemble((word, look.tile(slot.program_tile) if held else palette.muted))
             if slot.activity:
-                program += Text.assemble((", ", palette.muted), _state(slot.activity, slot.activity_tile, look)[2:])
-            row += fitted(program, needed, look)
+                state.append(", ", palette.muted)
+                state.append(slot.activity + tile_name(slot.activity_tile), look.tile(slot.activity_tile))
+            row += fitted(state, needed, look)
         rows.append(row)
     return QueueTable(Text(f"{'':{name_width + 1}}in program, at cycle {cycle:,}", palette.muted), rows, groups)

@@ -3,6 +3,7 @@
 import re
 from io import StringIO
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
@@ -35,6 +36,15 @@ def fitted(text: Text | str, width: int, look: Look) -> Text:
         line.append(look.glyphs.ellipsis)
     line.truncate(max(width, 0), overflow="crop", pad=True)
     return line
+
+
+def elided(name: str, width: int, look: Look) -> str:
+    """A name in at most `width` cells. It loses its middle, since `in_queue_x` and `in_queue_y` differ at the end."""
+    if cell_len(name) <= width:
+        return name
+    tail = max(0, width - 1) // 2
+    head = set_cell_size(name, max(0, width - 1 - tail))
+    return head + look.glyphs.ellipsis + set_cell_size(name[::-1], tail)[::-1]
 
 
 def labelled(label: str, text: Text, width: int, look: Look) -> list[Text]:

@@ -54,10 +54,7 @@ class FindingsPane(ListPane):
     def spell_out(self) -> None:
         self.details = ()
         if self.trace and self.findings:
-            finding = self.findings[self.opened]
-            text = finding_text(finding, self.trace, self.look)
-            keys = "enter goes there" + ", x to the other end" * (len(finding_ends(finding)) > 1)
-            text.append(f"\n  {keys}", self.look.palette.ahead)
+            text = finding_text(self.findings[self.opened], self.trace, self.look)
             self.details = tuple(wrapped(text, self.size.width - 3))  # Less the bar and the scrollbar.
         self.set_count(max(0, len(self.findings) - 1) + len(self.details))
 

@@ -98,7 +98,7 @@ class PipelinePane(Pane, can_focus=True):
         words += ["all cores"] if self.overview else ["critical path"] * self.critical
         title = Content(f" {glyphs.separator} ".join(words))
         for key, does in (OVERVIEW_HINTS if self.overview else HINTS).items():
-            hint = Content.assemble(f"   {key}", (f" {does}", "not bold $foreground 60%")).stylize("not reverse")
+            hint = Content.assemble(f"   {key}", (f" {does}", "not bold $foreground 60%"))
             if self.has_focus and title.cell_length + hint.cell_length < self.size.width - 2:
                 title += hint
         self.border_title = title
