@@ -28,7 +28,13 @@ class Ide(OrderedApp[None]):
     TITLE = "ascend-tui"
     CSS = """
     #opening { height: 1; padding: 0 1; background: $panel; }
-    CommandPalette > Vertical { max-width: 80; }
+    CommandPalette > Vertical { width: 72; max-width: 100%; margin-top: 2; }
+    CommandPalette #--input { border: round $accent; padding: 0 1; }
+    CommandPalette #--input.--list-visible { border-bottom: none; }
+    CommandPalette SearchIcon { display: none; }
+    CommandPalette CommandInput, CommandPalette CommandInput:focus { height: 2; border: none; padding: 0 1; }
+    CommandPalette CommandList { border: round $accent; border-top: none; scrollbar-size-vertical: 1; }
+    CommandPalette CommandList > .option-list--option { text-style: none; }
     """
     COMMANDS: ClassVar = set()
     ALLOW_SELECT = False
@@ -105,7 +111,7 @@ class Ide(OrderedApp[None]):
         self._notes.clear()
         await self.push_screen(self.workbench, self._picked)
 
-    def before_key(self) -> None:
+    def before_input(self) -> None:
         if self.workbench and self.screen is self.workbench:
             self.workbench.clear_message()
 

@@ -14,7 +14,7 @@ from ascend_tui.app import Ide
 from ascend_tui.ide.workbench import Workbench
 from ascend_tui.runner.job import Job
 
-PATIENCE = 120  # Seconds.
+PATIENCE = 15  # Seconds.
 
 
 class User:
@@ -40,6 +40,15 @@ class User:
             assert time.monotonic() < deadline and self.app.is_running, f"Gave up waiting:\n{self.screen}"
             await asyncio.sleep(0.02)
 
+    @property
+    def status(self) -> str:
+        return self.rows[0]
+
+    @property
+    def current_line(self) -> str:
+        """The row of the source pane that has the pointer."""
+        return next((row for row in self.rows if row[2] == self.ide.look.glyphs.pointer), "")
+
     async def sees(self, words: str) -> None:
         await self.until(lambda: words in self.screen)
 
@@ -51,16 +60,28 @@ class User:
         await self.pilot.pause()
         await self.until(lambda: not self.app.holding_keys or self.app.return_code is not None)
         if self.app.return_code is None:
-            await self.pilot.pause()
+            await self.settle("debugger")
+
+    async def click(self, words: str, shift: int = 0) -> None:
+        y, row = next((y, row) for y, row in enumerate(self.rows) if words in row)
+        await self.pilot.click(offset=(row.index(words) + shift, y))
+        await self.settle()
 
     async def command(self, text: str) -> None:
         await self.press(":", *text, "enter")
-        await self.settle()
 
-    async def settle(self) -> None:
-        """Wait for the run and the debugger."""
-        await self.until(lambda: not any(worker.group in ("run", "debugger") for worker in self.app.workers))
+    async def settle(self, *groups: str) -> None:
+        """Wait for these groups of workers, or else for the run and the debugger."""
+        groups = groups or ("run", "debugger")
+        await self.until(lambda: not any(worker.group in groups for worker in self.app.workers))
         await self.pilot.pause()
+
+    async def rerun_by(self, change: Callable[[], object]) -> None:
+        """Change a file from outside, and wait for the run that follows."""
+        before = self.ide.results.latest
+        change()
+        await self.until(lambda: self.ide.results.latest is not before)
+        await self.settle()
 
 
 @asynccontextmanager

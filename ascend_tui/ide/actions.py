@@ -104,6 +104,7 @@ FOOTER_EXTRA = (
     *(("space", "play"), ("tab", "pane"), ("z", "maximise"), ("o", "out"), ("r", "re-run"), ("P", "pin")),
     *(("D", "compare"), ("ctrl+o", "open"), ("ctrl+p", "palette")),
 )
-FOOTER_PANE = (("s", "step"), ("escape", "back"), ("question_mark", "help"), ("z", "maximise"))
+FOOTER_PANE = (("s", "step"), ("escape", "source"), ("question_mark", "help"))
+FOOTER_PANE_EXTRA = (("z", "maximise"), ("tab", "next pane"), ("c", "continue"), ("colon", "command"), ("q", "quit"))
 FOOTER_EDITING = (("escape", "stop editing"), ("ctrl+s", "save and run"), ("ctrl+z", "undo"), ("ctrl+f", "find"))
 FOOTER_EDITING_EXTRA = (("f1", "help"), ("ctrl+q", "quit"), ("ctrl+g", "go to line"), ("f10", "next"), ("f9", "break"))

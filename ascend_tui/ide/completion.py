@@ -75,7 +75,7 @@ def complete(line: str) -> list[Completion]:
     found = {name: owner for owner in _owners(path) for name in _names(owner) if name.startswith(typed)}
     return [
         Completion(name, len(typed), _signatures(name, getattr(found[name], name)))
-        for name in sorted(found, key=lambda name: (not name.islower(), name))
+        for name in sorted(found, key=lambda name: (not name.islower(), len(name) if typed else 0, name))
     ]
 
 

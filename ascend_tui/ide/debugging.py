@@ -80,14 +80,17 @@ class Debugging:
 
     async def _move(self, work: Callable[[], str], done: asyncio.Future[None]) -> None:
         ide = self._ide
-        before, focus = (ide.session.cursor, ide.session.site), ide.session.focus
+        session = ide.session
+        before, focus, watches = (session.cursor, session.site), session.focus, session.watches
         try:
             ide.say(await self.call(work))
         except ValueError as error:
             ide.warn(str(error))
-        if ide.session.focus is not focus:
-            ide.deck.bring_forward("memory")
-        ide.show(reveal=before != (ide.session.cursor, ide.session.site))
+        if session.focus is not focus:
+            ide.deck.bring_into_sight("memory")
+        elif len(session.watches) > len(watches):
+            ide.deck.bring_into_sight("variables")
+        ide.show(reveal=before != (session.cursor, session.site))
         done.set_result(None)
 
     async def select_frame(self, by: int) -> None:

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.geometry import Region
 from textual.widget import Widget
 
-from ascend_tui.ide.layout import place
+from ascend_tui.ide.layout import LISTS, place
 from ascend_tui.ide.panes import HOMES, KEYS
 from ascend_tui.views.look import Look
 
@@ -52,6 +52,12 @@ class Deck(Container):
         self._recent.sort(key=lambda other: other != name)
         self.arrange_panes()
 
+    def bring_into_sight(self, name: str) -> None:
+        """It takes the focus only if it must, to be seen."""
+        self.bring_forward(name)
+        if not self.panes[name].display:
+            self.activate(name)
+
     def activate(self, name: str) -> None:
         self.active = name
         self.bring_forward(name)
@@ -76,10 +82,13 @@ class Deck(Container):
 
     def arrange_panes(self) -> None:
         places: dict[Names, Region] = {tuple(KEYS): self.size.region}
-        if not self.maximised:
-            slots = place(self.size, self.chart_rows, self.queue_rows, self.panes[self.active].has_class("side"))
-            places = {tuple(name for name in KEYS if HOMES[name] in slot): region for slot, region in slots.items()}
         order = [self.active, *self._recent]
+        if not self.maximised:
+            reading = next(HOMES[name] for name in order if HOMES[name] in LISTS) == "reports"
+            slots = place(
+                self.size, self.chart_rows, self.queue_rows, self.panes[self.active].has_class("side"), reading
+            )
+            places = {tuple(name for name in KEYS if HOMES[name] in slot): region for slot, region in slots.items()}
         fronts = {min(names, key=order.index): (names, region) for names, region in places.items()}
         for name, (names, _) in fronts.items():
             if len(names) == 1 and name in self.captions:
@@ -97,14 +106,16 @@ class Deck(Container):
 
     def _tabs(self, names: Names, front: str, width: int) -> Content:
         """The longest form that fits."""
-        for rule, keys, letters in ((True, True, 99), (False, True, 99), (False, False, 99), (False, False, 3)):
-            tabs = Content(f" {self.look.glyphs.upright} " if rule else " ").join(
+        main = [name for name in names if name == front != "source" or "1" < KEYS[name] <= "9"]
+        rule = f" {self.look.glyphs.upright} "
+        for gap, shown, letters in ((rule, names, 99), (" ", names, 99), (" ", main, 99), (" ", main, 3)):
+            tabs = Content(gap).join(
                 Content.assemble(
-                    (f"{KEYS[name]} " if keys else "", "$accent"),
+                    (f"{KEYS[name]} ", "$accent"),
                     (name.title(), "bold underline $foreground") if name == front else name.title()[:letters],
                     (f" ({self.badges[name]:,})" if self.badges.get(name) and letters > 3 else "", "$warning"),
                 ).stylize(f"@click=screen.do({name!r})")
-                for name in names
+                for name in shown
             )
             if tabs.cell_length <= width:
                 break

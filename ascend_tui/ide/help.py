@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, cast
 
-from rich.columns import Columns
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
@@ -13,7 +12,6 @@ from textual.binding import Binding, BindingType
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.keys import format_key
 from textual.screen import ModalScreen
 from textual.types import IgnoreReturnCallbackType
 from textual.widget import Widget
@@ -22,22 +20,25 @@ from textual.widgets import Static
 from ascend_tui.ide.actions import ACTIONS, GROUPS
 from ascend_tui.ide.commands import COMMANDS
 from ascend_tui.views.look import Look
+from ascend_tui.widgets.key_bar import key_name
 
 if TYPE_CHECKING:
     from ascend_tui.ide.workbench import Workbench
 
-COLUMN = 50
+COLUMN = 48
+WIDEST = 200
 MOVES = ("left", "right", "up", "down", "pageup", "pagedown", "comma", "full_stop")
 TYPING = {
     "ctrl+z ctrl+y": "Undo, redo",
-    "ctrl+x ctrl+c ctrl+v": "Cut, copy, paste",
+    "ctrl+x ctrl+c": "Cut, copy",
+    "ctrl+v": "Paste",
     "tab shift+tab": "Complete or indent, dedent",
     "ctrl+/": "Comment or uncomment",
 }
 
 
 def key_names(keys: str) -> str:
-    return " ".join(format_key(key) for key in keys.split(",") if key)
+    return " ".join(key_name(key) for key in keys.split(",") if key)
 
 
 def own_keys(pane: Widget) -> list[Binding]:
@@ -56,7 +57,7 @@ class Help(ModalScreen[None]):
     DEFAULT_CSS = """
     Help { align: center middle; }
     Help VerticalScroll {
-        max-width: 166; height: auto; max-height: 100%; padding: 0 2; background: $surface; border: round $accent;
+        max-width: 200; height: auto; max-height: 100%; padding: 1 2 0 2; background: $surface; border: round $accent;
         border-title-style: bold; scrollbar-size-vertical: 1;
     }
     """
@@ -66,27 +67,38 @@ class Help(ModalScreen[None]):
         super().__init__()
         self._panes, self._look = panes, look
 
-    def _table(self, title: str, rows: Iterable[tuple[str, str]], width: int | None = COLUMN) -> Group:
+    def _table(self, title: str, rows: Iterable[tuple[str, str]], keys_width: int) -> Group:
         table = Table.grid(padding=(0, 2))
-        table.width = width
-        table.add_column(style=self._look.palette.accent, min_width=12, no_wrap=True)
-        table.add_column(ratio=1)
+        table.add_column(style=self._look.palette.accent, min_width=keys_width, no_wrap=True)
+        table.add_column()
         for keys, what in rows:
             table.add_row(Text(keys), Text(what))
-        return Group(Text(), Text(title, "bold underline"), table)
+        return Group(Text(title, "bold"), table, Text())
 
     def compose(self) -> ComposeResult:
+        with VerticalScroll() as box:
+            box.border_title, box.border_subtitle = "Help", "arrows scroll, esc closes"
+            yield Static()
+
+    def on_resize(self) -> None:
         groups = {
             title: [(key_names(action.keys), action.title) for action in actions.values() if action.keys]
             for title, actions in GROUPS.items()
         }
         groups["While editing"] = list(TYPING.items())
-        for name, pane in self._panes.items():
+        for name, pane in sorted(self._panes.items(), key=lambda item: -len(own_keys(item[1]))):
             groups[f"In {name.title()}"] = [(key_names(each.key), each.description) for each in own_keys(pane)]
-        with VerticalScroll() as box:
-            box.border_title, box.border_subtitle = "Help", "arrows scroll, esc closes"
-            yield Static(Columns([self._table(title, rows) for title, rows in groups.items() if rows]))
-            yield Static(self._table("Commands, after :", COMMANDS.items(), None))
+        # Each group goes under the shortest column so far.
+        columns: list[list[Group]] = [[] for _ in range(max(1, (min(self.size.width, WIDEST) - 6) // COLUMN))]
+        heights = [0] * len(columns)
+        for title, rows in groups.items():
+            if rows:
+                shortest = heights.index(min(heights))
+                columns[shortest].append(self._table(title, rows, 13))
+                heights[shortest] += len(rows) + 2
+        grid = Table.grid(padding=(0, 3))
+        grid.add_row(*(Group(*column) for column in columns))
+        self.query_one(Static).update(Group(grid, self._table("Commands, after :", COMMANDS.items(), 13)))
 
 
 class Palette(Provider):

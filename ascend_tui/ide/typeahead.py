@@ -24,8 +24,8 @@ class OrderedApp(App[Result]):
         self._typed: deque[events.Event] = deque()
         self.holding_keys = True
 
-    def before_key(self) -> None:
-        """Called before each key is dealt."""
+    def before_input(self) -> None:
+        """Called before each key or click is dealt."""
 
     def release_keys(self) -> None:
         self.holding_keys = True
@@ -37,11 +37,13 @@ class OrderedApp(App[Result]):
             if not self.holding_keys:
                 self.release_keys()
         else:
+            if isinstance(event, events.MouseDown) and not event.is_forwarded:
+                self.before_input()
             await super().on_event(event)
 
     async def _deal(self) -> None:
         while self._typed and self.screen_stack:
-            self.before_key()
+            self.before_input()
             await super().on_event(self._typed.popleft())
             for _ in range(2):  # Once for the key to bubble up, and once for the message that its action posts.
                 for node in (self.focused or self.screen).ancestors_with_self if self.screen_stack else ():

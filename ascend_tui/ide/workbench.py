@@ -72,7 +72,7 @@ class Workbench(Screen[Path]):
         self.look = look
         self._specs, self._notes = breakpoints, notes
         self._said: list[Text] = []
-        self._closed_down = False
+        self._closed_down = self._had_no_steps = False
         self._watcher = Watcher(self._disk_changed) if watch else None
         self.session = Session(runs.job.script)
         self.results: Results = Results(self, runs)
@@ -159,14 +159,23 @@ class Workbench(Screen[Path]):
         cast(FindingsPane, self.panes["findings"]).trace = self.session.trace
         output = trace.output.rstrip("\n"), failure_text(trace, self.look).plain
         cast(OutputPane, self.panes["output"]).output = "\n".join(filter(None, output))
-        if trace is self.session.trace and not trace.ok:
-            self.deck.bring_forward("findings" if trace.findings else "output")
+        self._offer_report(trace)
         self._show_problem()
         self.show(reveal=not self.source.wandered)
         if trace.failure and (self.results.stale or not self.session.cursor) and not self.source.editing:
             for file, line, _, _ in list(problems(trace))[:1]:
                 self.source.reveal(trace, file, line)
             self.source.show()
+
+    def _offer_report(self, trace: Trace) -> None:
+        """Bring what went wrong into sight, but cover Events only while there are none."""
+        deck, has_steps = self.deck, self.session.cursor is not None
+        keeps_events = has_steps and (deck.panes["events"].display or self._had_no_steps)
+        if not (trace.ok and has_steps):
+            deck.bring_forward("findings" if trace.findings else "output")
+        if keeps_events:
+            deck.bring_forward("events")
+        self._had_no_steps = not has_steps
 
     def show_status(self) -> None:
         results, job = self.results, self.job
@@ -188,27 +197,28 @@ class Workbench(Screen[Path]):
         if self.source.editing:
             self._keys.keys, self._keys.extra = actions.FOOTER_EDITING, actions.FOOTER_EDITING_EXTRA
         elif self.deck.active in self.panes:
-            self._keys.keys, self._keys.extra = actions.FOOTER_PANE, pane_keys(self.panes[self.deck.active])
+            own = pane_keys(self.panes[self.deck.active])
+            self._keys.keys, self._keys.extra = actions.FOOTER_PANE, (*own, *actions.FOOTER_PANE_EXTRA)
         else:
             self._keys.keys, self._keys.extra = actions.FOOTER, actions.FOOTER_EXTRA
 
     def _show_problem(self) -> None:
         trace = self.results.latest
         text = headline(trace, self.look, self.results.set_aside) if trace else Text()
-        self._problem.text, self._problem.display = text, bool(text)
+        spelled_out = self.deck.active == "findings" and trace and trace is self.session.trace and trace.findings
+        self._problem.text, self._problem.display = text, bool(text) and not spelled_out
 
     def _show_message(self) -> None:
         session = self.session
         self._message.display = not self.prompt.open
-        if self._said:
-            self._message.text = Text("\n").join(self._said)
-        elif self.debugger.busy or self.results.long_running:
-            self._message.text = Text("ctrl+c cancels.", self.look.palette.muted)
-        elif session.cursor:
+        lines = list(self._said)
+        if not lines and (self.debugger.busy or self.results.long_running):
+            lines = [Text("ctrl+c cancels", self.look.palette.warning)]
+        if session.cursor and len(lines) < 2:
             stack = [frame.function for frame in session.frames]
-            self._message.text = whereabouts(session.cursor, stack, session.frame, self.look)
-        else:
-            self._message.text = Text()
+            joined = Text("   ").join([whereabouts(session.cursor, stack, session.frame, self.look), *lines])
+            lines = [joined] if not lines or joined.cell_len <= self.app.size.width - 2 else lines
+        self._message.text = Text("\n").join(lines)
 
     def _arrange(self) -> None:
         deck, trace = self.deck, self.session.trace
@@ -219,7 +229,7 @@ class Workbench(Screen[Path]):
 
     def say(self, words: str) -> None:
         """It stays until the next key."""
-        self._add(Text(safe(words)))
+        self._add(Text(safe(words), self.look.palette.strong))
 
     def warn(self, words: str) -> None:
         self._add(Text(safe(words), self.look.palette.warning))
@@ -261,6 +271,7 @@ class Workbench(Screen[Path]):
         self.session.set_text(buffer.file, buffer.text)
 
     def _saved(self) -> None:
+        self.suggestions.close()
         if self._watcher:
             self.results.rerun()
         else:
@@ -325,6 +336,7 @@ class Workbench(Screen[Path]):
         if self.source.editing and self.focused in self.panes.values():
             self.source.set_editing(False)
         self.show_keys()
+        self._show_problem()
 
     def on_disk_changed(self) -> None:
         self.clear_message()
@@ -341,7 +353,6 @@ class Workbench(Screen[Path]):
             self.suggestions.suggest()
 
     async def on_editor_gutter_clicked(self, event: Editor.GutterClicked) -> None:
-        self.clear_message()
         await self.source.toggle_breakpoint(event.line)
 
     async def on_jumped(self, event: Jumped) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from ascend_tui.views.findings import SEVERITIES, failure_text, finding_text
-from ascend_tui.views.look import Look
+from ascend_tui.views.look import Look, safe
 from emulator.trace.model import Trace
+
+NO_LAUNCH = "the script launched no kernel; launch an @asc.jit function, as in kernel[8](x, y, z)"
 
 
 def problems(trace: Trace) -> Iterator[tuple[str, int, str, str]]:
@@ -29,7 +31,11 @@ def headline(trace: Trace, look: Look, set_aside: bool) -> Text:
     A run that is `set_aside` has steps, but is not the one on the screen.
     """
     errors = [finding for finding in trace.findings if finding.severity == "error"]
-    text, hint = failure_text(trace, look), "F explores that run" if set_aside else "7 shows all"
+    text = failure_text(trace, look)
+    if not (text or errors or any(map(len, trace.launches))):
+        what = "its kernels take no step" if trace.launches else NO_LAUNCH
+        return Text.assemble((f"{safe(trace.script.name)}: ", look.palette.strong), what)
+    hint = "F explores that run" if set_aside else "press 7 for more" if text.plain.count("\n") > 1 else ""
     if errors and (not text or (trace.failure and trace.failure.message.startswith("AssertionError"))):
-        text, hint = finding_text(errors[0], trace, look), "6 shows all"
-    return text and text.split("\n")[0].append(f"  ({hint})", look.palette.muted)
+        text, hint = finding_text(errors[0], trace, look), "press 6 for more"
+    return text and text.split("\n")[0].append(f"  ({hint})" if hint else "", look.palette.muted)

@@ -54,7 +54,7 @@ def status_line(status: Status, width: int, look: Look) -> Text:
         parts.append((1, Text(safe(status.activity), palette.warning)))
     if trace and trace.failure and not trace.failure.is_finding:
         parts.append((2, Text(f"{look.glyphs.error} failed", palette.error)))
-    if trace and (trace.findings or not trace.failure):
+    if trace and (trace.findings or (trace.launches and not trace.failure)):
         parts.append((5, findings_summary(trace.findings, look)))
     if cursor:
         same_kind = sum(core.cube == launch.cores[cursor.core].cube for core in launch.cores)

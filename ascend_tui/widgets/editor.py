@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -22,8 +23,10 @@ from ascend_tui.debugger.lines import follow_line
 from ascend_tui.views.gutter import Marks, gutter, gutter_width
 from ascend_tui.views.look import Look, safe
 from ascend_tui.views.syntax import Spans, lex, token_style
+from ascend_tui.views.wrap import fitted
 
 LONG = 400  # Lines. A longer file is coloured only when typing pauses.
+SHORTEST_NOTE = 12  # Cells. Less of a message says nothing.
 FIGURES_FROM = 76  # Columns. In a narrower pane the gutter shows cycles as a bar alone.
 
 # Textual would end a line at these, and Python does not. While in the editor, they are noncharacters.
@@ -274,6 +277,17 @@ class Editor(TextArea):
     def gutter_width(self) -> int:
         return gutter_width(self._digits, self.figures)
 
+    def _with_note(self, code: Strip, line: int, width: int) -> Strip:
+        """A line's problem follows it: whole, or else cut short, or else just its kind."""
+        look, (severity, message) = self.look, self.marks.problems[line]
+        end = max(0, cell_len(self.document[line - 1].expandtabs(self.indent_width)) + 2 - self.scroll_offset.x)
+        note, room = f"{look.mark(severity)} {safe(message)}", width - end
+        kind = note.partition(":")[0]
+        if room < min(len(kind), SHORTEST_NOTE):
+            return code
+        note = fitted(kind if room < len(kind) + SHORTEST_NOTE else note, room, look).plain
+        return Strip([*code.crop(0, end), Segment(note, look.severity(severity) + Style(bold=False))])
+
     def render_line(self, y: int) -> Strip:
         strip = super().render_line(y)
         line = y + self.scroll_offset.y + 1
@@ -283,12 +297,7 @@ class Editor(TextArea):
         width = self.scrollable_content_region.width - self.gutter_width
         code = strip.crop(0, width)
         if line in marks.problems:
-            severity, message = marks.problems[line]
-            end = max(
-                0, Text(self.document[line - 1].expandtabs(self.indent_width)).cell_len + 2 - self.scroll_offset.x
-            )
-            note = Segment(f"{look.mark(severity)} {safe(message)}", look.severity(severity) + Style(bold=False))
-            code = Strip([*code.crop(0, end), note]) if end < width else code
+            code = self._with_note(code, line, width)
         left = gutter(line, marks, look, self._digits, self.figures, line == self.line)
         row = Strip([*left.render(console), *code.adjust_cell_length(max(0, width))]).apply_style(self.rich_style)
         if line in (marks.current, marks.caller):

@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 
 from textual.content import Content
+from textual.keys import key_to_character
 from textual.reactive import reactive
 from textual.widget import Widget
 
 Keys = Sequence[tuple[str, str]]  # Each key, as Textual names it, and what it does.
 
-SHORT = {"escape": "esc", "question_mark": "?", "colon": ":", "slash": "/"}
+SHORT = {"escape": "esc", "delete": "del", "pageup": "pgup", "pagedown": "pgdn"}
+
+
+def key_name(key: str) -> str:
+    """`?` for Textual's `question_mark`."""
+    character = key_to_character(key) or ""
+    return character if character.isprintable() and character.strip() else SHORT.get(key, key)
 
 
 class KeyBar(Widget):
@@ -31,7 +38,7 @@ class KeyBar(Widget):
         bar = Content()
         for index, (key, label) in enumerate([*self.keys, *self.extra]):
             extra = index >= len(self.keys)
-            entry = Content.assemble(" ", (SHORT.get(key, key), "bold $accent"), (f" {label} ", "$text-muted" * extra))
+            entry = Content.assemble(" ", (key_name(key), "bold $accent"), (f" {label} ", "$text-muted" * extra))
             if extra and bar.cell_length + entry.cell_length > self.size.width:
                 break
             bar += entry.stylize(f"@click=app.simulate_key({key!r})")

@@ -4,7 +4,7 @@ import inspect
 import psutil
 import pytest
 
-# It has 13 steps, on lines 14 to 26, and prints 64 * SCALE.
+# It has 15 steps, on lines 10 to 26, and prints 64 * SCALE.
 KERNEL = """\
 import numpy as np
 
