@@ -270,6 +270,19 @@ def test_cores_split_k_with_atomic_adds(device):
     assert not problems(device)
 
 
+def test_an_input_keeps_the_address_that_it_had_when_set(device):
+    a, b, c = inputs(16, 16, 16)
+
+    def use(matmul, a, b, c):
+        matmul.set_tensor_a(a)
+        a.set_global_buffer(b.get_phy_addr())
+        matmul.set_tensor_b(a)
+        matmul.iterate_all(c)
+
+    run(use, tiling_of(16, 16, 16), a, b, c)
+    np.testing.assert_array_equal(c, product(a, b))
+
+
 def test_set_org_shape_gives_each_matrix_its_own_pitch(device):
     a, b, c = whole_numbers(asc.half, 20, 50), whole_numbers(asc.half, 30, 40), np.zeros((20, 60), np.float32)
 
@@ -449,7 +462,8 @@ def test_a_doubtful_call_is_reported(device, use, words):
     assert problems(device)[0].startswith(words)
 
 
-def test_a_config_can_carry_the_shapes(device):
+@pytest.mark.parametrize("explicit", [False, True])
+def test_a_config_can_carry_the_shapes(device, explicit):
     a, b, c = inputs(64, 32, 48)
 
     def body(a, b, c):
@@ -457,7 +471,8 @@ def test_a_config_can_carry_the_shapes(device):
         config = asc.adv.get_mm_config(asc.MatmulConfigMode.CONFIG_MDL, shapes, asc.adv.MatmulFuncParams())
         types = [Type(GM, ND, address.dtype) for address in (a, b, c, c)]
         matmul = asc.adv.Matmul(*types, config)
-        asc.adv.register_matmul(asc.TPipe(), c, matmul, asc.adv.get_matmul_api_tiling(config, *types))
+        tiling = asc.adv.get_matmul_api_tiling(config, *types) if explicit else None
+        asc.adv.register_matmul(asc.TPipe(), c, matmul, tiling)
         all_at_once(matmul, in_gm(a), in_gm(b), in_gm(c))
 
     launch(body, a, b, c)

@@ -146,9 +146,9 @@ class Channel:
         return mirror
 
     def to_gm(self, name: str, tensor: BaseTensor) -> BaseTensor:
-        """An input, where the cube core can read it."""
+        """An input, where the cube core can read it. The kernel may point its own tensor elsewhere afterwards."""
         if tensor.space is Space.GM:
-            return tensor
+            return tensor.view()
         mirror = self.mirror(name, tensor)
         step = issue(
             staging_copy(name, Space.GM, tensor.dtype, whole_blocks(tensor.end - tensor.address)), mirror, tensor

@@ -13,6 +13,7 @@ from emulator.asc.matmul.batch import Axes, Stack, stack_of
 from emulator.asc.matmul.channel import Channel
 from emulator.asc.matmul.job import Job, Matrix, Target, Tile
 from emulator.asc.matmul.settings import Settings, misuse
+from emulator.asc.matmul.templates import static_tiling
 from emulator.asc.matmul.tiling import TCubeTiling
 from emulator.asc.pipe import TPipe
 from emulator.asc.tensor import BaseTensor, GlobalAddress, LocalTensor
@@ -341,6 +342,9 @@ def register_matmul(pipe: TPipe, workspace: GlobalAddress, matmul: Matmul, tilin
     issue(scalar_step("register_matmul"))
     matmul.name = recorder.site.argument("register_matmul", 2, "matmul") or matmul.name
     channel = matmul.link = Channel(cube, workspace)
+    if tiling is None and matmul.config.single_core_m:
+        a, b, c = matmul.types.values()
+        tiling = static_tiling(matmul.config, a, b, c, matmul.bias_type)
     if tiling is not None:
         matmul.use_tiling(tiling)
     if core is cube:

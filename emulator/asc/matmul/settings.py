@@ -163,7 +163,7 @@ class Settings(Handle):
     def set_quant_vector(self, quant_vector: GlobalTensor) -> None:
         require_dtype("set_quant_vector", quant_vector.dtype, (uint64,), "pack each scale's bits into a uint64")
         self._set("set_quant_vector", rewinds=False)
-        self.quant = quant_vector
+        self.quant = quant_vector.view()
 
     @call
     def set_hf32(self, enable_hf32: bool = False, trans_mode: int = 0) -> None:

@@ -160,18 +160,25 @@ def get_matmul_api_tiling(
         "in pyasc 1.1.1, get_matmul_api_tiling gives None; the emulator gives the tiling",
         "get a TCubeTiling from asc.lib.host, and pass it to the kernel",
     )
+    return static_tiling(mm_cfg, a_type, b_type, c_type, bias_type, l1_size)
+
+
+def static_tiling(
+    config: MatmulConfig, a: MatmulType, b: MatmulType, c: MatmulType, bias: MatmulType, l1_size: int | None = None
+) -> MatmulApiStaticTiling:
+    """From the shapes in a config."""
     request = Request(
-        dtype=a_type.dtype,
-        result=c_type.dtype,
-        transposed=(bool(a_type.is_trans), bool(b_type.is_trans)),
-        to_ub=c_type.position is not TPosition.GM,
-        bias=bias_type.dtype if mm_cfg.enable_set_bias else None,
-        shape=Sizes.of(mm_cfg.single_core_m, mm_cfg.single_core_n, mm_cfg.single_core_k),
-        base=Sizes.of(mm_cfg.basic_m, mm_cfg.basic_n, mm_cfg.basic_k),
+        dtype=a.dtype,
+        result=c.dtype,
+        transposed=(bool(a.is_trans), bool(b.is_trans)),
+        to_ub=c.position is not TPosition.GM,
+        bias=bias.dtype if config.enable_set_bias else None,
+        shape=Sizes.of(config.single_core_m, config.single_core_n, config.single_core_k),
+        base=Sizes.of(config.basic_m, config.basic_n, config.basic_k),
     )
     if l1_size:
         request.room[Space.L1] = min(l1_size, request.room[Space.L1])
     try:
         return MatmulApiStaticTiling(**find_tiling(request))
     except NoTiling as refusal:
-        stop("bad-parameter", f"get_matmul_api_tiling: {refusal}", "give MatmulShapeParams to get_mm_config")
+        stop("bad-parameter", f"the config's shapes give no tiling: {refusal}", "check its MatmulShapeParams")
