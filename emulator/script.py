@@ -46,6 +46,8 @@ def failure_of(run: Run, error: BaseException) -> Failure | None:
     frames = [
         (frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in traceback.walk_tb(error.__traceback__)
     ]
+    if isinstance(error, Interrupted):
+        frames.pop()  # The signal's handler.
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 1, "<module>"))
     frames = [frame for frame, _ in groupby(frames) if frame[0] in run.sources or not in_library(frame[0])]

@@ -62,3 +62,43 @@ def emulated(folder=None):
 def serious(trace):
     """The codes of a trace's errors and warnings."""
     return [finding.code for finding in trace.findings if finding.severity != "note"]
+
+
+PRELUDE = """\
+import asc
+import numpy as np
+from asc import HardEvent, PipeID, TPosition
+from asc.runtime import config
+
+def fence():
+    asc.pipe_barrier(PipeID.PIPE_ALL)
+
+def flag(event):
+    asc.set_flag(event, 0)
+    asc.wait_flag(event, 0)
+
+@asc.jit({options})
+def kernel(x, z):
+    core = asc.get_block_idx()
+    x_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor()
+    x_gm.set_global_buffer(x)
+    z_gm.set_global_buffer(z)
+    a = asc.LocalTensor(asc.float32, TPosition.VECIN, 0x20000, 256)
+    b = asc.LocalTensor(asc.float32, TPosition.VECOUT, 0x21000, 256)
+"""
+
+
+def run_body(body, cores=1, check="", options="", **job):
+    """Runs statements as a kernel. It has 1,024 floats each in `x_gm` (0, 1, ...) and `z_gm`, and 256 in `a` and `b`."""
+    host = f"\nx, z = np.arange(1024, dtype=np.float32), np.zeros(1024, np.float32)\nkernel[{cores}](x, z)\n"
+    body = textwrap.indent(textwrap.dedent(body), "    ")
+    return run_source(PRELUDE.format(options=options) + body + host + textwrap.dedent(check), **job)
+
+
+def line_of(trace, finding):
+    return trace.sources[finding.file].splitlines()[finding.line - 1].strip()
+
+
+def assert_clean(trace):
+    assert trace.failure is None, trace.failure.message
+    assert serious(trace) == [], trace.findings[0].message

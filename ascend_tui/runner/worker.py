@@ -27,6 +27,7 @@ from emulator.trace import store
 from emulator.user_code import in_library
 
 HEARTBEAT_SECONDS = 0.2
+RUNNER = os.path.dirname(__file__)
 WORTH_PRELOADING = ("torch", "ml_dtypes")
 
 
@@ -100,7 +101,9 @@ class Line:
         while True:
             time.sleep(HEARTBEAT_SECONDS)
             frame = sys._current_frames().get(self._main)
-            while frame and (file := frame.f_code.co_filename) != script and (in_library(file) or file == __file__):
+            while (
+                frame and (file := frame.f_code.co_filename) != script and (in_library(file) or file.startswith(RUNNER))
+            ):
                 frame = frame.f_back
             with suppress(RuntimeError):  # No run, just before or after it.
                 place = (frame.f_code.co_filename, frame.f_lineno or 0) if frame else ()
@@ -118,6 +121,7 @@ def main() -> None:
     for name in sys.argv[2:]:
         with suppress(Exception):  # The script meets the same error, at its own line.
             importlib.import_module(name)
+    sys.dont_write_bytecode = True  # Python's cache misses a second save of a module within one second.
     gc.freeze()  # Or each full collection would walk all that has been imported.
     try:
         job, source, folder = pickle.load(line.requests)

@@ -53,7 +53,7 @@ class Arena:
         self.claims.append(Claim(name, count, size, recorder.site))
         address, self.used = self.start + self.used, self.used + count * size
         if self.used > self.size:
-            budget = ", ".join(f"{claim.name} {claim.count} × {claim.size:,}" for claim in self.claims)
+            budget = ", ".join(f"{claim.name} {claim.count} x {claim.size:,}" for claim in self.claims)
             stop(
                 "capacity",
                 f"{name} takes {self.name} to {self.used:,} bytes, and it holds {self.size:,}: {budget}",

@@ -58,10 +58,10 @@ def converted(found: re.Match[str], value: Any) -> str:
         return f"%{flags}s" % (hex(value.address) if hasattr(value, "address") else str(value),)
     number = plain(value)
     if kind in "feEgG" or isinstance(number, float):
-        return f"%{flags}{kind if kind in 'feEgG' else 'f'}" % number
-    if kind in "uxXp":
+        kind = kind if kind in "feEgG" else "f"
+    elif kind in "uxXp":
         number %= 1 << getattr(value, "bits", 32)
-    return f"%{flags}{'#x' if kind == 'p' else kind}" % number
+    return str(f"%{flags}{'#x' if kind == 'p' else kind}" % number)
 
 
 @call

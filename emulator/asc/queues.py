@@ -149,7 +149,8 @@ class TQueBind(Owner):
 def lease_of(tensor: Any, method: str) -> Lease | None:
     if not isinstance(tensor, LocalTensor):
         raise TypeError(f"{method} takes a LocalTensor, not {type(tensor).__name__}")
-    return tensor.lease
+    lease: Lease | None = tensor.lease
+    return lease
 
 
 class TQue(TQueBind):

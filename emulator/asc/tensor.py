@@ -264,7 +264,7 @@ class Addressed(dict[int, LocalTensor]):
 
 def place(dtype: DataType, memory: Memory, position: str, address: int, size: int, owner: str = "") -> LocalTensor:
     """A tensor on `size` bytes of an on-chip memory."""
-    tensor = object.__new__(LocalTensor)
+    tensor: LocalTensor = object.__new__(LocalTensor)
     tensor.dtype, tensor.memory, tensor.position, tensor.owner = dtype, memory, position, owner
     tensor.address = tensor.start = address
     tensor.end, tensor.origin, tensor.lease, tensor.bypasses_l2 = address + size, recorder.site, None, False

@@ -28,7 +28,7 @@ class Conflicts:
     later: Array
 
     def operand(self, row: int) -> Operand:
-        return self.accesses.operands[self.accesses.operand[row]]
+        return self.accesses.operands[int(self.accesses.operand[row])]
 
     def runs(self, row: int) -> Array:
         runs: Array = self.operand(row).layout.runs + self.accesses.address[row]

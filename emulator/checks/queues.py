@@ -23,7 +23,7 @@ def exhausted(queue: "Queue") -> NoReturn:
     lines = ", ".join(sorted({str(lease.site.line) for lease in held}))
     stop(
         "queue-misuse",
-        f"alloc_tensor would spin for ever: {name} has no free buffer ({len(held)} of {len(held)} held, by line {lines})",
+        f"alloc_tensor would spin for ever: {name} has no free buffer ({len(held)} held, by line {lines})",
         f"call {name}.free_tensor(...) after each tensor's last use, or give {name} more buffers in init_buffer",
         map(holder, held),
     )

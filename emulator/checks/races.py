@@ -172,7 +172,8 @@ def _queue_advice(first: End, second: End, space: Space, address: int) -> str:
                     return f"pass the tensor through {buffer.owner}.enque and {buffer.owner}.deque in between"
                 if call.event == (first.instruction.pipe, second.instruction.pipe):
                     return f"call {buffer.owner}.free_tensor and {buffer.owner}.alloc_tensor in between"
-                return f"{buffer.owner} is {buffer.position} and orders only {forward[0].name} with {forward[1].name}: use another queue"
+                pipes = f"{forward[0].name} with {forward[1].name}"
+                return f"use another queue, as {buffer.owner} is {buffer.position} and orders only {pipes}"
     return ""
 
 

@@ -64,7 +64,8 @@ class BFloat16(DataType):
     def numpy(self) -> np.dtype[Any]:  # type: ignore[override]
         import ml_dtypes
 
-        return np.dtype(ml_dtypes.bfloat16)
+        dtype: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+        return dtype
 
 
 BY_NAME: dict[str, DataType] = {}

@@ -61,7 +61,7 @@ class CrossCoreFlags:
         if any(len(count) > MAX_COUNT for count in counts):
             report(
                 "unmatched-flag",
-                f"cross-core flag {step.flag_id} is set more than {MAX_COUNT} times with no wait: its counter overflows",
+                f"cross-core flag {step.flag_id} is set more than {MAX_COUNT} times with no wait, and overflows",
                 "have this core wait for a flag in return before it runs that far ahead",
                 step=at,
             )

@@ -84,7 +84,7 @@ class Reference:
             self.problems.add("unbalanced")
 
     def access(self, step, lane, operand, where):
-        launch, (core, pipe) = self.launch, lane
+        launch, core = self.launch, lane[0]
         if not len(where):
             return
         if operand.space is Space.GM:

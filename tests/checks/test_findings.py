@@ -1,0 +1,294 @@
+"""Each kernel has one bug, on the line that is marked. With its `# fix:` comments put in, it is clean."""
+
+import re
+
+import pytest
+
+from tests.support import assert_clean, line_of, run_body, serious
+
+QUEUE = """
+pipe = asc.TPipe()
+q = asc.TQue(TPosition.VECIN, 1)
+pipe.init_buffer(q, 2, 256)
+"""
+MIXED = "kernel_type=config.KernelType.MIX_AIC_1_2"
+FLUSH = "asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE, z_gm)"
+
+# By name: the kernel, the cores, and the options of asc.jit.
+CASES = {
+    "a load overwrites what a vector op still reads": ("""
+asc.data_copy(a, x_gm, 64)
+flag(HardEvent.MTE2_V)
+asc.adds(b, a, 1.0, 64)
+# fix: flag(HardEvent.V_MTE2)
+asc.data_copy(a, x_gm[64:], 64)  # race
+""", 1, ""),
+    "the flag is set before the work": ("""
+asc.set_flag(HardEvent.MTE2_V, 0)
+asc.data_copy(a, x_gm, 64)
+asc.wait_flag(HardEvent.MTE2_V, 0)
+# fix: flag(HardEvent.MTE2_V)
+asc.adds(b, a, 1.0, 64)  # race
+""", 1, ""),
+    "a store is read back through GM": ("""
+asc.duplicate(a, 1.0, 64)
+flag(HardEvent.V_MTE3)
+asc.data_copy(z_gm, a, 64)
+# fix: flag(HardEvent.MTE3_MTE2)
+asc.data_copy(b, z_gm, 64)  # race
+""", 1, ""),
+    "two loads overlap": ("""
+asc.data_copy(a, x_gm, 64)
+# fix: asc.pipe_barrier(PipeID.PIPE_MTE2)
+asc.data_copy(a[56:], x_gm, 64)  # race
+""", 1, ""),
+    "vector after vector without auto-sync": ("""
+asc.duplicate(a, 1.0, 64)
+# fix: asc.pipe_barrier(PipeID.PIPE_V)
+asc.adds(b, a, 1.0, 64)  # race
+""", 1, "auto_sync=False"),
+    "a VECIN tensor goes straight out": (QUEUE + """
+t = q.alloc_tensor(asc.float32)
+asc.data_copy(t, x_gm, 64)
+q.enque(t)
+t = q.deque(asc.float32)
+# fix: flag(HardEvent.MTE2_MTE3)
+asc.data_copy(z_gm, t, 64)  # race
+q.free_tensor(t)
+""", 1, ""),
+    "a scalar store is still in the cache": (f"""
+z_gm.set_value(0, 1.0)
+# fix: {FLUSH}
+asc.data_copy(a, z_gm, 8)  # race
+""", 1, ""),
+    "a scalar load hits a stale line": (f"""
+before = z_gm.get_value(0)
+asc.sync_all()
+if core == 0:
+    asc.duplicate(a, 1.0, 8)
+    flag(HardEvent.V_MTE3)
+    asc.data_copy(z_gm, a, 8)
+asc.sync_all()
+if core == 1:
+    # fix: {FLUSH}
+    after = z_gm.get_value(0)  # cross-core-race
+""", 2, ""),
+    "scalar stores share a cache line": ("""
+at = core
+# fix: at = core * 16
+z_gm.set_value(at, 1.0)  # cross-core-race
+""", 4, ""),
+    "partial sums are read too early": ("""
+asc.data_copy(a, x_gm[core * 8 :], 8)
+flag(HardEvent.MTE2_MTE3)
+asc.data_copy(z_gm[core * 8 :], a, 8)
+# fix: asc.sync_all()
+if core == 3:
+    asc.data_copy(b, z_gm, 24)  # cross-core-race
+""", 4, ""),
+    "cores add into one place": ("""
+asc.data_copy(a, x_gm[core * 8 :], 8)
+flag(HardEvent.MTE2_MTE3)
+# fix: asc.set_atomic_add(asc.float32)
+asc.data_copy(z_gm, a, 8)  # cross-core-race
+asc.set_atomic_none()
+""", 4, ""),
+    "the cross-core flag follows the wrong pipe": ("""
+if core == 0:
+    asc.duplicate(a, 1.0, 8)
+    flag(HardEvent.V_MTE3)
+    asc.data_copy(z_gm, a, 8)
+# fix: flag(HardEvent.MTE3_V)
+asc.cross_core_set_flag(1, 1, PipeID.PIPE_V)
+asc.cross_core_wait_flag(1, 1, PipeID.PIPE_V)
+if core == 1:
+    asc.data_copy(b, z_gm, 8)  # cross-core-race
+""", 2, ""),
+    "one core skips the barrier": ("""
+last = 3
+# fix: last = 4
+if core < last:
+    asc.sync_all()  # deadlock
+""", 4, ""),
+    "the cube waits for both vector cores": ("""
+setters = 1
+# fix: setters = 2
+if asc.ascend_is_aic():
+    asc.cross_core_wait_flag(2, 2, PipeID.PIPE_S)  # deadlock
+elif asc.get_sub_block_idx() < setters:
+    asc.cross_core_set_flag(2, 2, PipeID.PIPE_MTE3)
+""", 2, MIXED),
+    "a cross-core flag is left set": ("""
+if asc.ascend_is_aic():
+    asc.cross_core_set_flag(2, 2, PipeID.PIPE_FIX)  # unmatched-flag
+# fix: else: asc.cross_core_wait_flag(2, 2, PipeID.PIPE_S)
+""", 1, MIXED),
+    "a flag is set twice": ("""
+asc.set_flag(HardEvent.V_MTE2, 1)
+# fix: asc.wait_flag(HardEvent.V_MTE2, 1)
+asc.set_flag(HardEvent.V_MTE2, 1)  # unmatched-flag
+asc.wait_flag(HardEvent.V_MTE2, 1)
+""", 1, ""),
+    "a deque comes first": (QUEUE + """
+t = q.alloc_tensor(asc.float32)
+# fix: q.enque(t)
+t = q.deque(asc.float32)  # queue-misuse
+q.free_tensor(t)
+""", 1, ""),
+    "a tensor is freed twice": (QUEUE + """
+t = q.alloc_tensor(asc.float32)
+q.free_tensor(t)
+# fix: t = q.alloc_tensor(asc.float32)
+q.free_tensor(t)  # queue-misuse
+""", 1, ""),
+    "a tensor leaks": (QUEUE + """
+t = q.alloc_tensor(asc.float32)  # queue-misuse
+# fix: q.free_tensor(t)
+""", 1, ""),
+    "a queue has no buffers": ("""
+pipe = asc.TPipe()
+q = asc.TQue(TPosition.VECIN, 1)
+# fix: pipe.init_buffer(q, 1, 32)
+t = q.alloc_tensor(asc.float32)  # queue-misuse
+q.free_tensor(t)
+""", 1, ""),
+    "nine buffers share an event": ("""
+pipe = asc.TPipe()
+q = asc.TQue(TPosition.VECIN, 1)
+pipe.init_buffer(q, 9, 32)
+for i in range(9):
+    t = q.alloc_tensor(asc.float32)
+    q.free_tensor(t)  # capacity
+    # fix: q.free_all_event()
+""", 1, ""),
+    "the count and the length are swapped": ("""
+pipe = asc.TPipe()
+q = asc.TQue(TPosition.VECIN, 1)
+sizes = 128, 2
+# fix: sizes = 2, 128
+pipe.init_buffer(q, sizes[0], sizes[1])  # capacity
+""", 1, ""),
+    "a pool is too small": ("""
+pipe, pool, buf = asc.TPipe(), asc.TBufPool(TPosition.VECCALC, 4), asc.TBuf(TPosition.VECCALC)
+pipe.init_buf_pool(pool, 1024)
+# fix: pipe.init_buf_pool(pool, 2048)
+pool.init_buffer(buf, 2048)  # capacity
+""", 1, ""),
+    "an index is one too far": ("""
+last = 256
+# fix: last = 255
+a.set_value(last, 1.0)  # out-of-bounds
+""", 1, ""),
+    "an offset is negative": ("""
+first = core - 8
+# fix: first = core
+asc.data_copy(a, x_gm[first:], 8)  # out-of-bounds
+""", 1, ""),
+    "a copy lands between blocks": ("""
+at = 4
+# fix: at = 8
+asc.data_copy(a[at:], x_gm[3:], 8)  # misaligned
+""", 1, ""),
+    "a reduction takes in the padding": ("""
+asc.data_copy(a, x_gm, 40)
+flag(HardEvent.MTE2_V)
+# fix: asc.duplicate(a[40:], 0.0, 24)
+asc.whole_reduce_sum(b, a, 64, 1, 1, 1, 8)  # uninitialized
+total = b.get_value(0)
+""", 1, ""),
+    "a shifted op runs over its own results": ("""
+asc.duplicate(a, 1.0, 256)
+target = a[64:]
+# fix: target = b
+asc.adds(target, a, 1.0, 192)  # overlap
+""", 1, ""),
+    "too many rows": ("""
+rows = 4096
+# fix: rows = 4
+asc.data_copy(a, x_gm, asc.DataCopyParams(rows, 0, 0, 0))  # bad-parameter
+""", 1, ""),
+    "an event id is out of range": ("""
+flag_id = 8
+# fix: flag_id = 1
+asc.set_flag(HardEvent.V_S, flag_id); asc.wait_flag(HardEvent.V_S, flag_id)  # bad-parameter
+""", 1, ""),
+    "a copy cannot convert": ("""
+target = a.reinterpret_cast(asc.half)
+# fix: target = a
+asc.data_copy(target, x_gm, 16)  # bad-dtype
+""", 1, ""),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_bug_is_found_at_its_line_and_alone(name):
+    body, cores, options = CASES[name]
+    trace = run_body(body, cores, options=options)
+    found = [finding for finding in trace.findings if finding.severity != "note"]
+    assert [line_of(trace, finding).endswith(f"# {finding.code}") for finding in found] == [True], trace.failure
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_fix_is_clean(name):
+    body, cores, options = CASES[name]
+    assert_clean(run_body(re.sub("# fix: ", "", body), cores, options=options))
+
+
+def test_a_race_names_both_lines_both_pipes_and_the_flag():
+    trace = run_body("for i in range(4):\n    asc.data_copy(a, x_gm, 8)\n    asc.abs(b, a, 8)\n    fence()", cores=2)
+    (race,) = [finding for finding in trace.findings if finding.code == "race"]
+    assert line_of(trace, race) == "asc.abs(b, a, 8)"
+    assert line_of(trace, race.related[0]) == "asc.data_copy(a, x_gm, 8)"
+    assert "on V" in race.message and "on MTE2" in race.message
+    assert "HardEvent.MTE2_V" in race.help
+    assert race.count == 8
+
+
+@pytest.mark.parametrize(("source", "severity"), [("x_gm[core * 8 :]", "warning"), ("x_gm[core * 9 :]", "error")])
+def test_cores_that_write_equal_values_get_a_warning(source, severity):
+    trace = run_body(f"asc.data_copy(a, {source}, 16)\nfence()\nasc.data_copy(z_gm[core * 8 :], a, 16)", cores=3)
+    assert [(each.code, each.severity) for each in trace.findings if each.severity != "note"] == [
+        ("cross-core-race", severity)
+    ]
+
+
+def test_a_barrier_hangs_with_more_blocks_than_cores():
+    trace = run_body("asc.sync_all()", cores=49)
+    assert serious(trace) == ["deadlock"]
+    assert "at most 48 blocks" in trace.findings[-1].help
+
+
+def test_padding_that_reaches_no_result_is_no_finding():
+    body = """
+    asc.data_copy(a, x_gm, 40)
+    fence()
+    asc.exp(b, a, 64)
+    fence()
+    asc.data_copy(z_gm, b, 40)
+    """
+    assert_clean(run_body(body))
+
+
+def test_a_stray_store_leaves_the_hosts_memory_alone():
+    body = "asc.duplicate(a, 7.0, 16)\nfence()\nasc.data_copy(z_gm[1016:], a, 16)"
+    check = "whole = np.zeros(1100, np.float32)\nkernel[1](x, whole[:1024])\nassert whole.sum() == 8 * 7"
+    trace = run_body(body, check=check)
+    assert (trace.failure, serious(trace)) == (None, ["out-of-bounds"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "codes"),
+    [
+        ("", "# ascend: ignore[race]", []),
+        ("# ascend: ignore[overlap, race]", "", []),
+        ("", "# ascend: ignore[overlap]", ["race"]),
+    ],
+)
+def test_a_comment_silences_one_code_at_either_end(first, second, codes):
+    assert serious(run_body(f"asc.data_copy(a, x_gm, 8)  {first}\nasc.abs(\n    b, a, 8)  {second}")) == codes
+
+
+def test_a_finding_that_stops_the_launch_cannot_be_silenced():
+    trace = run_body("asc.wait_flag(HardEvent.V_S, 0)  # ascend: ignore[deadlock]")
+    assert serious(trace) == ["deadlock"]
+    assert trace.failure.is_finding
