@@ -26,6 +26,12 @@ def is_sync(launch: Launch) -> Array:
 
 
 @per_launch
+def is_wait(launch: Launch) -> Array:
+    """The flags, barriers and queue calls that can hold a pipe."""
+    return launch.column(lambda instruction: isinstance(instruction, Sync) and not instruction.sets, bool)
+
+
+@per_launch
 def steps_on(launch: Launch, core: int, pipe: Pipe) -> Array:
     steps = launch.steps_of(core)
     return steps[np.flatnonzero(launch.pipe[steps] == pipe)]

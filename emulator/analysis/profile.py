@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from emulator.analysis.critical_path import critical_path
-from emulator.analysis.lanes import is_sync
+from emulator.analysis.lanes import is_wait
 from emulator.isa.hardware import Pipe, Stage
 from emulator.isa.layout import Array
-from emulator.isa.sync import Sync
 from emulator.timing.scheduler import physical_cores
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
@@ -50,7 +49,7 @@ def _costs(launch: Launch, group: Array, groups: int) -> dict[int, Cost]:
     schedule, path, physical = launch.schedule, critical_path(launch), physical_cores(launch)
     work = np.bincount(group * len(Pipe) + launch.pipe, schedule.active, groups * len(Pipe)).reshape(groups, -1)
     work[:, Pipe.S] += np.bincount(group, schedule.scalar, groups)
-    waits = np.flatnonzero(is_sync(launch) & ~launch.column(lambda each: isinstance(each, Sync) and each.sets, bool))
+    waits = np.flatnonzero(is_wait(launch))
     waited = np.bincount(group[waits], schedule.end[waits] - schedule.start[waits], groups)
     critical = np.bincount(group[path.steps], path.cycles, groups)
     ran = np.zeros((groups, physical.max() + 1), bool)

@@ -6,7 +6,7 @@ from enum import Enum
 
 import numpy as np
 
-from emulator.analysis.lanes import busy_intervals, is_sync, issue_of, steps_on
+from emulator.analysis.lanes import busy_intervals, is_sync, is_wait, issue_of, steps_on
 from emulator.analysis.words import PIPE_NAMES, call_at, call_name, cycles_text, line_name
 from emulator.isa.hardware import Pipe
 from emulator.isa.layout import Array
@@ -65,8 +65,10 @@ def gap_at(launch: Launch, core: int, pipe: Pipe, cycle: int) -> Stall | None:
         return None
     since = int(lane.end[following - 1]) if following else 0
     steps = launch.steps_of(core)
-    if len(steps) and cycle < (begun := int(schedule.issue[steps[0]])):
+    begun = int(schedule.issue[steps[0]]) if len(steps) else 0
+    if cycle < begun:
         return _turn(launch, int(steps[0]), 0, begun)
+    since = max(since, begun)
     if pipe == Pipe.S and following and (stall := _scalar_stall(launch, core, cycle)):
         return stall
     worker = int(lane.step[following]) if following < len(lane.step) else -1
@@ -75,12 +77,16 @@ def gap_at(launch: Launch, core: int, pipe: Pipe, cycle: int) -> Stall | None:
         at = int(np.searchsorted(freed, cycle, "right"))
         if at < len(mine):
             step = int(mine[at])
-            start = max(since, int(freed[at - 1]) if at else 0, int(schedule.issue[steps[0]]))
+            start = max(since, int(freed[at - 1]) if at else 0)
             began = int(schedule.start[step])
-            if is_sync(launch)[step] and cycle >= began:
-                return _blocked(launch, worker if worker >= 0 else step, step, max(start, began), int(freed[at]))
-            return _late(launch, step, start, began)
+            if not is_sync(launch)[step]:
+                return _late(launch, step, start, began)
+            if cycle < began:
+                return _unissued(launch, step, step, start, began)
+            return _blocked(launch, worker if worker >= 0 else step, step, max(start, began), int(freed[at]))
         since = max(since, int(freed[-1]) if len(mine) else 0)
+    elif len(steps):
+        since = max(since, _resumed(launch, int(steps[-1])))
     text = f"{PIPE_NAMES[pipe]} has no {'more ' * bool(following)}work on {launch.core_name(core)}"
     return Stall(Reason.IDLE, -1, since, max(schedule.cycles, cycle + 1), -1, text)
 
@@ -90,8 +96,7 @@ def _holds(launch: Launch, core: int, pipe: Pipe) -> tuple[Array, Array]:
     """A pipe's work and the waits that held it, and the cycle at which each went ahead."""
     schedule, steps = launch.schedule, steps_on(launch, core, pipe)
     sync, start, end = is_sync(launch)[steps], schedule.start[steps], schedule.end[steps]
-    sets = np.array([isinstance(each, Sync) and each.sets for each in launch.instructions])[launch.instruction[steps]]
-    holds = ~sync | (~sets & (end > start))
+    holds = ~sync | (is_wait(launch)[steps] & (end > start))
     return steps[holds], np.where(sync, end, start)[holds]
 
 
@@ -148,8 +153,9 @@ def _unissued(launch: Launch, step: int, late: int, start: int, end: int) -> Sta
     if stalled >= 0 and resumed - start >= end - resumed:
         if launch.core[steps[stalled]] != launch.core[step]:
             return _turn(launch, step, start, end)
-        held = _held(launch, int(steps[stalled]), resumed, seen_from=step)
-        return Stall(held.reason, step, start, end, held.ended_by, f"{subject}: {held.text}")
+        held = _held(launch, int(steps[stalled]), seen_from=step)
+        lately = "most recently, " * (2 * held.cycles < end - start)
+        return Stall(held.reason, step, start, end, held.ended_by, f"{subject}: {lately}{held.text}")
     window = steps[max(stalled + 1, at - SCALAR_WINDOW) : at + 1]
     window = window[min(len(window) - 1, int(np.searchsorted(schedule.issue[window], start))) :]
     work = schedule.scalar[window] + schedule.active[window] * (launch.pipe[window] == Pipe.S)
@@ -172,14 +178,15 @@ def _explain_scalar(launch: Launch, step: int) -> Stall:
         return Stall(Reason.SCALAR, step, now, now, -1, text)
     stalled = int(stalls[last - 1])
     resumed = int(schedule.issue[steps[stalled + 1]])
-    held = _held(launch, int(steps[stalled]), resumed, seen_from=step)
+    held = _held(launch, int(steps[stalled]), seen_from=step)
     text = f"{_subject(launch, step)} followed {cycles_text(now - resumed)} of scalar work; before that, {held.text}"
     return Stall(Reason.SCALAR, step, now, now, held.ended_by, text)
 
 
 def _scalar_wait(launch: Launch, step: int) -> tuple[int, int]:
     schedule = launch.schedule
-    return int(schedule.issue[step] + schedule.scalar[step]), int(schedule.end[step] - schedule.active[step])
+    resumed = schedule.end[step] if is_wait(launch)[step] else schedule.start[step]
+    return int(schedule.issue[step] + schedule.scalar[step]), int(resumed)
 
 
 def _scalar_stall(launch: Launch, core: int, cycle: int) -> Stall | None:
@@ -190,14 +197,23 @@ def _scalar_stall(launch: Launch, core: int, cycle: int) -> Stall | None:
         return _blocked(launch, step, step, *_scalar_wait(launch, step))
     if schedule.held_by[step] < 0:
         return None
-    resumed = int(schedule.issue[mine[at]] if at < len(mine) else schedule.end[schedule.held_by[step]])
-    return _held(launch, step, resumed, seen_from=step) if cycle < resumed else None
+    return _held(launch, step, seen_from=step) if cycle < _resumed(launch, step) else None
 
 
-def _held(launch: Launch, step: int, resumed: int, seen_from: int) -> Stall:
-    """The scalar unit stood still at a step, until `resumed`."""
-    schedule, pipe = launch.schedule, Pipe(launch.pipe[step])
+def _resumed(launch: Launch, step: int) -> int:
+    """When the scalar unit could go on from a step at which it stood still."""
+    schedule = launch.schedule
+    if schedule.held_by[step] >= 0:
+        return int(schedule.end[schedule.held_by[step]])
+    return _scalar_wait(launch, step)[1] if launch.pipe[step] == Pipe.S else 0
+
+
+def _held(launch: Launch, step: int, seen_from: int) -> Stall:
+    """Why the scalar unit stood still at a step."""
+    schedule, pipe, resumed = launch.schedule, Pipe(launch.pipe[step]), _resumed(launch, step)
     holder, start = int(schedule.held_by[step]), int(schedule.issue[step] + schedule.scalar[step])
+    if pipe == Pipe.S:  # Its own wait and work come first.
+        start = _scalar_wait(launch, step)[1] + int(schedule.active[step])
     steps = issue_of(launch, step).steps
     following = steps[np.searchsorted(steps, step, "right") :][:1]
     if holder < 0:
@@ -206,10 +222,10 @@ def _held(launch: Launch, step: int, resumed: int, seen_from: int) -> Stall:
         text = f"Scalar waited {cycles_text(wait.cycles)} at {place} for {call_at(launch, wait.ended_by, seen_from)}"
         return replace(wait, text=text)
     ender = call_at(launch, holder, seen_from)
-    if holder == step:
-        reason, why = Reason.DATA, f"for {ender} to end"
-    elif (launch.core[following] != launch.core[step]).any():
+    if (launch.core[following] != launch.core[step]).any():
         reason, why = Reason.TURN, f"for the block's last work, {ender}"
+    elif holder == step:
+        reason, why = Reason.DATA, f"for {ender} to end"
     else:
         reason = Reason.FULL_QUEUE
         why = f"on the full queue of {PIPE_NAMES[pipe]} ({QUEUE_DEPTH} deep), until {ender} ended"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from emulator.isa.hardware import Space
+from emulator.isa.hardware import CAPACITY, Space
 from emulator.isa.layout import Array
 from emulator.isa.sync import InitBuffer
 from emulator.trace.cache import per_launch
@@ -23,7 +23,7 @@ def peak_bytes(launch: Launch) -> dict[Space, int]:
             if operand.space != Space.GM and count:
                 starts = np.unique(launch.addresses[launch.first_address[order[end - count : end]] + index])
                 spans.setdefault(operand.space, []).append(np.stack([starts, starts + operand.layout.extent], axis=1))
-    return {space: _covered(np.concatenate(spans[space])) for space in sorted(spans)}
+    return {space: _covered(np.concatenate(spans[space]).clip(0, CAPACITY[space])) for space in sorted(spans)}
 
 
 def _covered(spans: Array) -> int:

@@ -17,7 +17,7 @@ def call_name(launch: Launch, step: int) -> str:
         words += [instruction.buffer.owner, f"#{launch.tile[step]}" if launch.tile[step] >= 0 else ""]
     elif isinstance(instruction, Sync):
         words.append(event_name(instruction.event) if instruction.event else "")
-        words.append("" if instruction.flag_id is None else str(instruction.flag_id))
+        words.append("" if instruction.flag_id is None or instruction.name == "sync_all" else str(instruction.flag_id))
         if instruction.name == "pipe_barrier":
             words.append("PIPE_ALL" if len(instruction.before) > 1 else f"PIPE_{instruction.pipe.name}")
     return " ".join(filter(None, words))

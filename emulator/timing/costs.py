@@ -53,7 +53,8 @@ CUBE_LATENCY = 45  # Fitted.
 PATH_RATE = {
     (Space.GM, Space.UB): 128,
     (Space.GM, Space.L1): 160,  # KPP; DK's theory is 256.
-    (Space.UB, Space.GM): 76,
+    (Space.UB, Space.GM): 76,  # Fitted, between KPP's 66 and OP's best of 101.
+    (Space.L0C, Space.GM): 113,  # KPP and OP agree.
     (Space.L1, Space.GM): 108,  # OP, the best measured.
     (Space.UB, Space.UB): 256,
     (Space.L1, Space.L0A): 256,
@@ -84,13 +85,13 @@ HBM_WRITE_COST = 1.5  # Of a written byte against a read one, as the bus turns r
 
 @dataclass(frozen=True)
 class Bandwidth:
-    """Peaks of the whole chip, in GB/s."""
+    """Of the whole chip."""
 
     hbm: float
     l2: float
 
 
-# OP, `data_visualize_const.h`.
+# Peaks in GB/s. OP, `data_visualize_const.h`.
 BANDWIDTH = {
     "Ascend910B1": Bandwidth(1800, 8000),
     "Ascend910B2": Bandwidth(1750, 7780),
@@ -103,6 +104,12 @@ BANDWIDTH = {
 def bandwidth(chip: Chip) -> Bandwidth:
     """A chip with no published figures gets those of the B2."""
     return BANDWIDTH.get(chip.name, BANDWIDTH["Ascend910B2"])
+
+
+def cycles_per_byte(chip: Chip) -> Bandwidth:
+    """At the rates that streaming reaches."""
+    peak, ghz = bandwidth(chip), chip.mhz / 1000
+    return Bandwidth(ghz / (peak.hbm * HBM_EFFICIENCY), ghz / (peak.l2 * L2_EFFICIENCY))
 
 
 def launch_overhead_us(cores: int) -> float:

@@ -33,7 +33,8 @@ class Demand:
     @property
     def cycles(self) -> int:
         """How long the busiest of HBM and L2's channels takes over all copies."""
-        return round(max(each.sum(dtype=float) for each in (self.hbm, self.l2[self.reads], self.l2[~self.reads])))
+        buses = self.hbm, self.l2[self.reads], self.l2[~self.reads]
+        return round(max(float(bus.sum(dtype=float)) for bus in buses))
 
 
 def gm_operand(instruction: Instruction) -> int:
@@ -95,11 +96,10 @@ def demand(launch: Launch) -> Demand:
     hold = requests * (costs.HIT_REQUEST + others * costs.SHARED_REQUEST)
     hold += misses * (costs.MISS_REQUEST - costs.HIT_REQUEST)
     latency = np.where(reads, np.where(misses > 0, costs.MISS_LATENCY, costs.HIT_LATENCY), costs.WRITE_LATENCY)
-    peak, ghz = costs.bandwidth(launch.chip), launch.chip.mhz / 1000
-    hbm_byte, l2_byte = ghz / (peak.hbm * costs.HBM_EFFICIENCY), ghz / (peak.l2 * costs.L2_EFFICIENCY)
-    hbm = (fetched + stored * costs.HBM_WRITE_COST) * hbm_byte
+    per_byte = costs.cycles_per_byte(launch.chip)
+    hbm = (fetched + stored * costs.HBM_WRITE_COST) * per_byte.hbm
     # A miss passes through L2 at the pace of HBM, and hits wait behind it.
-    l2 = np.maximum(0, moved - fetched) * l2_byte + fetched * hbm_byte
+    l2 = np.maximum(0, moved - fetched) * per_byte.l2 + fetched * per_byte.hbm
     return Demand(steps, hold, latency, hbm, l2, reads, round(fetched.sum(dtype=float) + stored.sum(dtype=float)))
 
 

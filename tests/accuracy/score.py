@@ -7,11 +7,10 @@ from itertools import combinations
 from pathlib import Path
 from statistics import median
 
-from tests.support import run_file
-
 from emulator.analysis.verdict import verdict
 from emulator.analysis.words import PIPE_NAMES
 from emulator.isa.hardware import Pipe
+from tests.support import run_file
 
 FOLDER = Path(__file__).parent / "cases"
 with (FOLDER / "cases.csv").open(encoding="utf-8", newline="") as file:

@@ -21,7 +21,11 @@ RULES = (
 
 @per_launch
 def advise(launch: Launch) -> list[Advice]:
-    """The largest gain first. Gains overlap, so they do not add up. A launch that was cut short gets none."""
+    """The largest gain first, but idle cores last: a slow kernel is better mended than spread.
+
+    Gains overlap, so they do not add up. A launch that was cut short gets no advice.
+    """
     if not launch.finished or not worth(launch, launch.schedule.cycles):
         return []
-    return sorted((advice for rule in RULES for advice in rule(launch)), key=lambda advice: -advice.gain)
+    found = (advice for rule in RULES for advice in rule(launch))
+    return sorted(found, key=lambda advice: (advice.kind == "idle-cores", -advice.gain))

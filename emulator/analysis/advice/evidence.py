@@ -8,6 +8,8 @@ import numpy as np
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.verdict import verdict
 from emulator.isa.layout import Array
+from emulator.isa.sync import Buffer
+from emulator.timing import costs
 from emulator.trace.model import Launch
 
 # Advice is given only where the trace shows this much to gain: a share of the launch, and cycles.
@@ -47,6 +49,22 @@ def above_memory(launch: Launch) -> int:
     return max(0, launch.schedule.cycles - launch.schedule.memory_cycles)
 
 
+def above_hbm(launch: Launch) -> float:
+    """The most that copies of another shape can save: they may ask less of L2, but HBM still has to deliver."""
+    return max(0, launch.schedule.cycles - launch.schedule.hbm_bytes * costs.cycles_per_byte(launch.chip).hbm)
+
+
+def waited(launch: Launch, steps: Array) -> Array:
+    """How long each of some waits held its pipe, plus 1 so that `by_site` leaves none out."""
+    cycles: Array = launch.schedule.end[steps] - launch.schedule.start[steps] + 1
+    return cycles
+
+
+def of_matmul(buffer: Buffer) -> bool:
+    """A Matmul's own queues have names such as `mm.A1`."""
+    return buffer.owner.rpartition(".")[2].partition("_")[0] == buffer.position != buffer.owner
+
+
 def critical_work(launch: Launch, wanted: Array) -> tuple[Array, Array]:
     """The critical steps whose instruction is `wanted`, and their cycles on their own pipe."""
     path = critical_path(launch)
@@ -60,7 +78,3 @@ def by_site(launch: Launch, steps: Array, cycles: Array) -> Iterator[tuple[Array
     totals = np.bincount(sites, cycles)
     for site in np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]:
         yield steps[sites == site], float(totals[site])
-
-
-def share_text(launch: Launch, cycles: float) -> str:
-    return f"{cycles / launch.schedule.cycles:.0%}"

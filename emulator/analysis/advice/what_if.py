@@ -1,10 +1,12 @@
-"""Tries a change of synchronisation on the start of a launch, by scheduling that again."""
+"""Tries a change of synchronisation on the start of a launch, which is short enough to check and schedule again."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from emulator.checks.conflicts import conflicts
+from emulator.checks.races import races
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array, ranges
 from emulator.isa.sync import QueueCall, Sync
@@ -12,7 +14,6 @@ from emulator.timing.scheduler import schedule
 from emulator.trace.model import Launch
 
 EXCERPT_STEPS = 2000  # Of each core of one group.
-NOTHING = Sync(name="nothing")
 
 
 def excerpt(launch: Launch, core: int) -> tuple[Launch, Array]:
@@ -38,28 +39,32 @@ def excerpt(launch: Launch, core: int) -> tuple[Launch, Array]:
     return part, steps
 
 
+def with_instructions(part: Launch, changes: Mapping[int, Sync]) -> Launch:
+    """With other flags or barriers in place of some, by step."""
+    added = list(dict.fromkeys(changes.values()))
+    instruction = part.instruction.copy()
+    instruction[list(changes)] = [len(part.instructions) + added.index(each) for each in changes.values()]
+    return replace(part, instructions=[*part.instructions, *added], instruction=instruction)
+
+
+def with_second_buffers(part: Launch, waits: Collection[int]) -> Launch:
+    """Each of these waits for a free buffer now waits for the free before the last one."""
+    links, previous = [], dict[Hashable, int]()
+    for step, source in part.links.tolist():
+        if step in waits:
+            key = part.core[step], buffer_key(part.instruction_at(step))
+            source, previous[key] = previous.get(key, -1), source
+        if source >= 0:
+            links.append((step, source))
+    return replace(part, links=np.array(links, np.int32).reshape(-1, 2))
+
+
 def buffer_key(instruction: Instruction) -> Hashable:
-    """What a wait for a buffer to come free waits on: a queue, or one flag."""
+    """What a wait for a free buffer waits on: a queue, or one flag."""
     if isinstance(instruction, QueueCall):
         return instruction.buffer.owner
     return (instruction.event, instruction.flag_id) if isinstance(instruction, Sync) else None
 
 
-def cycles_with(part: Launch, doubled: Collection[int] = (), removed: Collection[int] = ()) -> int:
-    """With a second buffer behind the waits `doubled`, and without the steps `removed`."""
-    instruction = part.instruction.copy()
-    instruction[list(removed)] = len(part.instructions)
-    links, previous = [], dict[Hashable, int]()
-    for step, source in part.links.tolist():
-        if step in doubled:  # It now waits for the free before the last one.
-            key = part.core[step], buffer_key(part.instruction_at(step))
-            source, previous[key] = previous.get(key, -1), source
-        if source >= 0:
-            links.append((step, source))
-    changed = replace(
-        part,
-        instructions=[*part.instructions, NOTHING],
-        instruction=instruction,
-        links=np.array(links, np.int32).reshape(-1, 2),
-    )
-    return schedule(changed).cycles
+def races_in(part: Launch) -> set[tuple[str, int, int]]:
+    return {(race.file, race.line, race.count) for race in races(part, conflicts(part), [], {})}

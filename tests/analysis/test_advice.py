@@ -1,0 +1,174 @@
+"""Each kind of advice is given where it applies, and following it saves cycles: no more than it promised."""
+
+import re
+
+import pytest
+
+from emulator.analysis.advice import advise
+from tests.analysis.launches import launch_of, source_line
+
+FEW = {"CORES": 4, "TILES": 64}  # So few cores that HBM is no limit.
+
+
+def kinds(launch):
+    return {advice.kind for advice in advise(launch)}
+
+
+def given(launch, kind):
+    (advice,) = (advice for advice in advise(launch) if advice.kind == kind)
+    return advice
+
+
+def check_gain(before, after, kind):
+    saved = before.schedule.cycles - after.schedule.cycles
+    assert 0.1 * before.schedule.cycles <= saved <= given(before, kind).gain <= before.schedule.cycles
+    assert kind not in kinds(after)
+
+
+def offset_in(advice):
+    name, shift = re.match(r"move (\w+) up by ([\d,]+) bytes", advice.help).groups()
+    return name, int(shift.replace(",", ""))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tiled.py",
+        "static_add.py 48 768 16256 2 bypass spread",
+        "gm_read.py l1 1024 256 1 1",
+        "api_matmul.py 512,1536,4096 128,256 128,256,64 16,8,8,4 mdl nk float16",
+    ],
+)
+def test_a_well_tuned_kernel_gets_none(command):
+    assert advise(launch_of(command)) == []
+
+
+def test_scalar_loop():
+    before = launch_of("prelu_scalar.py")
+    advice = advise(before)[0]
+    assert advice.kind == "scalar-loop" and "et_value" in source_line(advice)
+    check_gain(before, launch_of("prelu_vector.py"), "scalar-loop")
+
+
+def test_single_buffer_in_a_queue():
+    before = launch_of("tiled.py", **FEW, BUFFERS=1)
+    advice = given(before, "single-buffer")
+    assert "init_buffer(in_" in source_line(advice) and "in_x" in advice.help
+    check_gain(before, launch_of("tiled.py", **FEW), "single-buffer")
+
+
+def test_single_buffer_says_when_a_second_will_not_fit():
+    assert "halve the tile" in given(launch_of("tiled.py", **FEW, BUFFERS=1, TILE=14336), "single-buffer").help
+
+
+def test_single_buffer_behind_flags():
+    before = launch_of("static_add.py 1 16 4096 1 l2 packed")
+    assert "wait_flag" in source_line(given(before, "single-buffer"))
+    check_gain(before, launch_of("static_add.py 1 16 4096 2 l2 packed"), "single-buffer")
+
+
+def test_single_buffer_in_a_matmul_names_the_tiling():
+    command = "api_matmul.py 128,256,2048 128,256 128,256,64 {0},{0},1,1 norm nk float16"
+    before = launch_of(command.format(1))
+    assert given(before, "single-buffer").help == "double depth_a1, depth_b1 in the Matmul's tiling"
+    check_gain(before, launch_of(command.format(2)), "single-buffer")
+
+
+def test_small_copies():
+    before = launch_of("tiled.py", CORES=4, TILES=512, TILE=128)
+    advice = given(before, "small-copies")
+    assert "data_copy" in source_line(advice) and "512 bytes" in advice.message
+    check_gain(before, launch_of("tiled.py", CORES=4, TILES=16), "small-copies")
+
+
+def test_narrow_rows():
+    before = launch_of("gm_read.py l1 1024 64 1 1")
+    assert "rows of 128 bytes" in given(before, "small-copies").message
+    check_gain(before, launch_of("gm_read.py l1 1024 256 1 1"), "small-copies")
+
+
+def test_narrow_rows_in_a_matmul_name_the_tiling():
+    before = launch_of("api_matmul.py 128,256,2048 128,256 128,256,64 2,2,1,1 norm nk float16")
+    assert "MDL" in given(before, "small-copies").help
+    after = launch_of("api_matmul.py 128,256,2048 128,256 128,256,64 8,8,4,4 mdl nk float16")
+    check_gain(before, after, "small-copies")
+
+
+def test_unaligned_rows():
+    before = launch_of("gm_read.py l1 1023 256 1 1")
+    assert "to 2,048 bytes" in given(before, "unaligned-copies").help
+    check_gain(before, launch_of("gm_read.py l1 1024 256 1 1"), "unaligned-copies")
+
+
+@pytest.mark.parametrize(("y", "z"), [(0x4000, 0x10000), (0x10100, 0x4020), (0x4000, 0x8000)])
+def test_bank_conflict_at_fixed_addresses(y, z):
+    before = launch_of(f"bank_add.py {y} {z} 1 8")
+    advice = given(before, "bank-conflict")
+    name, shift = offset_in(advice)
+    moved = {"uy": y, "uz": z}[name]
+    y, z = (at + shift * (at == moved or (at > moved and "above it" in advice.help)) for at in (y, z))
+    after = launch_of(f"bank_add.py {y} {z} 1 8")
+    check_gain(before, after, "bank-conflict")
+    assert after.schedule.cycles == launch_of("bank_add.py 0x10100 0x20000 1 8").schedule.cycles
+
+
+def test_bank_conflict_between_queues():
+    busy = {**FEW, "TILE": 2048, "ADDS": 20}
+    before = launch_of("tiled.py", **busy)
+    advice = given(before, "bank-conflict")
+    name, shift = offset_in(advice)
+    assert name == "y_local" and "TBuf" in advice.help
+    check_gain(before, launch_of("tiled.py", **busy, PAD_Y=shift), "bank-conflict")
+
+
+def test_bank_conflict_by_a_stride():
+    before = launch_of("strided.py")
+    assert "for a stride of 17" in given(before, "bank-conflict").help
+    saved = before.schedule.cycles - launch_of("strided.py", STRIDE=17).schedule.cycles
+    assert before.schedule.cycles / 2 < saved <= given(before, "bank-conflict").gain
+
+
+def test_needless_barrier_among_queues():
+    before = launch_of("tiled.py", **FEW, BARRIER=True)
+    advice = given(before, "needless-barrier")
+    assert "PIPE_ALL" in source_line(advice) and advice.help == "remove it here"
+    check_gain(before, launch_of("tiled.py", **FEW), "needless-barrier")
+
+
+def test_barriers_that_prevent_a_race_stay():
+    before = launch_of("barriers.py")
+    advice = given(before, "needless-barrier")
+    assert "after the store" in source_line(advice)
+    assert advice.help == f"remove it here; use PIPE_V at line {advice.line - 5}"
+    check_gain(before, launch_of("barriers.py", AFTER_STORE=False, AFTER_ADD="asc.PipeID.PIPE_V"), "needless-barrier")
+
+
+def test_a_barrier_and_a_single_buffer_that_hide_each_other():
+    assert kinds(launch_of("tiled.py", **FEW, BARRIER=True, BUFFERS=1)) >= {"needless-barrier", "single-buffer"}
+
+
+def test_idle_cores():
+    before = launch_of("tiled.py", CORES=2)
+    advice = advise(before)[-1]
+    assert advice.kind == "idle-cores" and "2 of the chip's 48" in advice.message
+    blocks = int(re.search(r"(\d+) blocks", advice.help)[1])
+    after = launch_of("tiled.py", CORES=blocks, TILES=-(-384 // blocks) * blocks)
+    check_gain(before, after, "idle-cores")
+    assert after.schedule.time_us < before.schedule.time_us / 2
+
+
+def test_no_more_cores_for_work_that_is_shorter_than_their_start():
+    assert "idle-cores" not in kinds(launch_of("tiled.py", CORES=1, TILES=2))
+
+
+def test_uneven_shares():
+    before = launch_of("tiled.py", TILES=96, EXTRA=48)
+    assert "core 0 has" in given(before, "uneven-cores").message
+    check_gain(before, launch_of("tiled.py", TILES=144), "uneven-cores")
+
+
+def test_blocks_that_leave_a_last_round():
+    busy = {"TILE": 1024, "ADDS": 10}
+    before = launch_of("tiled.py", **busy, CORES=49, TILES=49 * 12)
+    assert "a multiple of 48" in given(before, "uneven-cores").help
+    check_gain(before, launch_of("tiled.py", **busy, TILES=48 * 13), "uneven-cores")
