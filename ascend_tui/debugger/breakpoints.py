@@ -61,6 +61,14 @@ def _calls() -> dict[str, str]:
     return calls | {"alloc": "alloc_tensor", "free": "free_tensor"}
 
 
+@cache
+def matmul_calls() -> frozenset[str]:
+    """Those that stand for many steps, by folded name."""
+    from emulator import asc
+
+    return frozenset(map(fold, _methods(asc.adv.Matmul)))
+
+
 def _methods(owner: type) -> list[str]:
     bases = [base for base in owner.__mro__ if base.__module__.startswith("emulator.")]
     return [name for base in bases for name, member in vars(base).items() if callable(member)]

@@ -8,6 +8,7 @@ from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.regions import Atlas
 from ascend_tui.debugger.tensors import Focus, Tensor
 from emulator.isa.hardware import Space
+from emulator.isa.layout import Array, Layout
 from emulator.trace.accesses import Element, Use, inputs, last_writer
 from emulator.trace.finding import Bytes
 from emulator.trace.replay import Replay
@@ -121,11 +122,18 @@ class Browser:
     def element(self) -> Element:
         tensor = self.tensor
         address = int(tensor.addresses(np.array(self.index)))
-        return Element(tensor.space, self.cursor.core, address, tensor.dtype.itemsize)
+        return Element(tensor.space, self.cursor.core_of(tensor.space), address, tensor.dtype.itemsize)
 
     @property
     def writer(self) -> int | None:
         return last_writer(self.cursor.launch, self.element, self.step)
+
+    def read(self, layout: Layout | None = None) -> tuple[Array, Array]:
+        """The tensor, or a part of it, as `Replay.read` gives it. The replay must have reached `step`."""
+        tensor = self.tensor
+        return self.replay.read(
+            tensor.space, self.cursor.core_of(tensor.space), tensor.address, layout or tensor.layout
+        )
 
     # Choosing
 
@@ -174,7 +182,7 @@ class Browser:
         return self._go(goal, Spot(tensor, element.address))
 
     def to_input(self) -> tuple[int, int]:
-        """Show what the cursor's step made the element from, or the next such thing. Gives its rank, and their count."""
+        """Show the first element that the step made this one from, or the next. Gives its rank, and their count."""
         name = self.tensor.element(self.index)
         assert self.spot
         if not self.spot.fed and self.writer != self.cursor.step:

@@ -82,7 +82,7 @@ def cells(browser: Browser, index: Array, diff: Diff | None) -> Cells:
     """The browser's replay must have reached its step."""
     tensor = browser.tensor
     layout = Layout.indexed(tensor.dtype, tensor.addresses(index) - tensor.address)
-    values, of_bytes = browser.replay.read(tensor.space, browser.cursor.core, tensor.address, layout)
+    values, of_bytes = browser.read(layout)
     state = _state(browser, tensor, of_bytes)
     if tensor.space == Space.GM:
         array = browser.atlas.arrays[gm_array(tensor.address)]
@@ -117,8 +117,7 @@ class Summary:
 
 def summarise(browser: Browser) -> Iterator[Summary | None]:
     """None after each chunk but the last, so that a large tensor can be done a little at a time."""
-    tensor, core = browser.tensor, browser.cursor.core
-    values, of_bytes = browser.replay.read(tensor.space, core, tensor.address, tensor.layout)
+    tensor, (values, of_bytes) = browser.tensor, browser.read()
     values, of_bytes = values.reshape(-1), of_bytes.reshape(-1, tensor.dtype.itemsize)
     ends, nans, unwritten = [], 0, 0
     for start in range(0, len(values), CHUNK):

@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from emulator.isa.hardware import Space
 from emulator.isa.instruction import Instruction
 from emulator.trace.finding import Finding
 from emulator.trace.model import Launch, Trace
+from emulator.trace.served import requests
 from emulator.trace.timeline import Timeline, timeline_of
 from emulator.trace.values import Site
 from emulator.trace.variables import Frame, stack
@@ -74,11 +76,29 @@ class Cursor:
         return self.step - (self.between is not None and self.between < int(self.timeline.steps[0]))
 
     @cached_property
+    def request(self) -> "Cursor | None":
+        """On a cube core that serves a vector core's Matmul call: that call."""
+        step = requests(self.launch)[self.step]
+        return self.at(step) if step >= 0 else None
+
+    def core_of(self, space: Space) -> int:
+        """Whose memory the variables point into."""
+        return self.request.core if self.request and space == Space.UB else self.core
+
+    @cached_property
     def frames(self) -> list[Frame]:
         """The call stack, innermost first, down to the script's constants."""
-        return stack(self.launch, self.core, self.moment)
+        frames = stack(self.launch, self.core, self.moment)
+        return [*frames[: self.in_matmul], *self.request.frames] if self.request else frames
+
+    @cached_property
+    def in_matmul(self) -> bool:
+        """Inside a Matmul call, whose frame keeps its caller's statement."""
+        sites = self.timeline.site[[*self.timeline.calls(self.moment)[-1:], self.moment]]
+        return len(sites) > 1 and bool(sites[0] == sites[1])
 
     @property
     def findings(self) -> list[Finding]:
-        """Those that were first met at this step."""
-        return [each for each in self.trace.findings if (each.launch, each.step) == (self.launch_index, self.step)]
+        """Those that were first met at this step, the gravest first."""
+        met = [each for each in self.trace.findings if (each.launch, each.step) == (self.launch_index, self.step)]
+        return sorted(met, key=lambda each: (not each.stops, each.severity != "error", each.severity == "note"))

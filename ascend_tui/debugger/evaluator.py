@@ -4,7 +4,6 @@ import faulthandler
 import os
 import pickle
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -13,14 +12,15 @@ from queue import SimpleQueue
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from ascend_tui.debugger.inspector import Inspector, reason
+from ascend_tui.runner.runner import THREADS, python_command
 from emulator.trace.model import Trace
 from emulator.trace.store import load
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# With our own path, so that a `random.py` in the user's folder is not imported.
-START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+# Without the current folder on the path, so that a `random.py` there is not imported.
+BOOT = f"import sys; sys.path[:] = [*filter(None, sys.path), sys.argv[1]]; from {__name__} import serve; serve()"
 TICK = 0.2  # Seconds between restarts of the watchdog, since each costs a thread.
 
 
@@ -62,6 +62,9 @@ class Evaluator:
                 if time.monotonic() - start >= self.seconds:
                     raise Interrupted(f"an expression took more than {self.seconds:g} s, and was stopped") from None
                 raise Interrupted("an expression ended the process that evaluated it") from None
+            except KeyboardInterrupt:  # Its answer would be taken for the next one.
+                self._end()
+                raise
             finally:
                 self._asking = False
         if failed:
@@ -81,8 +84,14 @@ class Evaluator:
             self._end()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        command = [sys.executable, "-c", START, *filter(None, sys.path)]
-        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        return subprocess.Popen(
+            python_command(BOOT),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**THREADS, **os.environ},
+            start_new_session=True,  # No terminal to read from, and no Ctrl+C but ours.
+        )
 
     def _end(self) -> None:
         if process := self._process:
@@ -130,7 +139,7 @@ def serve() -> None:
                 inspector = Inspector(load(folder), watchdog)
             watchdog()
             answer = False, method(inspector, *args, **kwargs)
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             answer = True, reason(error).removeprefix("ValueError: ")
         watchdog.rest()
         pickle.dump(answer, sink)

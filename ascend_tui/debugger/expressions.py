@@ -9,14 +9,16 @@ from difflib import get_close_matches
 from functools import lru_cache
 from types import CodeType
 
-GIVEN_NAMES = frozenset({"np", "core", "cycle", *vars(builtins)})  # Besides the kernel's variables.
+GIVEN_NAMES = frozenset({"np", "core", "cycle", "matrix", *vars(builtins)})  # Besides the kernel's variables.
 
 
 @dataclass(frozen=True)
 class Expression:
     tree: ast.expr
     code: CodeType
-    names: frozenset[str]  # Those that it takes from outside.
+    names: frozenset[str]  # Those that it takes from outside...
+    own: frozenset[str]  # ...those that it binds, as a comprehension does...
+    called: frozenset[str]  # ...and those that it calls.
 
 
 @lru_cache(maxsize=256)
@@ -38,7 +40,9 @@ def expression(text: str) -> Expression:
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
     own |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-    return Expression(tree.body, code, frozenset({node.id for node in names} - own))
+    calls = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    called = frozenset(function.id for function in calls if isinstance(function, ast.Name))
+    return Expression(tree.body, code, frozenset({node.id for node in names} - own), frozenset(own), called)
 
 
 def tensor_root(text: str) -> str:

@@ -72,11 +72,11 @@ def _told(instruction: Instruction, index: int) -> Fractals | None:
             return None
         return Fractals.packed(ORDERS[index], *((m, n), (m, k), (k, n))[index], size, space)
     # The axes of such a move, on its fractal side, are matrix, row, column of fractals, and column in it.
-    if isinstance(instruction, Transfer) and instruction.converts_layout and index < 2 and len(layout.strides) == 4:
-        if space not in (Space.GM, Space.L0C):
-            _, rows, _, width = layout.shape
-            columns = Axis(instruction.row_bytes // size, width, size, layout.strides[2])
-            return Fractals("Nz", Axis(rows, 1, 0, layout.strides[1]), columns)
+    fractal_side = space in (Space.L1, Space.UB) and len(layout.strides) == 4
+    if isinstance(instruction, Transfer) and instruction.converts_layout and fractal_side:
+        _, rows, _, width = layout.shape
+        columns = Axis(instruction.row_bytes // size, width, size, layout.strides[2])
+        return Fractals("Nz", Axis(rows, 1, 0, layout.strides[1]), columns)
     return None
 
 

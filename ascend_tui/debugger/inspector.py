@@ -11,9 +11,9 @@ import numpy as np
 from ascend_tui.debugger.breakpoints import Breakpoint
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.diff import TOLERANCES, Diff, compare
-from ascend_tui.debugger.expressions import tensor_root
+from ascend_tui.debugger.saving import save
 from ascend_tui.debugger.scope import Scope, Unbound
-from ascend_tui.debugger.search import Hit, Span, everywhere, hits
+from ascend_tui.debugger.search import Hit, Span, hits
 from ascend_tui.debugger.tensors import Focus, Tensor
 from emulator.isa.hardware import Space
 from emulator.isa.instruction import Access
@@ -23,7 +23,7 @@ from emulator.trace.model import Trace, gm_array
 from emulator.trace.replay import Replay, State, initial_bytes
 
 MAX_TEXT = 100_000
-MAX_DIGEST_BYTES = 1 << 20
+SMALL = 1 << 20  # Bytes of an array that is cheap to copy or to hash at each step.
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ def reason(error: BaseException) -> str:
         return "a recording cannot be changed; work on a .copy()"
     if "truth value of an array" in text:
         return "an array is neither true nor false; add .any() or .all()"
+    if isinstance(error, SystemExit):
+        return "an expression cannot exit"
     return text if isinstance(error, Unbound) else f"{type(error).__name__}: {text}".removesuffix(": ")
 
 
@@ -72,19 +74,22 @@ class Inspector:
         return self._value(self._scope(place), text)
 
     def focus(self, place: Place, text: str) -> Focus:
-        scope = self._scope(place)
-        if not scope.binds(tensor_root(text)):
-            scope.first = {array.name: Tensor.whole(array) for array in scope.cursor.launch.arrays}
-        part = scope.part(text)
+        part = self._scope_with_arrays(place).part(text)
         return Focus(part.tensor, part.address)
 
-    def first_hit(self, breakpoints: Sequence[Breakpoint], spans: Sequence[Span], backwards: bool) -> Hit | None:
-        return next(hits(self.trace, breakpoints, spans, backwards, self._confirm), None)
+    def save(self, place: Place, text: str, path: str) -> str:
+        values = np.asarray(self._scope_with_arrays(place).evaluate(text))
+        if values.dtype.hasobject or values.dtype.kind in "SU":
+            raise ValueError(f"{text} is not a tensor or a number")
+        return save(values, text, path)
+
+    def first_hit(self, breakpoints: Sequence[Breakpoint], span: Span, backwards: bool) -> Hit | None:
+        return next(hits(self.trace, breakpoints, span, backwards, self._confirm), None)
 
     def all_hits(self, breakpoints: Sequence[Breakpoint], texts: Sequence[str]) -> list[tuple[Hit, list[str]]]:
         """With the value of each expression. The list ends at a hit with a problem."""
         found = []
-        for hit in hits(self.trace, breakpoints, everywhere(self.trace), confirm=self._confirm):
+        for hit in hits(self.trace, breakpoints, Span(), confirm=self._confirm):
             scope = self._scope_at(hit.cursor(self.trace))
             found.append((hit, [self._value(scope, text).text for text in texts]))
             if hit.problem:
@@ -98,9 +103,16 @@ class Inspector:
         wholes = {array.name: Tensor.whole(array) for array in arrays}
         if name in wholes:
             scope.first = wholes
-        elif not scope.binds(tensor_root(name)):
-            raise Unbound(f"{name} is not defined here; the arrays of this launch are {', '.join(wholes)}")
-        tensor = scope.part(name).tensor
+        try:
+            part = scope.part(name)
+        except Unbound as error:
+            raise Unbound(f"{error}; the arrays of this launch are {', '.join(wholes)}") from None
+        tensor = part.tensor
+        if (part.address, part.layout.shape) != (tensor.address, tensor.shape):
+            dense = Tensor(name, tensor.space, part.address, tensor.dtype, part.layout.shape or (1,))
+            if dense.layout.span != part.layout.span:
+                raise ValueError(f"{name} has gaps; diff takes a tensor, or one stretch of it")
+            tensor = dense
         if tensor.space != Space.GM:
             return compare(cursor, tensor, scope.read(tensor), scope.evaluate(text))
 
@@ -121,6 +133,12 @@ class Inspector:
     def _scope(self, place: Place) -> Scope:
         return self._scope_at(Cursor(self.trace, place.launch, place.step, place.between), place.frame)
 
+    def _scope_with_arrays(self, place: Place) -> Scope:
+        """The launch's arrays stand in for names that are unbound, as after the kernel has returned."""
+        scope = self._scope(place)
+        scope.first = {it.name: Tensor.whole(it) for it in scope.cursor.launch.arrays if not scope.binds(it.name)}
+        return scope
+
     def _scope_at(self, cursor: Cursor, frame: int = 0) -> Scope:
         self.alive()
         return Scope(cursor, frame, lambda tensor: self._read(cursor, cursor.executed, tensor))
@@ -132,16 +150,20 @@ class Inspector:
         return self._replay
 
     def _read(self, cursor: Cursor, step: int, tensor: Tensor) -> Array:
-        values, _ = self._seek(cursor, step).read(tensor.space, cursor.core, tensor.address, tensor.layout)
+        values, _ = self._seek(cursor, step).read(
+            tensor.space, cursor.core_of(tensor.space), tensor.address, tensor.layout
+        )
+        if values.nbytes <= SMALL:  # numpy has ways round its flag.
+            values = values.copy()
         values.flags.writeable = False
         return values
 
     def _value(self, scope: Scope, text: str) -> Value:
         try:
             value: Any = scope.evaluate(text)
-            small = isinstance(value, np.ndarray) and value.nbytes <= MAX_DIGEST_BYTES
+            small = isinstance(value, np.ndarray) and value.nbytes <= SMALL
             return Value(str(value)[:MAX_TEXT], digest=zlib.crc32(value.tobytes()) if small else 0)
-        except (Exception, SystemExit) as error:
+        except BaseException as error:  # The user's `exit()` too.
             return Value(reason(error), failed=True)
 
     def _confirm(self, hit: Hit) -> Hit | None:
@@ -157,7 +179,7 @@ class Inspector:
             return hit if not breakpoint.condition or scope.evaluate(breakpoint.condition) else None
         except Unbound:
             return None
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             return replace(hit, problem=f"{breakpoint.spec()}: {reason(error)}")
 
     def _writes(self, scope: Scope, target: str) -> bool:

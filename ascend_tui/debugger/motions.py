@@ -8,6 +8,7 @@ import numpy as np
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.lines import follow_line
 from emulator.trace.model import Launch, Trace
+from emulator.trace.served import callers, steps_for
 
 
 def busy_cores(launch: Launch) -> list[int]:
@@ -24,6 +25,13 @@ def numbered(cursor: Cursor, number: int, core: int | None = None) -> Cursor:
     """Step `number` of a core, or the nearest that it has."""
     steps = cursor.launch.steps_of(cursor.core if core is None else core)
     return cursor.at(steps[max(1, min(number, len(steps))) - 1])
+
+
+def along(cursor: Cursor, by: int) -> Cursor:
+    """Some steps on or back, through the cube core's part of each Matmul call."""
+    launch = cursor.launch
+    steps = steps_for(launch, int(callers(launch)[cursor.step]))
+    return cursor.at(steps[max(0, min(int(np.searchsorted(steps, cursor.step)) + by, len(steps) - 1))])
 
 
 def _at(cursor: Cursor, moment: int) -> Cursor:
@@ -49,17 +57,20 @@ def _before_statement(cursor: Cursor, level: int) -> Cursor:
 def over(cursor: Cursor, level: int, backwards: bool) -> Cursor:
     """To the end of the next statement that makes a step, without entering calls made at `level`."""
     if backwards:
-        return _before_statement(cursor, level)
+        return _before_statement(cursor.request or cursor, level)
+    cursor = cursor.request or cursor
     index = cursor.timeline.steps_until(cursor.moment)
     return _at(cursor, _statement_end(cursor, index, level)) if index < cursor.total else cursor
 
 
 def out(cursor: Cursor, level: int, backwards: bool) -> Cursor:
-    """To the end of the statement that called the frame at `level`, or to just before that statement."""
-    timeline = cursor.timeline
+    """To the end of the statement that is running at `level`, or to just before it."""
+    caller = cursor.request or cursor
     if backwards:
-        return _before_statement(cursor, level - 1)
-    return _at(cursor, int(timeline.last[timeline.visit(cursor.moment, level - 1)]))
+        return _before_statement(caller, level)
+    goal = _at(caller, int(caller.timeline.last[caller.timeline.visit(caller.moment, level)]))
+    # A vector core that does not wait for the cube has no step after the cube's in that statement.
+    return goal if goal.step >= cursor.step else over(goal, level, backwards)
 
 
 def same_place(old: Cursor, trace: Trace) -> Cursor:
@@ -74,7 +85,7 @@ def same_place(old: Cursor, trace: Trace) -> Cursor:
     unlike = [(info.cube != was.cube, abs(info.block - was.block)) for info in launch.cores]
     core = min(busy_cores(launch), key=unlike.__getitem__)
     fallback = numbered(opening(trace, index), old.number, core)
-    site = old.frames[0].site if old.between is not None else old.site
+    site = old.launch.sites[old.timeline.site[old.moment]] if old.between is not None else old.site
     if (old.number == 1 and old.between is None) or site.file not in trace.sources.keys() & old.trace.sources:
         return fallback
 

@@ -9,15 +9,18 @@ from pathlib import PurePath
 
 import numpy as np
 
-from ascend_tui.debugger.breakpoints import Breakpoint, fold
+from ascend_tui.debugger.breakpoints import Breakpoint, fold, matmul_calls
 from ascend_tui.debugger.expressions import GIVEN_NAMES, expression, tensor_root
 from emulator.isa.hardware import Pipe, Stage
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.isa.sync import InitBuffer, QueueCall, Sync
+from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch, Trace
+from emulator.trace.served import requests
 from emulator.trace.timeline import Timeline, recorded_sites, timeline_of
-from emulator.trace.values import Action, Site
+from emulator.trace.values import Site
+from emulator.trace.variables import variable_names
 
 
 def find_file(trace: Trace, name: str) -> str | None:
@@ -64,9 +67,23 @@ def _line(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpoi
     else:
         inside = (lines >= first) & (lines <= last)
         chosen = inside & (timeline.opens_frame | ~np.roll(inside, 1))
-    # The frames that the emulator adds keep their caller's statement, which is then still running.
+    return np.unique(timeline.last[chosen & _own_visits(launch, timeline.core)])
+
+
+def _first_steps(timeline: Timeline) -> Array:
+    """Per visit: which of the core's steps it makes first, or -1."""
+    firsts = np.searchsorted(timeline.steps, timeline.first)
+    return np.where(np.append(timeline.steps, len(timeline))[firsts] <= timeline.last, firsts, -1)
+
+
+@per_launch
+def _own_visits(launch: Launch, core: int) -> Array:
+    """Those of the user's statements. The frame of a Matmul call keeps its caller's, perhaps from another core."""
+    timeline = timeline_of(launch, core)
     frame_start = timeline.first[timeline.opens_frame][np.cumsum(timeline.opens_frame) - 1]
-    return np.unique(timeline.last[chosen & (timeline.site[frame_start - 1] != sites)])
+    served = np.append(requests(launch)[timeline.rows] >= 0, False)[_first_steps(timeline)]
+    own: Array = (timeline.site[frame_start - 1] != timeline.site[timeline.first]) & ~served
+    return own
 
 
 def _mentions(trace: Trace, site: Site, call: str, target: str) -> bool:
@@ -83,12 +100,12 @@ def _call(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpoi
     def owned(instruction: Instruction) -> bool:
         return isinstance(instruction, QueueCall) and instruction.buffer.owner.lower().removeprefix("self.") == target
 
-    chosen = _steps_with(launch, timeline, lambda instruction: fold(instruction.name) == name)
-    # A call that expands into steps, as those of Matmul do, stops at the first of them.
-    frames = [note.action == Action.ENTER and fold(note.function) == name for note in launch.log.notes]
-    calls = np.flatnonzero(np.array([*frames, False])[timeline.note])
-    firsts = np.searchsorted(timeline.steps, calls[timeline.site[calls] == np.roll(timeline.site, -1)[calls]])
-    chosen[firsts[firsts < len(chosen)]] = True
+    if name in matmul_calls():  # It stops at its first step, from where one can step into it or over it.
+        calling = np.array([any(fold(callee) == name for callee, _ in site.calls) for site in launch.sites])
+        visits = calling[timeline.site[timeline.first]] & _own_visits(launch, timeline.core)
+        chosen = np.isin(np.arange(len(timeline.rows)), _first_steps(timeline)[visits])
+    else:
+        chosen = _steps_with(launch, timeline, lambda instruction: fold(instruction.name) == name)
     if target:
         mentions = np.array([_mentions(trace, site, breakpoint.name, target) for site in launch.sites])
         chosen &= mentions[launch.site[timeline.rows]] | _steps_with(launch, timeline, owned)
@@ -115,33 +132,42 @@ def _steps(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpo
             return _steps_with(launch, timeline, lambda it: it.pipe == pipe and not isinstance(it, Sync | InitBuffer))
         case "call":
             return _call(trace, launch, timeline, breakpoint)
-        case "finding":
-            index = trace.launches.index(launch)
-            return np.isin(
-                timeline.rows, [it.step for it in trace.findings if it.launch == index and it.step is not None]
-            )
         case _:
             return _steps_with(launch, timeline, lambda it: any(operand.access.writes for operand in it.operands))
+
+
+def _findings(trace: Trace, launch: Launch, timeline: Timeline) -> Array:
+    """One that stopped the launch came after all that its core recorded."""
+    index = trace.launches.index(launch)
+    met = [finding for finding in trace.findings if finding.launch == index and finding.step is not None]
+    moments = timeline.after_steps(np.flatnonzero(np.isin(timeline.rows, [finding.step for finding in met])))
+    if any(finding.stops and finding.step == timeline.rows[-1] for finding in met):
+        moments[-1] = len(timeline) - 1
+    return moments
 
 
 def places(trace: Trace, launch: Launch, core: int, breakpoint: Breakpoint) -> Array:
     timeline = timeline_of(launch, core)
     if breakpoint.kind == "line":
         return _line(trace, launch, timeline, breakpoint)
+    if breakpoint.kind == "finding":
+        return _findings(trace, launch, timeline)
     return timeline.after_steps(np.flatnonzero(_steps(trace, launch, timeline, breakpoint)))
 
 
 def doubt(trace: Trace, breakpoint: Breakpoint) -> str:
     """Why a breakpoint cannot stop in this run, where that is plain; or else ""."""
-    names = {name for launch in trace.launches for note in launch.log.notes for name in note.names}
+    names = {name for launch in trace.launches for name in variable_names(launch)}
     if breakpoint.kind == "line":
         file = find_file(trace, breakpoint.name)
         if file is None:
             return f"the run used no file {breakpoint.name}"
         if breakpoint.line > (count := len(trace.sources[file].rstrip("\n").split("\n"))):
             return f"{PurePath(file).name} has only {count} lines"
-    if breakpoint.kind == "write" and (root := tensor_root(breakpoint.target)).lower() not in map(str.lower, names):
-        return f"no kernel has a variable {root}"
+    if breakpoint.kind == "write" and "self" not in names:  # A field may be given without its `self.`.
+        root = tensor_root(breakpoint.target)
+        if root.lower() not in map(str.lower, names):
+            return f"no kernel has a variable {root}"
     if breakpoint.condition and (unknown := expression(breakpoint.condition).names - names - GIVEN_NAMES):
         return f"no kernel has a variable {min(unknown)}"
     cores = ((launch, core) for launch in trace.launches for core in range(len(launch.cores)))

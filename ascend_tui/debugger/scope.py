@@ -13,6 +13,7 @@ from ascend_tui.debugger.expressions import GIVEN_NAMES, expression, suggestion
 from ascend_tui.debugger.tensors import Tensor
 from emulator.isa.layout import Array, Layout
 from emulator.trace.values import Fields, Opaque, OwnerRef, Scalar, TensorRef
+from emulator.trace.variables import flatten, variable_names
 
 
 class Unbound(NameError):
@@ -77,6 +78,7 @@ class Scope:
         self.cursor = cursor
         self.frames = cursor.frames[frame:]
         self.read = read
+        self._sources: dict[int, tuple[Array, Tensor]] = {}  # By the id of each array that was handed out.
         self.first: dict[str, Tensor] = {}  # Names that hide the kernel's variables.
 
     def lookup(self, name: str) -> Any:
@@ -91,12 +93,16 @@ class Scope:
 
     def convert(self, name: str, value: Any) -> Any:
         match value:
+            case Scalar(float(number), "float32" | "float16" as dtype):
+                return np.dtype(dtype).type(number)
             case Scalar():
                 return value.value
             case TensorRef():
-                return self.read(Tensor.of(self.cursor.launch, name, value))
+                return self.convert(name, Tensor.of(self.cursor.launch, name, value))
             case Tensor():
-                return self.read(value)
+                values = self.read(value)
+                self._sources[id(values)] = values, value
+                return values
             case Fields():
                 return Record(name, value, self)
             case OwnerRef():
@@ -110,12 +116,22 @@ class Scope:
     def binds(self, name: str) -> bool:
         return name in self.first or any(name in frame.variables for frame in self.frames)
 
+    def matrix(self, values: Array) -> Array:
+        """For expressions: the rows and columns that a tensor holds in fractals."""
+        if id(values) not in self._sources:
+            raise ValueError("matrix takes a whole tensor, as in matrix(a_l0)")
+        tensor = self._sources[id(values)][1].as_matrix(self.cursor)
+        if not tensor.fractals:
+            raise ValueError(f"no step tells what matrix {tensor.name} holds")
+        return self.read(tensor)
+
     def evaluate(self, text: str) -> Any:
         parsed, cursor = expression(text), self.cursor
-        logged = {
-            name: self.lookup(name) for name in sorted(parsed.names) if name not in GIVEN_NAMES or self.binds(name)
-        }
-        names = {"np": np, "core": cursor.launch.cores[cursor.core].block}
+        # Where the kernel's `len` or `sum` is unbound, it must not turn into Python's.
+        given = GIVEN_NAMES - (variable_names(cursor.launch) - parsed.called - {"np", "core", "cycle"})
+        wanted = (parsed.names - given) | set(filter(self.binds, parsed.names | parsed.own))
+        logged = {name: self.lookup(name) for name in sorted(wanted)}
+        names = {"np": np, "core": cursor.launch.cores[cursor.core].block, "matrix": self.matrix}
         if "cycle" in parsed.names:
             names["cycle"] = cursor.cycle
         with np.errstate(all="ignore"):
@@ -128,13 +144,21 @@ class Scope:
             raise TypeError(f"{text} is not a tensor")
         return found
 
+    def _guess(self, name: str) -> Any:
+        """A breakpoint may name a tensor in any letter case, and a field without its `self.`."""
+        for frame in self.frames:
+            for spelled, value in flatten(frame.variables):
+                if spelled.lower().removeprefix("self.") == name.lower():
+                    return value
+        return self.lookup(name)
+
     def _resolve(self, node: ast.expr) -> Any:
         match node:
             case ast.Name(name):
-                spelled = (each for frame in self.frames for each in frame.variables if each.lower() == name.lower())
-                value = self.lookup(name if self.binds(name) else next(spelled, name))
+                value = self.lookup(name) if self.binds(name) else self._guess(name)
             case ast.Attribute(owner, field) if isinstance(fields := self._resolve(owner), Fields):
-                value = _field(ast.unparse(owner), fields, field)
+                alike = (each for each in fields.fields if field not in fields.fields and each.lower() == field.lower())
+                value = _field(ast.unparse(owner), fields, next(alike, field))
             case ast.Subscript(owner, index) if type(items := self._resolve(owner)) in (list, Part):
                 value = items[self.evaluate(f"np.s_[{ast.unparse(index)}]")]
             case _:

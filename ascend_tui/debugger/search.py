@@ -1,7 +1,8 @@
-"""Finding the stops of breakpoints, in either direction."""
+"""Finding the stops of breakpoints in the order of execution, or against it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,61 +10,102 @@ from ascend_tui.debugger.breakpoints import Breakpoint
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.motions import busy_cores
 from ascend_tui.debugger.places import places
-from emulator.trace.model import Trace
+from emulator.trace.cache import per_launch
+from emulator.trace.model import Launch, Trace
+from emulator.trace.served import callers
+from emulator.trace.timeline import timeline_of
 
-END = 1 << 62  # A moment after all others.
+
+class Time(NamedTuple):
+    """It sorts as the run went."""
+
+    launch: int
+    step: int = -1
+    moment: int = -1
+
+    @classmethod
+    def of(cls, cursor: Cursor) -> "Time":
+        return cls(cursor.launch_index, cursor.step, cursor.moment)
+
+
+START, END = Time(0), Time(1 << 62)
 
 
 @dataclass(frozen=True)
 class Span:
-    """Some moments of one core, both ends included."""
+    """A part of the run, without its two ends."""
 
-    launch: int
-    core: int
-    first: int = 0
-    last: int = END
+    after: Time = START
+    before: Time = END
+    core: int | None = None  # Only what this core's statements do.
+
+    @classmethod
+    def beyond(cls, cursor: Cursor, backwards: bool) -> "Span":
+        return cls(before=Time.of(cursor)) if backwards else cls(after=Time.of(cursor))
 
 
 @dataclass(frozen=True)
 class Hit:
-    launch: int
-    core: int
-    moment: int
+    time: Time
     breakpoint: Breakpoint
     problem: str = ""  # Why its condition could not be decided.
 
     def cursor(self, trace: Trace) -> Cursor:
-        return Cursor.at_moment(trace, self.launch, self.core, self.moment)
+        launch, step, moment = self.time
+        return Cursor.at_moment(trace, launch, int(trace.launches[launch].core[step]), moment)
 
 
-def everywhere(trace: Trace) -> list[Span]:
-    return [Span(index, core) for index, launch in enumerate(trace.launches) for core in busy_cores(launch)]
+@per_launch
+def _crews(launch: Launch) -> list[tuple[int, int, list[int]]]:
+    """Cores that took turns, with their first step and their last. Mostly each runs alone."""
+    crews: list[tuple[int, int, list[int]]] = []
+    for first, last, core in sorted((*launch.steps_of(core)[[0, -1]].tolist(), core) for core in busy_cores(launch)):
+        if crews and first < crews[-1][1]:
+            crews[-1] = (crews[-1][0], max(last, crews[-1][1]), [*crews[-1][2], core])
+        else:
+            crews.append((first, last, [core]))
+    return crews
 
 
-def onwards(cursor: Cursor, backwards: bool) -> list[Span]:
-    """The rest of the cursor's core, and then the cores and launches beyond it."""
-    spans, launch, core = everywhere(cursor.trace), cursor.launch_index, cursor.core
-    here = spans.index(Span(launch, core))
-    if backwards:
-        return [Span(launch, core, last=cursor.moment - 1), *spans[:here][::-1]]
-    return [Span(launch, core, cursor.moment + 1), *spans[here + 1 :]]
+def _candidates(
+    trace: Trace, index: int, cores: list[int], breakpoints: Sequence[Breakpoint], span: Span, backwards: bool
+) -> Iterator[Hit]:
+    launch, found = trace.launches[index], []
+    for core in cores:
+        timeline = timeline_of(launch, core)
+        for which, breakpoint in enumerate(breakpoints):
+            moments = places(trace, launch, core, breakpoint)
+            steps = timeline.rows[(np.searchsorted(timeline.steps, moments, "right") - 1).clip(0)]
+            found.append(np.stack([steps, moments, np.full(len(moments), which)]))
+    table = np.concatenate(found, axis=1)
+    for sign, (at, step, moment) in ((1, span.after), (-1, span.before)):
+        if at == index:
+            table = table[:, sign * np.where(table[0] == step, table[1] - moment, table[0] - step) > 0]
+    if span.core is not None:
+        table = table[:, callers(launch)[table[0]] == span.core]
+    sign = -1 if backwards else 1
+    for column in np.lexsort((table[2], sign * table[1], sign * table[0])):
+        step, moment, which = table[:, column].tolist()
+        yield Hit(Time(index, step, moment), breakpoints[which])
 
 
 def hits(
     trace: Trace,
     breakpoints: Sequence[Breakpoint],
-    spans: Sequence[Span],
+    span: Span,
     backwards: bool = False,
     confirm: Callable[[Hit], Hit | None] = lambda hit: hit,
 ) -> Iterator[Hit]:
     """At most one per moment. `confirm` decides what takes the user's code or a replay."""
-    for span in spans if breakpoints else ():
-        found = [places(trace, trace.launches[span.launch], span.core, breakpoint) for breakpoint in breakpoints]
-        moments, which = np.concatenate(found), np.repeat(np.arange(len(found)), [len(each) for each in found])
-        inside = np.flatnonzero((moments >= span.first) & (moments <= span.last))
-        stopped = -1
-        for row in inside[np.argsort(-moments[inside] if backwards else moments[inside], kind="stable")]:
-            moment = int(moments[row])
-            if moment != stopped and (hit := confirm(Hit(span.launch, span.core, moment, breakpoints[which[row]]))):
-                stopped = moment
+    crews = [
+        (index, cores)
+        for index, launch in enumerate(trace.launches if breakpoints else ())
+        for first, last, cores in _crews(launch)
+        if span.after[:2] <= (index, last) and (index, first) <= span.before[:2]
+    ]
+    stopped = None
+    for index, cores in reversed(crews) if backwards else crews:
+        for candidate in _candidates(trace, index, cores, breakpoints, span, backwards):
+            if candidate.time != stopped and (hit := confirm(candidate)):
+                stopped = hit.time
                 yield hit

@@ -6,6 +6,7 @@ them from a thread, one at a time, and `cancel` from any other.
 """
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,8 @@ from ascend_tui.debugger.evaluator import Evaluator
 from ascend_tui.debugger.expressions import expression, tensor_root
 from ascend_tui.debugger.inspector import Inspector, Place
 from ascend_tui.debugger.places import doubt
-from ascend_tui.debugger.search import Hit, Span, hits, onwards
-from ascend_tui.debugger.tensors import Focus
+from ascend_tui.debugger.search import Hit, Span, Time, hits
+from ascend_tui.debugger.tensors import Focus, reshaped
 from ascend_tui.debugger.watches import Watcher
 from emulator.isa.hardware import Space
 from emulator.trace.accesses import Element, last_writer
@@ -33,10 +34,13 @@ COMMANDS = {
     "break SPEC": "Add a breakpoint, as in 42, CopyOut, MTE2, deque in_x, write z[5], nan or finding, then: if EXPR",
     "watch EXPR": "Show an expression at every step",
     "unwatch EXPR": "Remove a watch",
-    "view TENSOR": "Pin a tensor or an element in the memory pane, as in z or z_local[5]",
+    "view TENSOR": "Pin a tensor or an element in the memory pane, as in z, z_local[5], x_local 8x256 or a_l1 nz 32x64",
+    "save EXPR [FILE.npy]": "Save a tensor for numpy",
     "diff TENSOR EXPR": "Mark where an output differs from a numpy reference, and go to the first one's writer",
     "EXPR": "Evaluate with the kernel's variables, np, core and cycle",
 }
+VIEW = re.compile(r"(?P<name>.+?)(\s+(?P<order>nz|zz|zn))?(\s+(?P<rows>[0-9]{1,9})x(?P<columns>[0-9]{1,9}))?", re.I)
+SAVE = re.compile(r"""(?P<text>.+?)(\s+(['"](?P<quoted>.+)['"]|(?P<path>\S+\.npy)))?""")
 
 
 class Session:
@@ -50,6 +54,7 @@ class Session:
         self.watcher = Watcher()
         self.diff: Diff | None = None
         self.focus: Focus | None = None  # The latest request to the memory pane.
+        self._inside = False  # A step has led into a Matmul call on the cube core, so steps lead out of it again.
         self._evaluator = Evaluator(seconds=20)
 
     def load(self, trace: Trace) -> None:
@@ -59,7 +64,7 @@ class Session:
         if launches:
             cursor = motions.same_place(self.cursor, trace) if self.cursor else motions.opening(trace, launches[0])
             _ = cursor.frames  # Builds the core's index here, and not in the interface's thread.
-        self.trace, self.cursor, self.frame, self.diff = trace, cursor, 0, None
+        self.trace, self.cursor, self.frame, self.diff, self.focus = trace, cursor, 0, None, None
         self.breakpoints.use(trace)
 
     @property
@@ -71,25 +76,39 @@ class Session:
     def site(self) -> Site | None:
         """The statement to mark as current. Unlike `cursor.site`, it follows the selected frame, `next` and `out`."""
         cursor, frame = self.cursor, self.frame
+        if cursor and not frame and cursor.moment == len(cursor.timeline) - 1 and cursor.between is not None:
+            for finding in cursor.findings[:1]:
+                if finding.stops:
+                    return Site(finding.file, finding.line, finding.line, cursor.frames[0].function)
         if cursor and (frame or cursor.between is not None):
             return cursor.frames[min(frame, len(cursor.frames) - 1)].site
         return cursor.site if cursor else None
 
     def go_to(self, cursor: Cursor) -> None:
         """For a jump from the chart, an event or a finding."""
-        self.frame, self.cursor = 0, cursor
+        self.frame, self.cursor, self._inside = 0, cursor, False
 
     def select_frame(self, index: int) -> None:
         self.frame = max(0, min(index, len(self.frames) - 1))
 
     def step(self, backwards: bool = False) -> str:
-        """One step on this core. At its end the cursor stays as it is."""
-        cursor = self._here()
-        return self._move(motions.numbered(cursor, cursor.number + (-1 if backwards else 1)), backwards)
+        """One step of this core's program, into its Matmul calls too. At its end the cursor stays as it is."""
+        cursor, by = self._here(), -1 if backwards else 1
+        cube = cursor.launch.cores[cursor.core].cube
+        if cube and not self._inside:
+            return self._move(motions.numbered(cursor, cursor.number + by), backwards)
+        goal = motions.along(cursor, by)
+        words = self._move(goal, backwards)
+        self._inside = goal.request is not None
+        if goal.request and not cube:
+            return f"inside {goal.request.instruction.name} on {goal.launch.core_name(goal.core)}; n or o leaves it"
+        return words
 
     def next(self, backwards: bool = False) -> str:
         """Over the next statement. Blocks."""
         cursor = self._here()
+        if cursor.in_matmul and not self.frame:
+            return self.out(backwards)
         return self._pass_to(motions.over(cursor, cursor.frames[self.frame].level, backwards), backwards)
 
     def out(self, backwards: bool = False) -> str:
@@ -97,23 +116,23 @@ class Session:
         cursor = self._here()
         if self.frame >= len(self.frames) - 1:
             return self._pass_to(self._edge(backwards), backwards)
-        return self._pass_to(motions.out(cursor, cursor.frames[self.frame].level, backwards), backwards)
+        return self._pass_to(motions.out(cursor, cursor.frames[self.frame + 1].level, backwards), backwards)
 
     def resume(self, backwards: bool = False) -> str:
-        """Continue to a breakpoint, on this core or the following ones. Blocks."""
-        if hit := self._search(self._active(), onwards(self._here(), backwards), backwards):
+        """Continue to a breakpoint, on any core. Blocks."""
+        if hit := self._search(self._active(), Span.beyond(self._here(), backwards), backwards):
             return self._stop(hit)
         self.go_to(self._edge(backwards))
         return f"no breakpoint {'before' if backwards else 'after'} here" if self._active() else ""
 
     def run_to(self, file: str, line: int, backwards: bool = False) -> str:
         """Blocks."""
-        goal, spans = self.breakpoints.as_run(Breakpoint("line", file, line=line)), onwards(self._here(), backwards)
-        reached = self._search([goal], spans, backwards)
+        goal, span = self.breakpoints.as_run(Breakpoint("line", file, line=line)), Span.beyond(self._here(), backwards)
+        reached = self._search([goal], span, backwards)
         if reached is None:
             why = doubt(self._here().trace, goal)
             raise ValueError(why or f"line {line} does not run {'before' if backwards else 'after'} here")
-        hit = self._search([goal, *self._active()], spans, backwards) or reached
+        hit = self._search([goal, *self._active()], span, backwards) or reached
         message = self._stop(hit)
         return "" if hit == reached else message
 
@@ -144,7 +163,7 @@ class Session:
         """What was typed after `:`; see COMMANDS. Blocks."""
         word, rest = [*text.split(None, 1), "", ""][:2]
         commands = {"break": self.add_breakpoint, "watch": self.add_watch, "unwatch": self.remove_watch}
-        commands |= {"view": self._view, "diff": self._diff}
+        commands |= {"view": self._view, "diff": self._diff, "save": self._save}
         if word.lower() in commands:
             return commands[word.lower()](rest.strip())
         if not word:
@@ -225,15 +244,15 @@ class Session:
 
     def _pass_to(self, goal: Cursor, backwards: bool) -> str:
         """Move, unless a breakpoint lies on the way."""
-        first, last = sorted((self._here().moment, goal.moment))
-        hit = self._search(self._active(), [Span(goal.launch_index, goal.core, first + 1, last - 1)], backwards)
+        first, last = sorted((Time.of(self._here()), Time.of(goal)))
+        hit = self._search(self._active(), Span(first, last, (goal.request or goal).core), backwards)
         return self._stop(hit) if hit else self._move(goal, backwards)
 
-    def _search(self, breakpoints: Sequence[Breakpoint], spans: list[Span], backwards: bool) -> Hit | None:
+    def _search(self, breakpoints: Sequence[Breakpoint], span: Span, backwards: bool) -> Hit | None:
         trace = self._here().trace
-        hit = next(hits(trace, breakpoints, spans, backwards), None)
+        hit = next(hits(trace, breakpoints, span, backwards), None)
         if hit and hit.breakpoint.runs_code:
-            return self._evaluator.ask(trace, Inspector.first_hit, breakpoints, spans, backwards)
+            return self._evaluator.ask(trace, Inspector.first_hit, breakpoints, span, backwards)
         return hit
 
     def _stop(self, hit: Hit) -> str:
@@ -249,9 +268,24 @@ class Session:
         return [self.breakpoints.as_run(each) for each in self.breakpoints if each.enabled]
 
     def _view(self, text: str) -> str:
-        tensor_root(text)
-        self.focus = self._evaluator.ask(self._here().trace, Inspector.focus, self._place(), text)
-        return ""
+        if not (match := VIEW.fullmatch(text)):
+            raise ValueError("view takes a tensor, as in: view z_local")
+        if match["order"] and not match["rows"]:
+            raise ValueError(f"{match['order']} needs rows and columns, as in: view {text} 32x64")
+        tensor_root(match["name"])
+        focus = self._evaluator.ask(self._here().trace, Inspector.focus, self._place(), match["name"])
+        if match["rows"]:
+            tensor = reshaped(focus.tensor, focus.address, match["order"], int(match["rows"]), int(match["columns"]))
+            focus = Focus(tensor, focus.address)
+        self.focus = focus
+        return f"{focus.tensor.name} is pinned in the memory pane; p there lets it go"
+
+    def _save(self, text: str) -> str:
+        if not (match := SAVE.fullmatch(text)):
+            raise ValueError("save takes a tensor and perhaps a file, as in: save z_local z.npy")
+        expression(match["text"])
+        path = match["quoted"] or match["path"] or ""
+        return self._evaluator.ask(self._here().trace, Inspector.save, self._place(), match["text"], path)
 
     def _diff(self, text: str) -> str:
         if not text and self.diff:
@@ -269,7 +303,7 @@ class Session:
             return diff.summary
         tensor, launch = diff.tensor, cursor.launch
         self.focus = Focus(tensor, int(diff.wrong[0]))
-        element = Element(tensor.space, cursor.core, self.focus.address, tensor.dtype.itemsize)
+        element = Element(tensor.space, cursor.core_of(tensor.space), self.focus.address, tensor.dtype.itemsize)
         writer = last_writer(launch, element, len(launch) if tensor.space == Space.GM else cursor.executed)
         if writer is None:
             if tensor.space == Space.GM:

@@ -86,6 +86,16 @@ def _scattered(dtype: np.dtype[Any], fractals: Fractals) -> Layout:
     return Layout.indexed(dtype, fractals.offsets(np.arange(prod(fractals.shape))).reshape(fractals.shape))
 
 
+def reshaped(tensor: Tensor, address: int, order: str | None, rows: int, columns: int) -> Tensor:
+    """A matrix that starts at an address in a tensor, in fractals if it has an order."""
+    size = tensor.dtype.itemsize
+    fractals = Fractals.packed(order.title(), rows, columns, size, tensor.space) if order else None
+    matrix = replace(tensor, address=address, shape=(rows, columns), fractals=fractals)
+    if not matrix.length or matrix.addresses(np.array(matrix.length - 1)) >= tensor.end:
+        raise ValueError(f"{tensor.name} has {(tensor.end - address) // size:,} elements, so it is no {rows}x{columns}")
+    return matrix
+
+
 @dataclass(frozen=True, eq=False)
 class Focus:
     """A request to pin a tensor in the memory pane, at one element."""

@@ -70,8 +70,8 @@ def lay_out(browser: Browser, in_hex: bool, summary: Summary | None, width: int,
     row_length = 1 if flat else max(1, tensor.shape[-1])
     label = len(_row_label(tensor, max(0, length - 1) // row_length, row_length)) + 1
     columns = max(1, (width - label) // cell)
-    if flat:  # A power of two lines up blocks and repeats.
-        row_length = columns if columns < 8 else 1 << columns.bit_length() - 1
+    if flat:  # A power of two lines up blocks and repeats, but four would leave too much of a small pane empty.
+        row_length = 6 if columns in (6, 7) else 1 << columns.bit_length() - 1
     ruled = height > (7 if flat else 2)
     total = -(-length // row_length)
     rows, columns = max(1, min(total, height - ruled)), min(columns, row_length)

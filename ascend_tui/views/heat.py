@@ -24,6 +24,11 @@ MAX_SAMPLES = 1 << 16  # Of a larger tensor, each block is sampled at even strid
 UNWRITTEN, NAN = LEVELS, LEVELS + 1
 
 
+def _block(length: int, cells: int) -> int:
+    """How many elements share a cell. A power of two keeps the edges of tiles sharp."""
+    return 1 << (-(-length // cells) - 1).bit_length()
+
+
 def lay_out(browser: Browser, width: int, height: int) -> Grid:
     tensor, length = browser.tensor, max(1, browser.length)
     label, height = len(str(length - 1)) + 1, max(1, height - 1)  # The last line is the legend.
@@ -31,14 +36,14 @@ def lay_out(browser: Browser, width: int, height: int) -> Grid:
         columns = 1 << max(1, width - label).bit_length() - 1
         while columns > 16 and length <= columns * height // 4:
             columns //= 2
-        across = 1 << (-(-length // (columns * height)) - 1).bit_length()
+        across = _block(length, columns * height)
         row_length = columns * across
     else:
         row_length = max(1, tensor.shape[-1])
         label = len(str(length // row_length)) + 1
-        across = -(-row_length // max(1, width - label))
+        across = _block(row_length, max(1, width - label))
     total = -(-length // row_length)
-    down, columns = -(-total // height), -(-row_length // across)
+    down, columns = _block(total, height), -(-row_length // across)
     cell = max(1, min(4, (width - label) // columns))
     return Grid(row_length, -(-total // down), columns, label, cell, block=(down, across))
 

@@ -82,7 +82,7 @@ class MemoryMap:
         text, targets = Text(), []
         for region, name, cells in zip(regions, names, widths, strict=True):
             gap = cells > 1
-            label = name if cell_len(name) <= cells - gap or (region.named and cells > 3) else ""
+            label = name if cell_len(name) <= cells - gap or cells > (3 if region.named else 6) else ""
             style = self._style(region) + (SHOWN if self._is_shown(region) else None)
             fill = " " if look.color or label else look.glyphs.shades[0]
             text.append(fitted(label or fill * (cells - gap), cells - gap, look).plain, style).append(" " * gap)
@@ -97,28 +97,26 @@ class MemoryMap:
         column = min(max((cell_len(region.tensor.name) for region in regions), default=0), width // 3)
         lines = []
         for space in (*spaces, Space.GM):
-            title = "GM" if space == Space.GM else self.usage(space)
-            lines.append(
-                MapLine(Text.assemble((f"{title} ", palette.muted), (look.glyphs.rule * width, palette.faint)))
-            )
-            lines += (MapLine(self._row(it, column), ((width, it.tensor),)) for it in atlas.regions_in(space))
+            title = ("GM" if space == Space.GM else self.usage(space)) + " "
+            rule = look.glyphs.rule * (width - len(title))
+            lines.append(MapLine(Text.assemble((title, palette.muted), (rule, palette.faint))))
+            lines += (MapLine(self._row(it, column, width), ((width, it.tensor),)) for it in atlas.regions_in(space))
         return lines
 
-    def _row(self, region: Region, column: int) -> Text:
+    def _row(self, region: Region, column: int, width: int) -> Text:
         look, palette, tensor = self.look, self.look.palette, region.tensor
         state, tile = self._state(region)
         name = fitted(safe(tensor.name), column, look)
         name.stylize(palette.accent if self._is_shown(region) else palette.text if region.named else palette.muted)
-        address = "" if tensor.space == Space.GM else f"{tensor.address:#07x}"
         words = type_text(tensor)
         if region.buffer:
-            owner = f"{safe(region.buffer.owner)} " if region.named else ""
-            words = owner + state + (f" #{tile}" if tile >= 0 else "")
-        return Text.assemble(
-            " " if tensor.space == Space.GM else (" ", self._style(region)),
+            words = state + (f" #{tile}" if tile >= 0 else "") + (f"  {safe(region.buffer.owner)}" * region.named)
+        in_gm = tensor.space == Space.GM
+        row = Text.assemble(
+            " " if in_gm else (" " if look.color else look.glyphs.upright, self._style(region)),
             " ",
             name,
-            (f" {address:>7}", palette.muted),
-            f" {size_text(tensor.end - tensor.address):>8}  ",
-            (words, palette.muted),
+            ("" if in_gm else f" {tensor.address:#07x}", palette.muted),
+            f" {size_text(tensor.end - tensor.address):>8} ",
         )
+        return row.append(words if row.cell_len + cell_len(words) <= width else words.split("  ")[0], palette.muted)

@@ -44,7 +44,7 @@ def number_text(value: float) -> str:
     if isinstance(value, int):
         return str(value)
     size = abs(value)
-    if 0.01 <= size < 99.9995 or not size:
+    if 0.002 <= size < 99.9995 or not size:
         return f"{value:.3f}"
     if 99 < size < 99999.5:
         return f"{value:.{1 if size < 9999.95 else 0}f}"

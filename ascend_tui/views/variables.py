@@ -46,7 +46,8 @@ def variables(
 
 def earlier_variables(cursor: Cursor, frame: Frame) -> Mapping[str, Any]:
     """A frame's variables one step ago. Before its first step, those that it was called with."""
-    timeline = cursor.timeline
+    timeline = frame.timeline
+    cursor = cursor.request if cursor.request and timeline is not cursor.timeline else cursor
     index = cursor.number - 2
     moment = int(timeline.after_steps(np.array(index))) if index >= 0 else 0
     return Frame(frame.launch, timeline, frame.call, max(moment, frame.call), frame.site).variables

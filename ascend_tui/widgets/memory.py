@@ -27,9 +27,8 @@ from ascend_tui.widgets.pane import Pane
 SLICE = 0.04  # Seconds of a long replay or summary between two looks at the keys.
 REST = 0.2  # Seconds for which the cursor must rest before a large tensor is summed up.
 BESIDE_FROM = 110  # Columns. From here on, the list of regions stands beside the tensor.
-LIST_WIDTH = 50
+LIST_WIDTH = 42
 FORMS = ("values", "hex", "heat")
-KEYS = "w who wrote it  i its inputs  backspace back  a next mark  v hex, heat  , . tensor  m list  p pin  x save"
 
 
 class Unfinished(Exception):
@@ -145,8 +144,6 @@ class MemoryPane(Pane, can_focus=True):
         summary = self._summarise(browser)
         element = element_text(browser, cells(browser, np.array([browser.index]), diff), expected(browser, diff), look)
         footer = [summary_text(summary, look), element][height < 5 :][height < 3 :]
-        if height >= 14:
-            footer.append(Text(KEYS, look.palette.faint))
         height -= 1 + len(footer)
         if self.form == "heat":
             self._grid = heat.lay_out(browser, width, height)
@@ -247,9 +244,7 @@ class MemoryPane(Pane, can_focus=True):
     def action_save(self) -> None:
         def work(browser: Browser) -> str:
             self._ready(browser)
-            tensor = browser.tensor
-            values, _ = browser.replay.read(tensor.space, browser.cursor.core, tensor.address, tensor.layout)
-            return save(values, tensor.name)
+            return save(browser.read()[0], browser.tensor.name)
 
         self._do(work)
 

@@ -117,7 +117,7 @@ def inputs(launch: Launch, step: int, element: Element, read: Callable[[Use], Ar
         for where, size in [(use.address + layout.offsets(), layout.dtype.itemsize)]
     ]
     found = []
-    for source in all_uses:
+    for source in sorted(all_uses, key=lambda use: use.operand.access.writes):  # A sum so far comes last.
         if source.operand.access.reads:
             layout, values = source.operand.layout, read(source)
             marks = [np.zeros(use.operand.layout.shape, np.int64) for use in all_uses]

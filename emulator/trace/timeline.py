@@ -25,11 +25,17 @@ def recorded_sites(launch: Launch) -> Array:
     return recorded
 
 
+@per_launch
+def _entries_by_core(launch: Launch) -> list[Array]:
+    ends = np.cumsum(np.bincount(launch.log.core, minlength=len(launch.cores)))
+    return np.split(np.argsort(launch.log.core, kind="stable"), ends[:-1])
+
+
 class Timeline:
     def __init__(self, launch: Launch, core: int) -> None:
         log = launch.log
-        self.rows = launch.steps_of(core)
-        entries = np.flatnonzero(log.core == core)
+        self.core, self.rows = core, launch.steps_of(core)
+        entries = _entries_by_core(launch)[core]
         entries = np.repeat(entries, 1 + ~recorded_sites(launch)[log.site[entries]])
         bare = np.diff(entries, append=-1) == 0
         # The moment of each of the core's steps.

@@ -22,6 +22,11 @@ def first_values(launch: Launch) -> Array:
     return firsts
 
 
+@per_launch
+def variable_names(launch: Launch) -> frozenset[str]:
+    return frozenset(name for note in launch.log.notes for name in note.names)
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     launch: Launch
