@@ -197,11 +197,14 @@ class LocalTensor(BaseTensor, Arithmetic):
         space = space_of(pos)
         size = tile_size * dtype.size or CAPACITY[space] - addr
         if addr < 0 or size <= 0 or addr + size > CAPACITY[space]:
-            stop(
-                "capacity",
-                f"this tensor takes bytes {addr:,} to {addr + size:,} of {space.name}, which holds {CAPACITY[space]:,}",
-                "lower the address or the size: the address counts bytes, and the size counts elements",
+            message = (
+                f"this tensor takes bytes {addr:,} to {addr + size:,} of {space.name}, which holds {CAPACITY[space]:,}"
             )
+            help = "lower the address or the size: the address counts bytes, and the size counts elements"
+            if size <= 0 or not 0 <= addr < CAPACITY[space]:
+                stop("capacity", message, help)
+            report("capacity", message, help, severity="warning")  # Harmless, until the missing part is used.
+            size = CAPACITY[space] - addr
         self.rebind(place(dtype, running.core.memory(space), pos.name, addr, size))
 
     __init__ = call(_unplaced, _placed, name="LocalTensor")

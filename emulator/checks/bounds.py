@@ -57,6 +57,14 @@ def out_of_bounds(instruction: Instruction, index: int, tensor: Tensor, first: i
             bytes=marked,
         )
         return
+    if end > tensor.end == len(memory.data) and not tensor.owner:
+        stop(
+            "capacity",
+            f"{instruction.name} {verb} {name} up to byte {end:,} of {memory.name}, which holds {tensor.end:,} {where}",
+            f"free {end - tensor.end:,} bytes, with smaller tiles or lower addresses",
+            [related(tensor.origin, f"placed at byte {tensor.start:,} here")],
+            step=step,
+        )
     holds, whole = max(tensor.end - tensor.address, 0), tensor.end - tensor.start
     if first < tensor.start:
         message = f"{instruction.name} {verb} {name} from {tensor.start - first:,} bytes before its buffer {where}"

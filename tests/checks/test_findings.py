@@ -258,6 +258,13 @@ def test_a_barrier_hangs_with_more_blocks_than_cores():
     assert "at most 48 blocks" in trace.findings[-1].help
 
 
+@pytest.mark.parametrize(("count", "severities"), [(8, ["warning"]), (16, ["warning", "error"])])
+def test_a_tensor_past_the_end_of_ub_stops_the_launch_once_that_part_is_used(count, severities):
+    trace = run_body(f"t = asc.LocalTensor(asc.float32, TPosition.VECIN, 196576, 64)\nasc.duplicate(t, 0.0, {count})")
+    assert [finding.severity for finding in trace.findings if finding.code == "capacity"] == severities
+    assert trace.launches[0].finished == (count == 8)
+
+
 def test_padding_that_reaches_no_result_is_no_finding():
     body = """
     asc.data_copy(a, x_gm, 40)

@@ -1,0 +1,76 @@
+"""`make wheel-check [PYTHONS="python3.10 python3.13"]`: the product as users install it, away from the checkout.
+
+The first Python gets the wheel beside the real pyasc, with numpy 1.26. The last installs from the git URL, which
+takes what is committed.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+TRIAL = """
+import asyncio, runpy
+import pytest
+from ascend_tui.app import Ide
+from ascend_tui.cli import main
+from ascend_tui.runner.job import Job
+from ascend_tui.tuning.gallery import kernels
+
+def test_the_gallery_is_installed():
+    assert len(kernels()) == {count} and all("site-packages" in kernel.path.parts for kernel in kernels())
+
+@pytest.mark.parametrize("kernel", [each for each in kernels() if "/" not in each.name], ids=lambda each: each.name)
+def test_under_the_plugin(kernel):
+    assert runpy.run_path(str(kernel.path), run_name="__main__")["asc"].jit.__module__.startswith("emulator")
+
+def test_a_finding_names_an_installed_file(capsys):
+    assert main(["run", str(next(each.path for each in kernels() if each.name == "bugs/missing_sync"))]) == 1
+    assert "missing_sync.py:" in capsys.readouterr().out
+
+def test_the_ide_steps():
+    async def drive():
+        app = Ide(Job(kernels()[1].path))
+        async with app.run_test(size=(120, 36)) as pilot:
+            for words, key in (("step 1/", "s"), ("step 2/", "q")):
+                while words not in app.export_screenshot().replace("&#160;", " "):
+                    await pilot.pause(0.1)
+                await pilot.press(key)
+        return app.return_code
+    assert asyncio.run(asyncio.wait_for(drive(), 60)) == 0
+"""
+
+
+def check(python, folder, *requirements):
+    env = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "XDG_DATA_HOME": str(folder / "data")}
+    env.pop("PYTHONPATH", None)
+
+    def call(*command):
+        subprocess.run(command, cwd=folder, env=env, check=True, stdout=None if "-q" in command else subprocess.DEVNULL)
+
+    folder.mkdir()
+    programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    print(f"{python}: {' '.join(requirements)}", flush=True)
+    subprocess.run([python, "-m", "venv", folder / "venv"], check=True)
+    call(programs / "python", "-m", "pip", "install", "-q", *requirements)
+    (folder / "test_trial.py").write_text(TRIAL.format(count=len(list((ROOT / "kernels").rglob("*.py")))))
+    call(programs / "pytest", "--ascend-strict", "-q", "test_trial.py")
+    call(programs / "ascend-tui", "new", "softmax")
+    call(programs / "ascend-tui", "run", "softmax.py")
+    if requirements[0].endswith("[lower]"):
+        call(programs / "ascend-tui", "lower", "softmax.py")
+
+
+def main(pythons):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, ROOT], check=True)
+        (wheel,) = folder.glob("*.whl")
+        check(pythons[0], folder / "wheel", f"{wheel}[lower]", "numpy==1.26.*")
+        check(pythons[-1], folder / "git", f"git+{ROOT.as_uri()}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or [sys.executable])
