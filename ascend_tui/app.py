@@ -84,7 +84,7 @@ class Ide(OrderedApp[None]):
         else:
             from ascend_tui.ide.picker import Picker
 
-            await self.push_screen(Picker(self._look(), "quit"), self._picked)
+            await self.push_screen(Picker(self._look(), self._flags.limits, "quit"), self._picked)
         self.call_after_refresh(self.release_keys)
 
     def _look(self) -> "Look":

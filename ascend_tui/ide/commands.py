@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ascend_tui.debugger import session
+from ascend_tui.ide.picker import refusal
 
 if TYPE_CHECKING:
     from ascend_tui.ide.workbench import Workbench
@@ -42,9 +43,9 @@ class Commands:
             ide.warn(str(error))
 
     def _open(self, name: str) -> None:
-        if not os.path.isfile(path := _path(name)):
-            raise ValueError(f"{name} is not a file")
-        self._ide.open_kernel(path)
+        if why := refusal(_path(name), self._ide.job.limits):
+            raise ValueError(why)
+        self._ide.open_kernel(_path(name))
 
     def _save_as(self, name: str) -> None:
         self._ide.files.save_copy(_path(name))

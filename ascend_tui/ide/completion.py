@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from emulator import asc
-
 DOTTED = re.compile(r"([\w.\])]*)\.(\w*)$")
 CALLEE = re.compile(r"([\w.\])]*)\.(\w+)$")
 # What a variable in a kernel is likely to be, since its type is not known before it runs.
@@ -26,10 +24,12 @@ def _names(owner: Any) -> list[str]:
     if isinstance(owner, enum.EnumMeta):
         return list(owner.__members__)
     names = getattr(owner, "__all__", None) or dir(owner)
-    return [name for name in names if not name.startswith("_")]
+    return [name for name in names if name[0] != "_" and getattr(getattr(owner, name, None), "emulated", True)]
 
 
 def _owners(path: str) -> list[Any]:
+    from emulator import asc  # Not before the first completion, as it would delay the first chart.
+
     first, *rest = path.split(".")
     if first != "asc":
         return [getattr(asc, name) for name in HANDLES]

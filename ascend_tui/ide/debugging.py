@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from textual.timer import Timer
 
+from ascend_tui.views.lanes import lane
 from ascend_tui.views.slots import slots
 from emulator.analysis.profile import by_line
 from emulator.isa.sync import Buffer
@@ -58,6 +59,8 @@ class Debugging:
         if cursor and self._prepared != (cursor.launch, cursor.core):
             self._prepared = cursor.launch, cursor.core
             self.line_cycles = {line: cost.cycles for line, cost in by_line(cursor.launch).items()}
+            for pipe in cursor.launch.cores[cursor.core].pipes:
+                lane(cursor.launch, cursor.core, pipe)
             held = [slot.of for slot in slots(cursor)]
             queues = {each.owner if isinstance(each, Buffer) else each.event for each in held}
             self.queue_rows = len(held) + 1, len(queues) + 1

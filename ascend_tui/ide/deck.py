@@ -34,13 +34,14 @@ class Deck(Container):
         self.panes = panes
         self.look = Look()
         self.badges: dict[str, int] = {}  # How many items a pane has, for its tab.
-        self.captions: dict[str, Content] = {}  # For the lower border of a pane that needs no tabs.
         self.chart_rows, self.queue_rows = 0, (0, 0)
         self.maximised = False
         self.active = "source"
         # The last used comes first. Where the reports have a place of their own, the verdict opens in it.
         self._recent = sorted(KEYS, key=lambda name: name in ("findings", "output"))
         self._arranged: object = None
+        self._tabbed: set[str] = set()
+        self._captions: dict[str, str] = {}
         for name, pane in self.panes.items():
             pane.id = name
             pane.add_class("pane").set_class(name not in ("source", "pipeline"), "side")
@@ -77,8 +78,9 @@ class Deck(Container):
         self.arrange_panes()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if event.widget.has_focus and event.widget.id in self.panes and event.widget.id != self.active:
-            self.activate(event.widget.id)
+        name = event.widget.id or ""
+        if event.widget.has_focus and name in self.panes and name != self.active:
+            self.activate(name)
 
     def arrange_panes(self) -> None:
         places: dict[Names, Region] = {tuple(KEYS): self.size.region}
@@ -90,9 +92,7 @@ class Deck(Container):
             )
             places = {tuple(name for name in KEYS if HOMES[name] in slot): region for slot, region in slots.items()}
         fronts = {min(names, key=order.index): (names, region) for names, region in places.items()}
-        for name, (names, _) in fronts.items():
-            if len(names) == 1 and name in self.captions:
-                self.panes[name].border_subtitle = self.captions[name]
+        self._tabbed = {name for name, (names, _) in fronts.items() if names[1:]}
         if self._arranged == (arranged := (fronts, dict(self.badges), self.look)):
             return
         self._arranged = arranged
@@ -101,8 +101,16 @@ class Deck(Container):
         for name, (names, region) in fronts.items():
             pane = self.panes[name]
             pane.styles.offset, (pane.styles.width, pane.styles.height) = region.offset, region.size
-            if name != "pipeline" and (names[1:] or name not in self.captions):  # The chart has words of its own there.
-                pane.border_subtitle = self._tabs(names, name, region.width - 6) if names[1:] else ""
+            if name != "pipeline":  # It has words of its own there.
+                tabs = self._tabs(names, name, region.width - 6) if name in self._tabbed else None
+                pane.border_subtitle = tabs or Content(self._captions.get(name, ""))
+
+    def set_caption(self, name: str, words: str) -> None:
+        """They stand on the pane's lower border, unless tabs do."""
+        if words != self._captions.get(name):
+            self._captions[name] = words
+            if name not in self._tabbed:
+                self.panes[name].border_subtitle = Content(words)
 
     def _tabs(self, names: Names, front: str, width: int) -> Content:
         """The longest form that fits."""

@@ -13,7 +13,7 @@ LISTS: Slot = ("events", "reports")
 SIDE: Slot = ("queues", *DATA, *LISTS)
 BESIDE_FROM = 100  # Columns. Below this, the side panes go under the source.
 STACKED_FROM = 18  # Rows above the chart. With fewer, they show there only while one has the focus.
-GENEROUS = Size(180, 26)  # From here on, the side panes stand two abreast.
+GENEROUS = Size(190, 26)  # From here on, the side panes stand two abreast.
 THREE_ROWS_FROM = 19  # Rows above the chart.
 
 

@@ -14,13 +14,24 @@ from textual.screen import Screen
 from textual.widgets import DirectoryTree, OptionList, Static
 from textual.widgets.directory_tree import DirEntry
 
-from ascend_tui.ide import source_file
+from ascend_tui.errors import UsageError
+from ascend_tui.runner.job import Job, Limits
+from ascend_tui.runner.source import source_of
 from ascend_tui.tuning.gallery import kernels
 from ascend_tui.views.look import Look, safe
 from ascend_tui.views.syntax import lex, token_style
 from ascend_tui.widgets.key_bar import KeyBar
 
 PREVIEW_LINES = 60
+
+
+def refusal(path: Path, limits: Limits) -> str:
+    """Why a file cannot be opened, or else nothing."""
+    try:
+        source_of(Job(path, limits=limits))
+    except UsageError as error:
+        return str(error)
+    return ""
 
 
 class Scripts(DirectoryTree):
@@ -52,9 +63,9 @@ class Picker(Screen[Path | None]):
         Binding("backspace", "up", "Parent folder"),
     ]
 
-    def __init__(self, look: Look, leave: str) -> None:
+    def __init__(self, look: Look, limits: Limits, leave: str) -> None:
         super().__init__()
-        self._look, self._leave = look, leave
+        self._look, self._limits, self._leave = look, limits, leave
         self._kernels = kernels()
 
     def compose(self) -> ComposeResult:
@@ -89,13 +100,12 @@ class Picker(Screen[Path | None]):
         self.dismiss(self._kernels[event.option_index].path)
 
     def on_directory_tree_file_selected(self, event: DirectoryTree.FileSelected) -> None:
-        self.dismiss(event.path)
+        if not refusal(event.path, self._limits):  # The preview says why not.
+            self.dismiss(event.path)
 
     def _preview(self, path: Path) -> None:
-        try:
-            lines = [safe(line) for line in source_file.read(path).text.split("\n")[:PREVIEW_LINES]]
-        except source_file.FILE_ERRORS as error:
-            lines = [f"# Cannot be read: {source_file.reason(error)}"]
+        source = refusal(path, self._limits) or source_of(Job(path, limits=self._limits))
+        lines = [safe(line) for line in source.split("\n")[:PREVIEW_LINES]]
         texts = [Text(line) for line in lines]
         for text, spans in zip(texts, lex("\n".join(lines)), strict=True):
             for start, end, kind in spans:

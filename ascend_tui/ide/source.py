@@ -73,12 +73,11 @@ class SourceView:
 
     def show_caption(self) -> None:
         """Under the text: where the editor's cursor is, and what its line costs."""
-        editor, deck = self._editor, self._ide.deck
+        editor = self._editor
         words = [f"line {editor.line}" + (f", column {editor.cursor_location[1] + 1}" if self.editing else "")]
         if cycles := editor.marks.cycles.get(editor.line):
             words.append(f"{counted(cycles, 'cycle')} in all")
-        deck.captions["source"] = Content(f" {self._ide.look.glyphs.dot} ".join(words))
-        deck.arrange_panes()
+        self._ide.deck.set_caption("source", f" {self._ide.look.glyphs.dot} ".join(words))
 
     def _marks(self, file: str) -> Marks:
         session, latest = self._session, self._ide.results.latest

@@ -64,6 +64,9 @@ class Workbench(Screen[Path]):
     COMMANDS: ClassVar = {Palette}
     AUTO_FOCUS = ""
 
+    look: Look
+    session: Session
+    pipeline: PipelinePane
     files: Files
     source: SourceView
 
@@ -313,7 +316,7 @@ class Workbench(Screen[Path]):
         self.dismiss(path)
 
     def pick(self) -> None:
-        self.app.push_screen(Picker(self.look, "back"), self.open_kernel)
+        self.app.push_screen(Picker(self.look, self.job.limits, "back"), self.open_kernel)
 
     def show_help(self) -> None:
         self.app.push_screen(Help(self.deck.panes, self.look))

@@ -12,7 +12,7 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Offset
+from textual.geometry import Offset, Region
 from textual.message import Message
 from textual.reactive import reactive
 from textual.strip import Strip
@@ -59,6 +59,7 @@ class Editor(TextArea):
     marks: reactive[Marks] = reactive(Marks(), init=False)
     look: reactive[Look] = reactive(Look(), init=False)
     figures = False
+    _ground = Style()
 
     @dataclass
     class GutterClicked(Message):
@@ -288,6 +289,10 @@ class Editor(TextArea):
         note = fitted(kind if room < len(kind) + SHORTEST_NOTE else note, room, look).plain
         return Strip([*code.crop(0, end), Segment(note, look.severity(severity) + Style(bold=False))])
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._ground = self.rich_style  # Too slow to work out for each line.
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         strip = super().render_line(y)
         line = y + self.scroll_offset.y + 1
@@ -299,7 +304,7 @@ class Editor(TextArea):
         if line in marks.problems:
             code = self._with_note(code, line, width)
         left = gutter(line, marks, look, self._digits, self.figures, line == self.line)
-        row = Strip([*left.render(console), *code.adjust_cell_length(max(0, width))]).apply_style(self.rich_style)
+        row = Strip([*left.render(console), *code.adjust_cell_length(max(0, width))]).apply_style(self._ground)
         if line in (marks.current, marks.caller):
             tint = look.palette.selected if line == marks.current and look.color else look.palette.current
         elif line == self.line and self.has_focus and look.color:
@@ -307,7 +312,7 @@ class Editor(TextArea):
         else:
             return row
         # The cursor and the selection keep their own backgrounds.
-        plain = self.rich_style.bgcolor
+        plain = self._ground.bgcolor
         return Strip(
             Segment(text, style + tint if style and style.bgcolor == plain else style) for text, style, _ in row
         )

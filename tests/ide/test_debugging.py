@@ -40,7 +40,7 @@ async def test_commands_answer_in_a_line(script):
             ("1 +", "syntax"),
             ("'[red]\\x1b[2J[/]'", "[red]"),
             ("break Copy In Out", "Copy"),
-            ("open nowhere.py", "nowhere.py is not a file"),
+            ("open nowhere.py", "cannot read nowhere.py"),
         ):
             await user.command(command)
             assert answer in user.rows[-2], command

@@ -6,7 +6,8 @@ from screenshots.user import opened
 
 
 def edit(path, old, new):
-    assert old in (text := path.read_text())
+    text = path.read_text()
+    assert old in text
     return lambda: path.write_text(text.replace(old, new))
 
 

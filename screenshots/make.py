@@ -1,0 +1,104 @@
+"""Renews the pictures in this folder from the real IDE: `python -m screenshots.make [NAME]...`."""
+
+import asyncio
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascend_tui.runner.job import Job
+from ascend_tui.tuning import gallery
+from screenshots.user import User, opened
+
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Scene:
+    kernel: str
+    play: Callable[[User], Awaitable[None]]
+    size: tuple[int, int] = (132, 40)
+
+
+async def stop_at(user: User, statement: str, times: int, lines_below: int = 0) -> None:
+    """Set a breakpoint on the line that has the statement, continue to it, and scroll."""
+    await user.press("/", *statement, "enter", "b", *"c" * times, *"j" * lines_below, *"k" * lines_below)
+
+
+async def change(user: User, old: str, new: str) -> None:
+    script = user.ide.job.script
+    assert old in script.read_text()
+    await user.rerun_by(lambda: script.write_text(script.read_text().replace(old, new)))
+
+
+async def opening(user: User) -> None:
+    await change(user, "BUFFER_NUM = 2", "BUFFER_NUM = 1")
+    await change(user, "BUFFER_NUM = 1", "BUFFER_NUM = 2")
+    await stop_at(user, "asc.add(", 11, lines_below=10)
+
+
+async def sinh_single(user: User) -> None:
+    await stop_at(user, "asc.sub(", 7)
+    await user.press("8", "escape")
+
+
+async def sinh_double(user: User) -> None:
+    await change(user, "BUFFER_NUM = 1", "BUFFER_NUM = 2")
+    await sinh_single(user)
+
+
+async def last_tile(user: User) -> None:
+    await user.press("G", "/", *"out_queue_z.enque", "enter", "T", "8", "escape")
+
+
+async def race(user: User) -> None:
+    await user.press("6", "enter")
+
+
+async def matmul(user: User) -> None:
+    await stop_at(user, "asc.mmad(", 12, lines_below=4)
+
+
+SCENES = {
+    "ide": Scene("add", opening, (140, 47)),
+    "sinh-single": Scene("sinh", sinh_single),
+    "sinh-double": Scene("sinh", sinh_double),
+    "prelu-scalar": Scene("prelu_scalar", last_tile),
+    "prelu-vector": Scene("prelu_vector", last_tile),
+    "race": Scene("bugs/missing_sync", race),
+    "matmul": Scene("matmul_basic", matmul, (150, 56)),
+}
+
+
+def picture(user: User) -> str:
+    """The screen as SVG. It loads no font from the web, and stays the same while the screen does."""
+    svg = user.app.export_screenshot(title=f"ascend-tui {user.ide.job.script.name}", simplify=True)
+    svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+    svg = svg.replace("Fira Code, monospace", "Fira Code, Menlo, Consolas, DejaVu Sans Mono, monospace")
+    return re.sub(r"terminal-\d+", "terminal", svg)
+
+
+async def shoot(scene: Scene, folder: Path) -> str:
+    script = Path(shutil.copy(gallery.FOLDER / f"{scene.kernel}.py", folder))
+    async with opened(Job(script), size=scene.size) as user:
+        await scene.play(user)
+        await user.settle()
+        assert folder.name not in user.screen, "the picture shows a path of this machine"
+        return picture(user)
+
+
+def main(names: list[str]) -> None:
+    os.environ.pop("NO_COLOR", None)
+    for name in names or SCENES:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["XDG_STATE_HOME"] = folder
+            (FOLDER / f"{name}.svg").write_text(asyncio.run(shoot(SCENES[name], Path(folder))), encoding="utf-8")
+        print(f"{name}.svg")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
