@@ -77,6 +77,7 @@ GROUPS: dict[str, dict[str, Action]] = {
     "Tune": {
         "pin": Action("P", "Pin this run as the baseline", lambda ide: ide.results.toggle_pin()),
         "compare": Action("D", "Compare with the pin or last run", lambda ide: ide.results.compare()),
+        "sweep": Action("X", "Sweep over constants", lambda ide: ide.tuning.sweep()),
         "lower": Action("A", "Show the Ascend C", lambda ide: ide.app.push_screen(LoweredScreen(ide.job, ide.look))),
     },
     "Panes": {

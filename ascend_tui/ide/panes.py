@@ -8,6 +8,7 @@ from ascend_tui.ide.layout import Home
 from ascend_tui.widgets.breakpoints import BreakpointsPane
 from ascend_tui.widgets.events import EventsPane
 from ascend_tui.widgets.findings import FindingsPane
+from ascend_tui.widgets.knobs import KnobsPane
 from ascend_tui.widgets.memory import MemoryPane
 from ascend_tui.widgets.output import OutputPane
 from ascend_tui.widgets.pane import Pane
@@ -33,6 +34,7 @@ PANES = {
     "memory": PaneKind("3", "memory", lambda ide: MemoryPane(ide.session)),
     "variables": PaneKind("4", "variables", lambda ide: VariablesPane(ide.session)),
     "breakpoints": PaneKind("B", "variables", lambda ide: BreakpointsPane(ide.session)),
+    "knobs": PaneKind("K", "variables", lambda ide: KnobsPane(ide.tuning)),
     "events": PaneKind("5", "events", lambda ide: EventsPane()),
     "findings": PaneKind("6", "reports", lambda ide: FindingsPane()),
     "output": PaneKind("7", "reports", lambda ide: OutputPane()),

@@ -25,6 +25,7 @@ from ascend_tui.ide.results import Results
 from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.source import SourceView
 from ascend_tui.ide.state import Stored
+from ascend_tui.ide.tuning import Tuning
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.watch import Watcher
 from ascend_tui.views.findings import failure_text
@@ -81,6 +82,7 @@ class Workbench(Screen[Path]):
         self.results: Results = Results(self, runs)
         self.debugger: Debugging = Debugging(self)
         self.commands: Commands = Commands(self)
+        self.tuning: Tuning = Tuning(self)
         self._stored = Stored("scripts", self.warn, Path(self.session.script))
 
         self.editor = Editor()
@@ -102,6 +104,7 @@ class Workbench(Screen[Path]):
         self._stored.load(self.session.restore)
         self.files = Files(self.editor, self.session.script, self.warn, self._text_changed, self._saved)
         self.source = SourceView(self)
+        self.tuning.follow_file()
         for spec in self._specs:
             try:
                 self.session.add_breakpoint(spec)
@@ -274,6 +277,7 @@ class Workbench(Screen[Path]):
         self.session.set_text(buffer.file, buffer.text)
 
     def _saved(self) -> None:
+        self.tuning.follow_file()
         self.suggestions.close()
         if self._watcher:
             self.results.rerun()
@@ -284,6 +288,7 @@ class Workbench(Screen[Path]):
 
     def rerun(self) -> None:
         self.files.look_at_disk()
+        self.tuning.follow_file()
         if self.files.edited:
             self.warn("This runs the saved file. ctrl+s saves your edits and runs them.")
         self.results.rerun()

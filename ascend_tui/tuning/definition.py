@@ -158,6 +158,6 @@ def _default(attr: dict[str, Any], field: str) -> Any:
         return bool(value)
     if kind == "int" and type(value) is int and abs(value) < 2**63:
         return value
-    if kind == "float" and type(value) in (int, float) and abs(value) < math.ldexp(1, 128):
+    if kind == "float" and (type(value) is int or type(value) is float) and abs(value) < math.ldexp(1, 128):
         return float(value)
     raise _BadField(f"{field}.default_value", f"a value of type {kind}", given)

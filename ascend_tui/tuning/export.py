@@ -4,6 +4,7 @@ import csv
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,16 @@ LANES = {
 }
 # The pipes of PipeUtilization.csv, in its order.
 UNITS = {
-    "aic": {"cube": Pipe.M, "mte1": Pipe.MTE1, "mte2": Pipe.MTE2, "mte3": Pipe.MTE3, "fixpipe": Pipe.FIX, "scalar": Pipe.S},
+    "aic": {
+        "cube": Pipe.M,
+        "mte1": Pipe.MTE1,
+        "mte2": Pipe.MTE2,
+        "mte3": Pipe.MTE3,
+        "fixpipe": Pipe.FIX,
+        "scalar": Pipe.S,
+    },
     "aiv": {"vec": Pipe.V, "mte2": Pipe.MTE2, "mte3": Pipe.MTE3, "scalar": Pipe.S},
-}  # fmt: skip
+}
 
 Event = dict[str, Any]
 
@@ -55,12 +63,12 @@ def _process(core: CoreInfo) -> tuple[str, int]:
 def _events(trace: Trace) -> Iterator[Event]:
     processes = {_process(core): core.pipes for launch in trace.launches for core in launch.cores}
     for (pid, place), pipes in processes.items():
-        yield {"name": "process_sort_index", "ph": "M", "pid": pid, "tid": "NA", "args": {"sort_index": place}}
+        yield {"name": "process_sort_index", "ph": "M", "pid": pid, "tid": "SCALAR", "args": {"sort_index": place}}
         for tid, place, _ in map(LANES.__getitem__, pipes):
             yield {"name": "thread_sort_index", "ph": "M", "pid": pid, "tid": tid, "args": {"sort_index": place}}
-    origin = 0
-    for index, launch in enumerate(trace.launches):
-        yield from _launch_events(launch, index, origin)
+    origin, ids = 0, count(1)  # Perfetto drops an arrow whose id is not a number.
+    for launch in trace.launches:
+        yield from _launch_events(launch, origin, ids)
         origin += round(launch.schedule.time_us * 1000)
 
 
@@ -77,7 +85,7 @@ def _detail(instruction: Instruction) -> str:
     return ",".join(parts)
 
 
-def _launch_events(launch: Launch, index: int, origin: int) -> Iterator[Event]:
+def _launch_events(launch: Launch, origin: int, ids: Iterator[int]) -> Iterator[Event]:
     """Viewers keep whole nanoseconds, and drop a slice that partly overlaps another of its lane.
 
     So a slice begins no earlier than the one before it ends, and a flag takes one nanosecond, which can only nest.
@@ -89,21 +97,25 @@ def _launch_events(launch: Launch, index: int, origin: int) -> Iterator[Event]:
     details = [_detail(instruction) for instruction in launch.instructions]
     codes = [f"{site.file}:{site.line}" for site in launch.sites]
     sets = launch.column(lambda instruction: isinstance(instruction, Sync) and instruction.sets, bool)
-    arrows: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)  # As (set, wait), under each of the two.
+    arrows: defaultdict[int, list[tuple[int, int, int]]] = defaultdict(list)  # (id, set, wait), under both steps.
     for wait, source in launch.links[sets[launch.links[:, 1]]].tolist():
-        arrows[source].append((source, wait))
-        arrows[wait].append((source, wait))
+        arrow = next(ids), source, wait
+        arrows[source].append(arrow)
+        arrows[wait].append(arrow)
     taken: defaultdict[tuple[str, Pipe], int] = defaultdict(int)  # Until when, by lane.
 
     columns = launch.core.data, launch.instruction.data, launch.site.data
     for step, (core, which, site, issue, issued, start, end) in enumerate(zip(*columns, *times, strict=True)):
         instruction, pid = launch.instructions[which], pids[core]
         pipe = instruction.pipe
-        is_flag = isinstance(instruction, Sync) and (instruction.sets or step in arrows)
         slices = [(instruction.name, Pipe.S, LANES[Pipe.S][2], issue, issued)]
-        if is_flag:
-            name, color, start = ("SET_FLAG", "black", end) if sets[step] else ("WAIT_FLAG", "yellow", start)
-            slices.append((name, pipe, color, start, end))
+        if sets[step]:
+            slices.append(("SET_FLAG", pipe, "black", end, end))
+        elif isinstance(instruction, Sync) and step in arrows:
+            slices.append(("WAIT_FLAG", pipe, "yellow", start, end))
+            if end - max(start, issued if pipe == Pipe.S else 0, taken[pid, pipe]) > 1:
+                # Perfetto points an arrow at whichever slice starts later, so a long wait needs a mark at its end.
+                slices.append(("released", pipe, "yellow", end, end))
         elif end > max(start, issued):
             slices.append((instruction.name, pipe, LANES[pipe][2], start, end))
         for name, lane, color, begin, until in slices:
@@ -113,13 +125,23 @@ def _launch_events(launch: Launch, index: int, origin: int) -> Iterator[Event]:
             else:
                 begin = max(until, 1) - 1
             yield {
-                **{"name": name, "cname": color, "ph": "X", "ts": begin / 1000, "dur": max(until - begin, 1) / 1000},
-                **{"pid": pid, "tid": LANES[lane][0], "args": {"code": codes[site], "detail": details[which]}},
+                "name": name,
+                "cname": color,
+                "ph": "X",
+                "ts": begin / 1000,
+                "dur": max(until - begin, 1) / 1000,
+                "pid": pid,
+                "tid": LANES[lane][0],
+                "args": {"code": codes[site], "detail": details[which]},
             }
-        for source, wait in arrows.get(step, ()):
+        for number, source, wait in arrows.get(step, ()):
             yield {
-                **{"name": "flow", "id": f"{index}_{source}_{wait}", "ph": "s" if step == source else "t"},
-                **{"ts": (max(end, 1) - 1) / 1000, "pid": pid, "tid": LANES[pipe][0]},
+                "name": "flow",
+                "id": str(number),
+                "ph": "s" if step == source else "t",
+                "ts": (max(end, 1) - 1) / 1000,
+                "pid": pid,
+                "tid": LANES[pipe][0],
                 "cat": "To".join(LANES[launch.instruction_at(each).pipe][0] for each in (source, wait)),
             }
 

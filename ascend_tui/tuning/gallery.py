@@ -9,8 +9,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent / "kernels"
 
 # The order to learn them in. Any others follow by name, then the bugs.
-_FIRST = ("hello", "add", "sinh", "prelu_scalar", "prelu_vector", "add_tail", "binary_ops", "rope", "strided_abs")
-_FIRST += ("softmax", "rmsnorm", "class_style", "matmul_basic", "matmul_fused", "flash_attention")
+_FIRST = ["hello", "add", "sinh", "prelu_scalar", "prelu_vector", "add_tail", "binary_ops", "rope", "strided_abs"]
+_FIRST += ["softmax", "rmsnorm", "class_style", "matmul_basic", "matmul_fused", "flash_attention"]
 
 
 @dataclass(frozen=True)

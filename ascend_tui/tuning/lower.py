@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pygments.lexers.c_cpp import CppLexer
+from pygments.lexers import get_lexer_by_name
 from rich.console import Console
 from rich.text import Text
 
@@ -24,8 +24,8 @@ from ascend_tui.views.syntax import token_style
 PYTHON_VARIABLE = "ASCEND_TUI_PYASC_PYTHON"
 HOW_TO_INSTALL = f"""The Ascend C comes from the real pyasc, which is not installed. It needs no CANN and no NPU:
     pip install '.[lower]'    (in the clone; or: pip install pyasc==1.1.1)
-pyasc has wheels for Python 3.9 to 3.12 on Linux, and needs numpy below 2. To keep it in another environment,
-install it there and set {PYTHON_VARIABLE} to that environment's python."""
+This takes Linux, Python 3.10 to 3.12 and numpy below 2. To keep it in another environment, install it there
+and set {PYTHON_VARIABLE} to that environment's python."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def lowering_text(lowering: Lowering, look: Look) -> Text:
             said = f": pyasc refuses {kernel.kernel}: {safe(kernel.error)}"
             parts.append(Text.assemble((f"{place}: ", palette.strong), ("error", palette.error), said))
         else:
-            tokens = CppLexer().get_tokens(f"// {kernel.kernel} ({place})\n{safe(kernel.code)}")
+            tokens = get_lexer_by_name("cpp").get_tokens(f"// {kernel.kernel} ({place})\n{safe(kernel.code)}")
             parts.append(Text.assemble(*((token, token_style(kind, look) or "") for kind, token in tokens)))
     if lowering.stopped and lowering.kernels:
         note = f"Nothing is computed here, and later launches may be missing: {safe(lowering.stopped)}"

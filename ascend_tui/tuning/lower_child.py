@@ -1,7 +1,8 @@
 """Runs a script on the real pyasc, as far as the Ascend C of each launch. No CANN is needed, and nothing is computed.
 
 This is a program of its own: `python lower_child.py FOLDER` reads FOLDER/request.json and appends events to
-FOLDER/events.jsonl. Its Python may hold nothing but pyasc and numpy, so it imports nothing of ascend_tui.
+FOLDER/events.jsonl. Its Python may hold nothing but pyasc and numpy, so it imports nothing of ascend_tui, and of the
+emulator only what stands in for CANN.
 """
 
 import ast
@@ -101,22 +102,55 @@ def intercept_launches(session: Session) -> None:
         session.lowering, session.launched = False, True
         session.tell("launched")
 
-    real_run = jit.JITFunction._run
-    jit.JITFunction._run = run
+    def decorate(self: Any, fn: Any, **options: Any) -> None:
+        if isinstance(fn, type):  # pyasc itself fails on an unrelated line.
+            raise TypeError(f"@asc.jit takes functions only, and {fn.__name__} is a class")
+        real_decorate(self, fn, **options)
+
+    real_run, real_decorate = jit.JITFunction._run, jit.JITFunction.__init__
+    jit.JITFunction._run, jit.JITFunction.__init__ = run, decorate
     jit.JITFunction._run_launcher = lambda *args: None
     compiler.Compiler.run_compilation = run_compilation
 
 
+def reach_emulator() -> None:
+    """Its folder does not join the path, as the packages beside it may be built for another Python or numpy."""
+    package = sys.modules["emulator"] = types.ModuleType("emulator")
+    package.__path__ = [str(Path(__file__).resolve().parents[2] / "emulator")]
+    unused: dict[str, Any] = {
+        "ml_dtypes": {"bfloat16": np.uint16},
+        "greenlet": {"greenlet": object, "getcurrent": object},
+    }
+    lacking = [name for name in unused if importlib.util.find_spec(name) is None]
+    for name in lacking:
+        sys.modules[name] = types.ModuleType(name)
+        vars(sys.modules[name]).update(unused[name])
+    importlib.import_module("emulator.asc.host")
+    for name in lacking:
+        del sys.modules[name]
+
+
+@contextlib.contextmanager
+def npu_for_torch(source: str) -> Iterator[None]:
+    if re.search(r"\btorch\b", source) and importlib.util.find_spec("torch"):
+        import torch
+
+        from emulator.torch_npu import npu_on_cpu
+
+        sys.modules["torch_npu"] = types.ModuleType("torch_npu")
+        with npu_on_cpu(torch):
+            yield
+    else:
+        yield
+
+
 def stand_in_for_cann(platform: str | None) -> None:
     """The runtime library has nothing to do, and the emulator lends its tiler."""
+    import asc.lib
     from asc.lib import runtime
     from asc.runtime import config
 
-    # The emulator's packages are entered without their __init__, which needs what this Python may lack.
-    root = Path(__file__).resolve().parents[2]
-    for name in ("emulator", "emulator.asc"):
-        package = sys.modules[name] = types.ModuleType(name)
-        package.__path__ = [str(root.joinpath(*name.split(".")))]
+    from emulator.asc import host
     from emulator.machine.chips import CHIPS
 
     def set_platform(backend: Any, soc_version: Any = None, device_id: Any = None, check: bool = True) -> None:
@@ -136,14 +170,16 @@ def stand_in_for_cann(platform: str | None) -> None:
     for name in ("current_stream", "create_stream", "destroy_stream", "synchronize", "synchronize_device"):
         setattr(runtime, name, lambda *args, **kwargs: None)
     runtime.set_device = runtime.reset_device = runtime.synchronize
+    host.get_ascendc_platform = lambda: host.PlatformAscendCManager.get_instance(runtime.current_platform())
+    asc.lib.host = sys.modules["asc.lib.host"] = host
 
 
 def run_script(session: Session, request: dict[str, Any]) -> None:
     script = request["script"]
     sys.argv = [script, *request["args"]]
-    sys.path[0] = os.path.dirname(script)
+    sys.path.insert(0, os.path.dirname(script))
     random.seed(request["seed"])
-    np.random.seed(request["seed"])
+    np.random.seed(request["seed"] % (1 << 32))
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     vars(main).update(__file__=script, __check__=session.check)
     try:
@@ -174,15 +210,18 @@ def leave_with_parent() -> None:
 
 
 def main() -> None:
+    sys.path[:] = [each for each in sys.path if Path(each).resolve() != Path(__file__).resolve().parent]
     leave_with_parent()
     session = Session(Path(sys.argv[1]))
     request = json.loads((session.folder / "request.json").read_text(encoding="utf-8"))
     if importlib.util.find_spec("asc") is None:
         session.tell("missing")
         return
+    reach_emulator()
     stand_in_for_cann(request["platform"])
     intercept_launches(session)
-    run_script(session, request)
+    with npu_for_torch(request["source"]):
+        run_script(session, request)
     session.tell("done")
 
 

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from ascend_tui.runner.report import report
 from emulator.analysis.usage import peak_bytes
 from emulator.analysis.verdict import verdict
 from emulator.isa.hardware import Pipe, Space
-from emulator.trace.model import Trace
+from emulator.trace.model import Launch, Trace
+
+MAX_REASON = 300  # Characters.
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Outcome:
     warnings: tuple[str, ...]  # Their codes.
     reason: str  # Why it cannot win, in one line. Empty if it can.
     report: dict[str, Any]
+    longest: Launch | None  # For its chart.
 
 
 def outcome_of(constants: dict[str, str], trace: Trace) -> Outcome:
@@ -35,27 +39,37 @@ def outcome_of(constants: dict[str, str], trace: Trace) -> Outcome:
         peak=peak,
         bottleneck=verdict(longest).bottleneck if longest else None,
         warnings=tuple(dict.fromkeys(finding.code for finding in trace.findings if finding.severity == "warning")),
-        reason=_reason(trace),
+        reason=why_failed(trace),
         report=report(trace),
+        longest=longest,
     )
 
 
-def _reason(trace: Trace) -> str:
+def why_failed(trace: Trace) -> str:
     """A finding comes before a failed assertion, which it usually explains."""
-
-    def said(kind: str, file: str, line: int, message: str) -> str:
-        place = f"line {line}" if Path(file) == trace.script else f"{Path(file).name}:{line}"
-        return f"{kind}{f' at {place}' if line else ''}: {' '.join(message.split())}".removesuffix(": ")
-
     for finding in trace.findings:
         if finding.severity == "error":
-            return said(finding.code, finding.file, finding.line, finding.message)
-    if trace.failure:
-        file, line, _ = trace.failure.frames[-1] if trace.failure.frames else ("", 0, "")
-        kind, _, message = trace.failure.message.partition(":")
-        # numpy's assertions go on to print the arrays.
-        return said(kind, file, line, "; ".join([part for part in message.splitlines() if part.strip()][:2]))
-    return "" if trace.launches else "no kernel was launched"
+            return _said(trace, finding.code, finding.file, finding.line, finding.message)
+    return failure_line(trace) or ("" if trace.launches else "no kernel was launched")
+
+
+def failure_line(trace: Trace) -> str:
+    """Why the script stopped, unless it did not, or a finding says so."""
+    failure = trace.failure
+    if failure is None or failure.is_finding:
+        return ""
+    file, line, _ = failure.frames[-1] if failure.frames else ("", 0, "")
+    kind, _, message = failure.message.partition(":")
+    if not kind.isidentifier():
+        kind, message = "stopped", failure.message
+    # numpy's assertions go on to print the arrays.
+    start = "; ".join([part for part in message.splitlines() if part.strip()][:2])
+    return _said(trace, kind, file, line, start.replace(":;", ":"))
+
+
+def _said(trace: Trace, kind: str, file: str, line: int, message: str) -> str:
+    place = f"line {line}" if Path(file) == trace.script else f"{Path(file).name}:{line}"
+    return f"{kind}{f' at {place}' if line else ''}: {shorten(message, MAX_REASON)}".removesuffix(": ")
 
 
 def ranked(outcomes: Iterable[Outcome], grid: dict[str, list[str]]) -> list[Outcome]:

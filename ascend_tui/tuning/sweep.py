@@ -9,7 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.runner import Runner
-from ascend_tui.tuning.outcome import Outcome, outcome_of, ranked
 from ascend_tui.runner.source import source_of, with_constants
+from ascend_tui.tuning.outcome import Outcome, outcome_of, ranked
 from ascend_tui.views.look import Look
 from ascend_tui.views.sweep import sweep_report
 
@@ -28,29 +28,36 @@ Grid = dict[str, list[str]]  # For each constant, the text of each of its values
 
 
 class Sweep:
-    """`outcomes` grows while `run` works, and may be read from another thread."""
+    """`outcomes` is replaced after each combination, and may be read from another thread."""
 
-    def __init__(self, job: Job, grid: Grid) -> None:
-        """Raises UsageError before anything runs, for an unknown name, a bad value or too many combinations."""
-        self.job = job
+    def __init__(self, job: Job, grid: Grid, charts: int = 0) -> None:
+        """Raises UsageError before anything runs, for an unknown name, a bad value or too many combinations.
+
+        The best `charts` runs keep their longest launch.
+        """
+        self.job, self._charts = job, charts
         self.grid = {name: list(dict.fromkeys(values)) for name, values in grid.items()}
         self.total = math.prod(map(len, self.grid.values()))
         if not grid or not self.total:
             raise UsageError("a sweep needs a constant and its values, as in TILE=512,1024")
         if self.total > job.limits.combinations:
-            raise UsageError(f"{self.total:,} combinations are more than the limit of {job.limits.combinations:,}")
+            limit = f"{job.limits.combinations:,}; raise it with --max-combinations"
+            raise UsageError(f"{self.total:,} combinations are more than the limit of {limit}")
         self.source = source_of(replace(job, constants={}))
         for name, values in self.grid.items():
             for value in values:
                 with_constants(self.source, job.constants | {name: value})
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[Outcome] = []  # Ranked.
+        self._ranking = threading.Lock()
         self._waiting = deque(itertools.product(*self.grid.values()))
         self._runners: list[Runner] = []
         self._cancelled = threading.Event()
 
     def run(self, on_tick: Callable[[], object] = tuple) -> None:
         """Blocks, with a worker on each CPU core. An interrupt cancels it, and is raised again."""
-        count = min(self.total, os.cpu_count() or 1)
+        if self._cancelled.is_set() or not self._waiting:
+            return
+        count = min(self.total, _cpu_cores())
         with ThreadPoolExecutor(count, "sweep") as pool:
             lanes = [pool.submit(self._work) for _ in range(count)]
             try:
@@ -67,7 +74,7 @@ class Sweep:
         """Keeps what is finished."""
         self._cancelled.set()
         for runner in self._runners:
-            runner.cancel()
+            runner.cancel(keep=False)
 
     def _work(self) -> None:
         runner = Runner()
@@ -80,9 +87,20 @@ class Sweep:
                     return
                 trace = runner.run(replace(self.job, constants=self.job.constants | constants, replayable=False))
                 if not self._cancelled.is_set():
-                    self.outcomes.append(outcome_of(constants, trace))
+                    self._add(outcome_of(constants, trace))
         finally:
             runner.close()
+
+    def _add(self, outcome: Outcome) -> None:
+        with self._ranking:
+            outcomes = ranked([*self.outcomes, outcome], self.grid)
+            rest = [replace(each, longest=None) if each.longest else each for each in outcomes[self._charts :]]
+            self.outcomes = outcomes[: self._charts] + rest
+
+
+def _cpu_cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _as_json(outcome: Outcome) -> dict[str, Any]:
@@ -109,6 +127,8 @@ def sweep_command(console: Console, job: Job, grid: Grid, json_path: Path | None
     """0 if some combination ran clean, 1 if none did, 130 after Ctrl+C."""
     sweep = Sweep(job, grid)
     if json_path:
+        if json_path.exists() and json_path.samefile(job.script):
+            raise UsageError(f"{json_path} is the script itself; give the output another name")
         _write(json_path, "", "a")  # Better to learn of a bad path now than after the last run.
     interrupted = False
     columns = "Sweeping", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "Ctrl+C keeps what is finished"
@@ -118,7 +138,7 @@ def sweep_command(console: Console, job: Job, grid: Grid, json_path: Path | None
             sweep.run(lambda: progress.update(task, completed=len(sweep.outcomes)))
         except KeyboardInterrupt:
             interrupted = True
-    outcomes = ranked(sweep.outcomes, sweep.grid)
+    outcomes = sweep.outcomes
     try:
         if json_path:
             _write(json_path, json.dumps({"format": 1, "runs": list(map(_as_json, outcomes))}, indent=1) + "\n", "w")

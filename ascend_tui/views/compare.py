@@ -1,16 +1,19 @@
 """Two runs side by side: both charts on one time axis, then what changed."""
 
+import os
 from itertools import zip_longest
 
 from rich.text import Text
 
+from ascend_tui.tuning.outcome import failure_line
 from ascend_tui.views.chart import chart_lines
-from ascend_tui.views.findings import failure_text, finding_row, findings_summary, source_line
+from ascend_tui.views.findings import finding_row, findings_summary, source_line
 from ascend_tui.views.look import PIPE_NAMES, Look, safe
 from ascend_tui.views.status import change
 from ascend_tui.views.wrap import fitted, wrapped
 from emulator.analysis.usage import peak_bytes
 from emulator.analysis.verdict import verdict
+from emulator.constants import find_constants
 from emulator.isa.hardware import Space
 from emulator.trace.finding import Finding
 from emulator.trace.model import Launch, Trace
@@ -18,14 +21,16 @@ from emulator.trace.model import Launch, Trace
 
 def comparison_lines(before: Trace, after: Trace, width: int, look: Look) -> list[Text]:
     """Launches are paired in order."""
-    lines = []
+    lines = _changed_constants(before, after, width, look)
+    alike = before.script.name == after.script.name and before.script != after.script
+    names = [os.path.relpath(trace.script) if alike else trace.script.name for trace in (before, after)]
     pairs = list(zip_longest(before.launches, after.launches))
     for number, pair in enumerate(pairs, 1):
         if len(pairs) > 1:
             lines.append(Text(f"Launch {number}/{len(pairs)}", look.palette.accent))
         cycles = max(launch.schedule.cycles for launch in pair if launch is not None)
-        for label, trace, launch in zip(("before", "after"), (before, after), pair, strict=True):
-            lines.append(fitted(_heading(label, trace, launch, look), width, look))
+        for label, name, launch in zip(("before", "after"), names, pair, strict=True):
+            lines.append(fitted(_heading(label, name, launch, look), width, look))
             if launch is not None:
                 lines += chart_lines(launch, look, width, cycles)
             lines.append(Text())
@@ -34,12 +39,26 @@ def comparison_lines(before: Trace, after: Trace, width: int, look: Look) -> lis
     return lines + _findings(before, after, width, look)
 
 
-def _heading(label: str, trace: Trace, launch: Launch | None, look: Look) -> Text:
+def _changed_constants(before: Trace, after: Trace, width: int, look: Look) -> list[Text]:
+    try:
+        old, new = (find_constants(trace.sources.get(str(trace.script), "")) for trace in (before, after))
+    except SyntaxError:
+        return []
+    changes = [
+        Text.assemble(f"{name} {old[name].text} {look.glyphs.arrow} ", (constant.text, look.palette.strong))
+        for name, constant in new.items()
+        if name in old and constant.is_number and old[name].is_number and constant.text != old[name].text
+    ]
+    line = Text.assemble(("changed ", look.palette.accent), Text(", ").join(changes))
+    return [*wrapped(line, width), Text()] if changes else []
+
+
+def _heading(label: str, name: str, launch: Launch | None, look: Look) -> Text:
     palette = look.palette
-    heading = Text.assemble((f"{label:8}", palette.accent), (safe(trace.script.name), palette.strong))
+    heading = Text.assemble((f"{label:8}", palette.accent), (safe(name), palette.strong))
     if launch is None:
         return heading.append("  has no such launch", palette.muted)
-    heading.append(f"  {launch.schedule.cycles:,} cycles")
+    heading.append(f"  {safe(launch.kernel)}", palette.muted).append(f"  {launch.schedule.cycles:,} cycles")
     if not launch.finished:
         heading.append(" until it stopped", palette.error)
     return heading.append(f"  bound by {PIPE_NAMES[verdict(launch).bottleneck]}  {launch.chip.name}", palette.muted)
@@ -55,8 +74,11 @@ def _table(before: Launch, after: Launch, look: Look) -> list[Text]:
     both_finished = before.finished and after.finished
     rows = [Text(f"{'':14}{'before':>14}{'after':>14}", look.palette.muted)]
     rows.append(row("cycles", before.schedule.cycles, after.schedule.cycles))
-    rows.append(row("task time", *(round(each.schedule.time_us * 1000) for each in (before, after)), " us", 1000))
-    old, new = ({pipe: round(us * each.chip.mhz) for pipe, us in verdict(each).busy_us.items()} for each in (before, after))
+    old_ns, new_ns = (round(each.schedule.time_us * 1000) for each in (before, after))
+    rows.append(row("task time", old_ns, new_ns, " us", 1000))
+    old, new = (
+        {pipe: round(us * each.chip.mhz) for pipe, us in verdict(each).busy_us.items()} for each in (before, after)
+    )
     for pipe in old | new:
         if old.get(pipe) or new.get(pipe):
             rows.append(row(f"{PIPE_NAMES[pipe]} busy", old.get(pipe, 0), new.get(pipe, 0)))
@@ -79,13 +101,15 @@ def _findings(before: Trace, after: Trace, width: int, look: Look) -> list[Text]
     summaries = (findings_summary(trace.findings, look) for trace in (before, after))
     lines = [Text(f"{'findings':14}", palette.muted).append_text(Text(f" {look.glyphs.arrow} ").join(summaries))]
     old, new = by_cause(before), by_cause(after)
+    stopped = after.failure and (after.failure.is_finding or len(after.launches) < len(before.launches))
     for key, finding in (old | new).items():
-        label, style = (
-            ("fixed", palette.good) if key not in new else ("still", palette.muted) if key in old else ("new", palette.error)
-        )
+        if key in new:
+            label, style = ("still", palette.muted) if key in old else ("new", palette.error)
+        else:  # A run that stopped early may not have come that far.
+            label, style = ("unseen", palette.muted) if stopped else ("fixed", palette.good)
         row = finding_row(finding, after if key in new else before, look)
         lines.append(fitted(Text.assemble((f"  {label:7}", style), row), width, look))
     for label, trace in (("before", before), ("after", after)):
-        if failure := failure_text(trace, look):
+        if failure := safe(failure_line(trace)):
             lines += wrapped(Text.assemble((f"{label} failed: ", palette.error), failure), width)
     return lines

@@ -4,9 +4,10 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ascend_tui.tuning.outcome import Outcome
+from ascend_tui.views.chart import chart_lines
 from ascend_tui.views.findings import counted
 from ascend_tui.views.look import PIPE_NAMES, Look, safe
-from ascend_tui.views.wrap import fitted, wrapped
+from ascend_tui.views.wrap import NOWHERE, fitted, wrapped
 from emulator.isa.hardware import CAPACITY, Space
 
 MAX_VALUE_CELLS = 20
@@ -26,7 +27,9 @@ class SweepTable:
         self.lead = 5 + sum(cells + 2 for cells in self.columns.values())
 
         # Of a cube kernel's memories, show those that are fullest, as far as there is room.
-        fullest = {space: max(each.peak.get(space, 0) for each in clean) / size for space, size in CAPACITY.items() if clean}
+        fullest = {
+            space: max(each.peak.get(space, 0) for each in clean) / size for space, size in CAPACITY.items() if clean
+        }
         others = sorted((space for space in fullest if fullest[space] and space != Space.UB), key=lambda s: -fullest[s])
         room = width - self.lead - self.digits - len("  +100%  bound by")
         spaces = [Space.UB, *others] if fullest.get(Space.UB) or not others else others
@@ -41,11 +44,16 @@ class SweepTable:
         cycles = f"{'cycles':>{self.digits}} {'':{self.cycles_bar + 6}}"
         return Text(f"  #  {names}{cycles}{memories}  bound by", self.look.palette.muted)
 
-    def row(self, index: int) -> Text:
+    def row(self, index: int, width: int) -> Text:
+        return fitted(self.whole_row(index), width, self.look)
+
+    def whole_row(self, index: int) -> Text:
         outcome, look, palette = self.outcomes[index], self.look, self.look.palette
         best = index == 0 and not outcome.reason
         style = palette.muted if outcome.reason else palette.good + palette.strong if best else palette.text
-        row = Text.assemble((f"{look.glyphs.error:>3}", palette.error) if outcome.reason else (f"{index + 1:>3}", style))
+        row = Text.assemble(
+            (f"{look.glyphs.error:>3}", palette.error) if outcome.reason else (f"{index + 1:>3}", style)
+        )
         for name, cells in self.columns.items():
             value = Text(safe(outcome.constants[name]), style)
             value.pad_left(max(0, cells - value.cell_len))
@@ -54,9 +62,13 @@ class SweepTable:
             kind, colon, rest = safe(outcome.reason).partition(":")
             return Text.assemble(row, "  ", (kind, palette.error), colon, rest)
         ratio = outcome.cycles / max(1, self.outcomes[0].cycles)
-        behind = "best" if best else f"+{ratio - 1:.0%}" if ratio < 2 else f"{ratio:.{ratio < 100:d}f}{look.glyphs.times}"
+        behind = (
+            "best" if best else f"+{ratio - 1:.0%}" if ratio < 2 else f"{ratio:.{ratio < 100:d}f}{look.glyphs.times}"
+        )
         row.append(f"  {outcome.cycles:>{self.digits},} ", style)
-        row.append(look.bar(outcome.cycles / max(1, self.slowest), self.cycles_bar), palette.good if best else look.tile(0))
+        row.append(
+            look.bar(outcome.cycles / max(1, self.slowest), self.cycles_bar), palette.good if best else look.tile(0)
+        )
         row.append(f"{behind:>6}", style if best else palette.muted)
         for space in self.spaces:
             size = outcome.peak.get(space, 0)
@@ -71,14 +83,26 @@ class SweepTable:
         return row
 
 
+def settings(outcome: Outcome) -> str:
+    return safe(" ".join(f"{name}={value}" for name, value in outcome.constants.items()))
+
+
+def outcome_lines(outcome: Outcome, width: int, look: Look) -> list[Text]:
+    """Why it failed, and its chart if it was kept."""
+    lines = wrapped(Text(safe(outcome.reason), look.palette.error), width) if outcome.reason else []
+    if outcome.longest and outcome.longest.finished:
+        lines += chart_lines(outcome.longest, look, width)
+    return lines or [Text("Enter opens this run.", look.palette.muted)]
+
+
 def sweep_summary(outcomes: list[Outcome], total: int, look: Look) -> Text:
     palette = look.palette
     failed = sum(bool(outcome.reason) for outcome in outcomes)
     ran = counted(total, "combination") if len(outcomes) == total else f"{len(outcomes):,} of {total:,} combinations"
     summary = Text.assemble((f"{ran}{f', {failed:,} failed' if failed else ''}.", palette.muted))
     if failed < len(outcomes):
-        values = safe(" ".join(f"{name}={value}" for name, value in outcomes[0].constants.items()))
-        summary += Text.assemble(" Best: ", (values, palette.good + palette.strong), f", {outcomes[0].cycles:,} cycles")
+        best = settings(outcomes[0]), palette.good + palette.strong
+        summary += Text.assemble(" Best: ", best, f", {outcomes[0].cycles:,} cycles")
     return summary
 
 
@@ -87,11 +111,13 @@ def sweep_report(outcomes: list[Outcome], grid: dict[str, list[str]], total: int
     table = SweepTable(outcomes, grid, width, look)
     lines = [table.header()]
     for index, outcome in enumerate(outcomes):
-        row = table.row(index)
+        row = table.whole_row(index)
         if outcome.reason and width - table.lead >= 30:
             at = len(row) - len(safe(outcome.reason))
-            first, *more = wrapped(row[at:], width - table.lead)
+            first, *more = row[at:].wrap(NOWHERE, width - table.lead, overflow="fold")
             lines += row[:at] + first, *(Text(" " * table.lead) + line for line in more)
         else:
             lines.append(row)
+    for line in lines:
+        line.rstrip()
     return [*lines, Text(), sweep_summary(outcomes, total, look)]

@@ -1,0 +1,81 @@
+"""A script's top-level numbers, which can be changed for a run without editing the file."""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ascend_tui.errors import UsageError
+from emulator.constants import Constant, find_constants
+
+
+@dataclass(frozen=True)
+class Knob:
+    name: str
+    written: str  # Its value in the file...
+    value: str  # ...and in the run.
+    comment: str
+
+    @property
+    def changed(self) -> bool:
+        return self.value != self.written
+
+    def scaled(self, factor: float) -> str | None:
+        """Halved or doubled. An integer stays one, and halving does not take it to 0."""
+        number = _number(self.value)
+        if number is None:
+            return None
+        if not number:
+            return self.value if factor < 1 else repr(number + 1)
+        scaled = number * factor if isinstance(number, float) else number * 2 if factor > 1 else number // 2 or 1
+        return self.written if scaled == _number(self.written) else repr(scaled)
+
+
+def _number(text: str) -> float | None:
+    """Only arithmetic on numbers is worked out, and no tower of powers, as this is the interface's process."""
+    try:
+        nodes = list(ast.walk(tree := ast.parse(text, mode="eval")))
+        if not find_constants(f"_ = {text}")["_"].is_number:
+            return None
+        powers = [n.right for n in nodes if isinstance(n, ast.BinOp) and isinstance(n.op, ast.Pow | ast.LShift)]
+        if len(powers) > 1 or any(abs(ast.literal_eval(power)) > 64 for power in powers):
+            return None
+        number = eval(compile(tree, "", "eval"), {})
+    except (SyntaxError, ValueError, ArithmeticError, TypeError):
+        return None
+    return number if isinstance(number, int | float) else None
+
+
+@lru_cache(maxsize=2)
+def _constants(source: str) -> dict[str, Constant]:
+    try:
+        return find_constants(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return {}
+
+
+def find_knobs(source: str, values: dict[str, str]) -> list[Knob]:
+    """The numbers, and whatever else `values` replaces."""
+    lines = source.split("\n")
+    return [
+        Knob(name, each.text, values.get(name, each.text), lines[each.line - 1].partition("  # ")[2].strip())
+        for name, each in _constants(source).items()
+        if each.is_number or name in values
+    ]
+
+
+def suggested_grid(knobs: list[Knob]) -> str:
+    """Each at half, once and twice its value."""
+    around = {knob.name: (knob.scaled(0.5), knob.value, knob.scaled(2)) for knob in knobs}
+    return " ".join(f"{name}={','.join(dict.fromkeys(filter(None, values)))}" for name, values in around.items())
+
+
+def parse_grid(text: str) -> dict[str, list[str]]:
+    """`TILE=512,1024 BUFFER_NUM=1,2`."""
+    stray, *parts = re.split(r"(?:--set\s+)?(\w+)\s*=", text)
+    grid: dict[str, list[str]] = {}
+    for name, values in zip(parts[::2], parts[1::2], strict=True):
+        grid.setdefault(name, []).extend(filter(None, map(str.strip, values.split(","))))
+    if stray.strip():
+        raise UsageError(f"{stray.strip()} is not NAME=V1,V2")
+    return grid
