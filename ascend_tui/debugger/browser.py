@@ -55,7 +55,7 @@ class Browser:
             self.replay = Replay(cursor.launch)
         if cursor.trace is not old.trace:
             self._trail = []
-        kept = spot and self._again(spot, old)
+        kept = self._again(spot, old) if spot else None
         self.pinned = self.pinned and kept is not None
         if arrival and arrival[0] == cursor:
             self.spot = arrival[1]
@@ -88,7 +88,7 @@ class Browser:
             runs = use.operand.layout.runs
             return Spot(tensor, use.address + int(runs[0, 0]) if len(runs) else use.address)
         queued = self.atlas.queued
-        return queued and Spot(queued, queued.address)
+        return Spot(queued, queued.address) if queued else None
 
     # What is shown
 
@@ -96,7 +96,8 @@ class Browser:
     def tensor(self) -> Tensor:
         if self.spot is None:
             raise ValueError("no tensor is shown; m lists them")
-        return self.spot.tensor if self.stored_order else self.spot.tensor.as_matrix(self.cursor)
+        tensor = self.spot.tensor
+        return tensor if self.stored_order else tensor.as_matrix(self.cursor, self.spot.address)
 
     @property
     def length(self) -> int:
@@ -151,7 +152,7 @@ class Browser:
 
     def turn(self, by: int, *, by_address: bool = False) -> None:
         """To the next tensor or the previous one; `by_address`, in the order of the memory map."""
-        atlas, shown = self.atlas, self.spot and self.spot.tensor
+        atlas, shown = self.atlas, self.spot.tensor if self.spot else None
         tensors = [*(region.tensor for region in atlas.regions), *atlas.arrays] if by_address else atlas.tensors
         holders = [at for at, tensor in enumerate(tensors) if shown and tensor.holds(shown.space, shown.address)]
         here = tensors.index(shown) if shown and shown in tensors else holders[0] if holders else -(by > 0)

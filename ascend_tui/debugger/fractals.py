@@ -102,6 +102,12 @@ def _witnesses(launch: Launch, core: int) -> dict[tuple[Space, int], Accesses]:
     }
 
 
+def matrix_starts(cursor: Cursor, space: Space, low: int, high: int) -> list[int]:
+    """The addresses from `low` to `high` at which some step knows of a matrix, the highest first."""
+    known = _witnesses(cursor.launch, cursor.core)
+    return sorted((address for where, address in known if where == space and low <= address <= high), reverse=True)
+
+
 def fractals_at(cursor: Cursor, space: Space, address: int, itemsize: int) -> Fractals | None:
     """A matrix has the form in which it was last written, or else that in which it is next read."""
     found = _witnesses(cursor.launch, cursor.core).get((space, address))

@@ -8,7 +8,7 @@ import numpy as np
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.lines import follow_line
 from emulator.trace.model import Launch, Trace
-from emulator.trace.served import callers, steps_for
+from emulator.trace.served import callers, requests, steps_for
 
 
 def busy_cores(launch: Launch) -> list[int]:
@@ -17,8 +17,11 @@ def busy_cores(launch: Launch) -> list[int]:
 
 
 def opening(trace: Trace, launch_index: int) -> Cursor:
+    """Step 1 of the first core. A cube core that serves Matmul calls runs little of the user's, so it is passed."""
     launch = trace.launches[launch_index]
-    return Cursor(trace, launch_index, int(launch.steps_of(busy_cores(launch)[0])[0]))
+    asked = requests(launch)[requests(launch) >= 0]
+    core = int(launch.core[asked].min()) if len(asked) else busy_cores(launch)[0]
+    return Cursor(trace, launch_index, int(launch.steps_of(core)[0]))
 
 
 def numbered(cursor: Cursor, number: int, core: int | None = None) -> Cursor:
@@ -96,8 +99,8 @@ def same_place(old: Cursor, trace: Trace) -> Cursor:
         passes = np.count_nonzero(old.launch.site[old.launch.steps_of(old.core)[: old.number]] == site_index)
         steps = launch.steps_of(core)
         found = steps[same[launch.site[steps]]]
-        return fallback.at(found[min(passes, len(found)) - 1]) if len(found) else fallback
+        return fallback.at(found[min(int(passes), len(found)) - 1]) if len(found) else fallback
     before, after = old.timeline, fallback.timeline
     passes = np.count_nonzero((before.site[before.first] == site_index) & (before.last <= old.between))
     found = np.sort(after.last[same[after.site[after.first]]])
-    return _at(fallback, int(found[min(passes, len(found)) - 1])) if len(found) else fallback
+    return _at(fallback, int(found[min(int(passes), len(found)) - 1])) if len(found) else fallback

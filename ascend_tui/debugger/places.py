@@ -140,7 +140,7 @@ def _findings(trace: Trace, launch: Launch, timeline: Timeline) -> Array:
     """One that stopped the launch came after all that its core recorded."""
     index = trace.launches.index(launch)
     met = [finding for finding in trace.findings if finding.launch == index and finding.step is not None]
-    moments = timeline.after_steps(np.flatnonzero(np.isin(timeline.rows, [finding.step for finding in met])))
+    moments = timeline.after_steps(np.flatnonzero(np.isin(timeline.rows, np.array([each.step for each in met]))))
     if any(finding.stops and finding.step == timeline.rows[-1] for finding in met):
         moments[-1] = len(timeline) - 1
     return moments

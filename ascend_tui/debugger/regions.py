@@ -49,7 +49,7 @@ def _overlap(a: Tensor, b: Tensor) -> bool:
 
 
 def _filling(buffer: Buffer, dtype: np.dtype[Any]) -> Tensor:
-    name = buffer.owner if buffer.depth is None else f"{buffer.owner}:{buffer.slot}"
+    name = buffer.owner if buffer.depth is None else f"{buffer.owner}[{buffer.slot}]"
     return Tensor(name, buffer.space, buffer.address, dtype, (buffer.size // dtype.itemsize,))
 
 
@@ -98,7 +98,7 @@ class Atlas:
         """The one that an operand of the cursor's step is a part of."""
         space, address, dtype = use.operand.space, use.address, use.operand.layout.dtype
         spelled = self.cursor.instruction.operand_name(use.index, self.cursor.site)
-        array = self.arrays[gm_array(address)] if space == Space.GM else None
+        array = self.arrays[int(gm_array(address))] if space == Space.GM else None
         if array and len(array.shape) > 1 and array.dtype == dtype:
             return array  # Its rows and columns say more than a flat tensor's name.
         named = [tensor for tensor in self.named.values() if tensor.space == space and tensor.address <= address]

@@ -120,7 +120,8 @@ class Scope:
         """For expressions: the rows and columns that a tensor holds in fractals."""
         if id(values) not in self._sources:
             raise ValueError("matrix takes a whole tensor, as in matrix(a_l0)")
-        tensor = self._sources[id(values)][1].as_matrix(self.cursor)
+        _, tensor = self._sources[id(values)]
+        tensor = tensor.as_matrix(self.cursor, tensor.address)
         if not tensor.fractals:
             raise ValueError(f"no step tells what matrix {tensor.name} holds")
         return self.read(tensor)

@@ -8,6 +8,7 @@ them from a thread, one at a time, and `cancel` from any other.
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -304,10 +305,14 @@ class Session:
         tensor, launch = diff.tensor, cursor.launch
         self.focus = Focus(tensor, int(diff.wrong[0]))
         element = Element(tensor.space, cursor.core_of(tensor.space), self.focus.address, tensor.dtype.itemsize)
-        writer = last_writer(launch, element, len(launch) if tensor.space == Space.GM else cursor.executed)
-        if writer is None:
-            if tensor.space == Space.GM:
-                self.go_to(cursor.at(len(launch) - 1))
-            return f"{diff.summary}; no step wrote it"
-        self.go_to(cursor.at(writer))
-        return f"{diff.summary}; written here"
+        until = len(launch) if tensor.space == Space.GM else cursor.executed
+        if (writer := last_writer(launch, element, until)) is not None:
+            self.go_to(cursor.at(writer))
+            return f"{diff.summary}; written here"
+        # Mostly a dropped tail, and then the step that stopped short of it is at fault.
+        if (writer := last_writer(launch, replace(element, address=element.address - element.size), until)) is not None:
+            self.go_to(cursor.at(writer))
+            return f"{diff.summary}; never written: this step stops just before it"
+        if tensor.space == Space.GM:
+            self.go_to(cursor.at(len(launch) - 1))
+        return f"{diff.summary}; no step wrote it"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ascend_tui.debugger.cursor import Cursor
-from ascend_tui.debugger.fractals import Fractals, fractals_at
+from ascend_tui.debugger.fractals import Fractals, fractals_at, matrix_starts
 from emulator.isa.hardware import Space
 from emulator.isa.layout import Array, Layout
 from emulator.trace.model import GlobalArray, Launch, gm_array
@@ -41,10 +41,16 @@ class Tensor:
                 return replace(tensor, shape=whole.shape)
         return tensor
 
-    def as_matrix(self, cursor: Cursor) -> "Tensor":
-        """The matrix that it holds in fractals, where the kernel's steps tell of one; or else itself."""
-        fractals = self.fractals or fractals_at(cursor, self.space, self.address, self.dtype.itemsize)
-        return replace(self, shape=fractals.shape, fractals=fractals) if fractals else self
+    def as_matrix(self, cursor: Cursor, address: int) -> "Tensor":
+        """The matrix in it that has an element at an address, where the kernel's steps tell of one; or else itself."""
+        size = self.dtype.itemsize
+        for start in matrix_starts(cursor, self.space, self.address, address) if len(self.shape) == 1 else ():
+            if fractals := fractals_at(cursor, self.space, start, size):
+                name = self.name if start == self.address else f"{self.name}[{(start - self.address) // size}:]"
+                matrix = replace(self, name=name, address=start, shape=fractals.shape, fractals=fractals)
+                if _index(self.dtype, fractals, address - start) is not None:
+                    return matrix
+        return self
 
     @property
     def length(self) -> int:
@@ -68,11 +74,9 @@ class Tensor:
         return addresses
 
     def index(self, address: int) -> int:
-        """The element at an address. For one in a matrix's padding, the nearest in memory."""
-        offset = (address - self.address) // self.dtype.itemsize
-        if self.fractals:
-            return int(np.abs(self.layout.offsets() - offset * self.dtype.itemsize).argmin())
-        return offset
+        """The element at an address."""
+        offset = address - self.address
+        return (_index(self.dtype, self.fractals, offset) or 0) if self.fractals else offset // self.dtype.itemsize
 
     def element(self, index: int) -> str:
         """As in `z[3, 17]`. The first axis may run past its end."""
@@ -84,6 +88,13 @@ class Tensor:
 @lru_cache(maxsize=16)
 def _scattered(dtype: np.dtype[Any], fractals: Fractals) -> Layout:
     return Layout.indexed(dtype, fractals.offsets(np.arange(prod(fractals.shape))).reshape(fractals.shape))
+
+
+@lru_cache(maxsize=64)
+def _index(dtype: np.dtype[Any], fractals: Fractals, offset: int) -> int | None:
+    """None in the padding."""
+    found = np.flatnonzero(_scattered(dtype, fractals).offsets() == offset - offset % dtype.itemsize)
+    return int(found[0]) if len(found) else None
 
 
 def reshaped(tensor: Tensor, address: int, order: str | None, rows: int, columns: int) -> Tensor:

@@ -119,8 +119,10 @@ def heat_lines(browser: Browser, grid: Grid, diff: Diff | None, look: Look) -> l
         legend.append(f"{number_text(low)} ", palette.muted)
         for level in range(0, LEVELS, 2):
             legend.append(*_cell(look, level, Mark.NONE, False))
-        legend.append(f" {number_text(high)}  ", palette.muted)
+        legend.append(f" {number_text(high)}", palette.muted)
     if down * across > 1:
         block = f"{down}{look.glyphs.times}{across}" if len(tensor.shape) > 1 else f"{down * across:,}"
-        legend.append(f"{'means' if index.shape[-1] == down * across else 'samples'} of {block}", palette.muted)
+        legend.append(f"  {'means' if index.shape[-1] == down * across else 'samples'} of {block}", palette.muted)
+    if {Mark.READ, Mark.WRITTEN} & set(marks.ravel().tolist()):
+        legend.append(f"  {look.glyphs.dot if look.color else 'underlined:'} this step", palette.muted)
     return [*lines, legend]

@@ -108,9 +108,10 @@ class MemoryMap:
         state, tile = self._state(region)
         name = fitted(safe(tensor.name), column, look)
         name.stylize(palette.accent if self._is_shown(region) else palette.text if region.named else palette.muted)
-        words = type_text(tensor)
+        forms = [type_text(tensor)]  # Of the last column, the longest first.
         if region.buffer:
-            words = state + (f" #{tile}" if tile >= 0 else "") + (f"  {safe(region.buffer.owner)}" * region.named)
+            held = state + (f" #{tile}" if tile >= 0 else "")
+            forms = [f"{held}  {safe(region.buffer.owner)}"] * region.named + [held, state]
         in_gm = tensor.space == Space.GM
         row = Text.assemble(
             " " if in_gm else (" " if look.color else look.glyphs.upright, self._style(region)),
@@ -119,4 +120,5 @@ class MemoryMap:
             ("" if in_gm else f" {tensor.address:#07x}", palette.muted),
             f" {size_text(tensor.end - tensor.address):>8} ",
         )
-        return row.append(words if row.cell_len + cell_len(words) <= width else words.split("  ")[0], palette.muted)
+        fitting = (form for form in forms if row.cell_len + cell_len(form) <= width)
+        return row.append(next(fitting, ""), palette.muted)

@@ -66,16 +66,12 @@ def heading(browser: Browser, look: Look) -> Text:
     assert browser.spot
     if browser.spot.fed:
         return text.append("  ").append(" as read ", palette.read)
-    operands = [use.operand for use, of in browser.atlas.operands if (of.space, of.address) == _place(tensor)]
+    operands = [use.operand for use, of in browser.atlas.operands if tensor.holds(of.space, use.address)]
     for operand in operands[:1]:
         writes = operand.access.writes
         words = f" {'wrote' if writes else 'read'} {operand.layout.nbytes // tensor.dtype.itemsize:,} "
         text.append("  ").append(words, palette.written if writes else palette.read)
     return text.append("  pinned", palette.warning) if browser.pinned else text
-
-
-def _place(tensor: Tensor) -> tuple[Space, int]:
-    return tensor.space, tensor.address
 
 
 def summary_text(summary: Summary | None, look: Look) -> Text:

@@ -1,6 +1,6 @@
 """The call stack, a frame's variables and the watches, as rows of text."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -76,7 +76,7 @@ def _describe(cursor: Cursor, variable: Variable) -> tuple[str, str]:
             return type_text(tensor), f"{place_text(cursor.launch, tensor)}  {value.owner}"
         case OwnerRef():
             own = [it for it in slots(cursor) if isinstance(it.of, Buffer) and it.of.owner == value.name]
-            alias = "" if variable.path == value.name else f"{value.name}: "
+            alias = "" if variable.path.rpartition(".")[2] == value.name else f"{value.name}: "
             return value.kind, alias + ", ".join(slot.program for slot in own if slot.program != value.kind)
         case Fields():
             return value.kind, ""
@@ -107,6 +107,17 @@ def watch_row(expression: str, watch: Watch | None, column: int, look: Look) -> 
         return row.append(look.glyphs.ellipsis, palette.muted)
     style = palette.muted if watch.value.failed else palette.warning if watch.changed else palette.note
     return row.append(" ".join(safe(watch.value.text[:1000]).split()), style)
+
+
+def stack_line(frames: Sequence[Frame], selected: Frame, look: Look) -> tuple[Text, list[int]]:
+    """Outermost first. Also gives the column at which each frame's name ends."""
+    text = Text()
+    ends: list[int] = []
+    for frame in reversed(frames):
+        text.append(f" {look.glyphs.arrow} " if ends else "", look.palette.faint)
+        text.append(safe(frame.function), look.palette.accent if frame is selected else look.palette.muted)
+        ends.append(text.cell_len)
+    return text, ends
 
 
 def frame_row(frame: Frame, selected: bool, column: int, look: Look) -> Text:

@@ -23,6 +23,7 @@ from ascend_tui.views.tensors import element_text, heading, summary_text
 from ascend_tui.views.wrap import fitted
 from ascend_tui.widgets.messages import SessionChanged
 from ascend_tui.widgets.pane import Pane
+from emulator.isa.hardware import Space
 
 SLICE = 0.04  # Seconds of a long replay or summary between two looks at the keys.
 REST = 0.2  # Seconds for which the cursor must rest before a large tensor is summed up.
@@ -65,7 +66,7 @@ class MemoryPane(Pane, can_focus=True):
         self.form = FORMS[0]
         self.listed = False  # The arrows choose in the list of regions.
         self._lines: list[Text] = []
-        self._maps: list[MapLine] = []  # The lines of the list, or else the bars, as they stand on the screen.
+        self._maps: list[MapLine] = []  # The lines of the list that are in sight.
         self._bars: list[MapLine] = []
         self._grid: grid.Grid | None = None
         self._origin = (0, 0)  # Of the grid.
@@ -93,28 +94,26 @@ class MemoryPane(Pane, can_focus=True):
             self._focus, self.listed = focus, False
             browser.pin(focus)
 
-        shown, spaces = browser.spot and browser.spot.tensor, browser.atlas.spaces
+        shown, spaces = browser.spot.tensor if browser.spot else None, browser.atlas.spaces
         memory_map = MemoryMap(browser.atlas, shown, look)
-        touched = [tensor.space for _, tensor in browser.atlas.operands]
-        space = next(each for each in (shown and shown.space, *touched, spaces[0]) if each in spaces)
-        assert space is not None
+        near = [shown] if shown else []
+        near += (tensor for _, tensor in browser.atlas.operands)
+        space = next((tensor.space for tensor in near if tensor.space in spaces), spaces[0])
         if (title := memory_map.usage(space)) != self.border_title:
             self.border_title = Content(title)
 
         beside = width >= BESIDE_FROM and shown is not None
-        left = LIST_WIDTH + 3 if beside else 0
         if beside or self.listed or shown is None:
-            self._maps = self._in_sight(memory_map.listing(LIST_WIDTH if beside else width - 1), shown)
-        self._lines = [fitted(line.text, LIST_WIDTH if beside else width - 1, look) for line in self._maps]
-        if self._maps and not beside:
-            return
-        used = [each for each in spaces if browser.atlas.regions_in(each)]
-        several = len(used) > 1 and height >= 12 + len(used)
-        self._bars = [memory_map.bar(each, width - left - 1 - 4 * several) for each in (used if several else [space])]
-        names = [Text(f"{each.name:4}" if several else "", look.palette.muted) for each in used or [space]]
-        lines = [name + bar.text for name, bar in zip(names, self._bars, strict=False)] if height > 4 else []
+            room = LIST_WIDTH if beside else width - 1
+            listing = memory_map.listing(room)
+            self._maps = self._in_sight(listing[len(spaces) == 1 :], shown)  # The title says what its first line does.
+            self._lines = [fitted(line.text, room, look) for line in self._maps]
+            if not beside:
+                self._origin = (width, 0)
+                return
+        left = LIST_WIDTH + 3 if beside else 0
+        lines = self._bar_lines(memory_map, space, left) if height > 4 else []
         self._origin = (left, len(lines) + 1)
-        self._bar_start = left + 4 * several
         lines += self._tensor_lines(browser, width - left - 1, height - len(lines))
         lines = [fitted(line, width - left, look) for line in lines]
         if beside:
@@ -122,6 +121,17 @@ class MemoryPane(Pane, can_focus=True):
             listed = [*self._lines, *[Text(" " * LIST_WIDTH)] * height]
             lines = [Text.assemble(listed[y], rule, *lines[y : y + 1]) for y in range(height)]
         self._lines = lines
+
+    def _bar_lines(self, memory_map: MemoryMap, space: Space, left: int) -> list[Text]:
+        """A tall pane shows all of a cube core's memories."""
+        used = [each for each in memory_map.atlas.spaces if memory_map.atlas.regions_in(each)]
+        several = len(used) > 1 and self.size.height >= 12 + len(used)
+        spaces, self._bar_start = (used, left + 4) if several else ([space], left)
+        self._bars = [memory_map.bar(each, self.size.width - self._bar_start - 1) for each in spaces]
+        return [
+            Text.assemble((f"{each.name:4}" if several else "", self.look.palette.muted), bar.text)
+            for each, bar in zip(spaces, self._bars, strict=True)
+        ]
 
     def _in_sight(self, lines: list[MapLine], shown: Tensor | None) -> list[MapLine]:
         height = self.size.height
@@ -143,7 +153,7 @@ class MemoryPane(Pane, can_focus=True):
             return [*lines, Text("It has no elements.", look.palette.muted)]
         summary = self._summarise(browser)
         element = element_text(browser, cells(browser, np.array([browser.index]), diff), expected(browser, diff), look)
-        footer = [summary_text(summary, look), element][height < 5 :][height < 3 :]
+        footer = [summary_text(summary, look), element][(height < 5) + (height < 3) :]
         height -= 1 + len(footer)
         if self.form == "heat":
             self._grid = heat.lay_out(browser, width, height)
@@ -276,7 +286,7 @@ class MemoryPane(Pane, can_focus=True):
             return
         x, y = offset
         left, top = self._origin
-        if not self._bars or x < left:
+        if x < left:
             tensor = self._maps[y].tensor_at(x) if y < len(self._maps) else None
         else:
             tensor = self._bars[y].tensor_at(x - self._bar_start) if y < top - 1 else None

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from rich.cells import cell_len
 from rich.text import Text
+from textual import events
 from textual.binding import Binding, BindingType
 
 from ascend_tui.debugger.cursor import Cursor
@@ -13,13 +14,22 @@ from ascend_tui.debugger.session import Session
 from ascend_tui.debugger.tensors import Focus, Tensor
 from ascend_tui.debugger.watches import Watch
 from ascend_tui.views.look import safe
-from ascend_tui.views.variables import Variable, earlier_variables, frame_row, variable_row, variables, watch_row
+from ascend_tui.views.variables import (
+    Variable,
+    earlier_variables,
+    frame_row,
+    stack_line,
+    variable_row,
+    variables,
+    watch_row,
+)
 from ascend_tui.views.wrap import fitted
 from ascend_tui.widgets.messages import SessionChanged
 from ascend_tui.widgets.pane import ListPane
 from emulator.trace.values import TensorRef
 from emulator.trace.variables import Frame
 
+TALL = 14  # Rows. In a lower pane the call stack takes one line.
 PATIENCE = 0.15  # Seconds for which a watch keeps its old value, so that it does not flicker at each step.
 
 
@@ -48,17 +58,23 @@ class VariablesPane(ListPane):
         self.column = 0  # The width of the names.
         self.folded: set[str] = set()
         self.watches: dict[str, Watch] = {}
+        self._name_ends: list[int] = []
         self._wanted: Request | None = None
         self._answered: Request | None = None
         self._asking = False
 
     def follow(self) -> None:
-        session, cursor = self.session, self.cursor
+        session, cursor, self.header = self.session, self.cursor, ()
         self.rows = [Heading("Watches"), *session.watches] if session.watches else []
         if cursor and cursor.frames:
             *calls, module = cursor.frames
             frame = self.selected_frame(cursor)
-            self.rows += [Heading("Call stack"), *calls, Heading(f"In {frame.function}")]
+            if self.size.height >= TALL:
+                self.rows += [Heading("Call stack"), *calls, Heading(f"In {frame.function}")]
+            else:
+                line, self._name_ends = stack_line(calls, frame, self.look)
+                self.header = (line,)
+                self.rows += [Heading(f"In {frame.function}")] if self.rows else []
             self.rows += variables(frame.variables, earlier_variables(cursor, frame), self.folded)
             if module.variables:
                 self.rows += [Heading("Constants"), *variables(module.variables, module.variables, self.folded)]
@@ -67,8 +83,10 @@ class VariablesPane(ListPane):
             for row in self.rows
             if isinstance(row, Variable | Frame)
         ]
-        self.column = min(max(map(cell_len, labels), default=0), self.size.width * 2 // 5)
+        self.column = min(max(map(cell_len, [*labels, *session.watches]), default=0), self.size.width * 2 // 5)
         self.set_count(len(self.rows))
+        if self.selected == 0 and self.count > 1 and isinstance(self.rows[0], Heading):
+            self.selected = 1
         self._wanted = (cursor, session.frame, session.watches) if cursor and session.watches else None
         if self._wanted != self._answered and not self._asking:
             self._asking = True
@@ -96,7 +114,7 @@ class VariablesPane(ListPane):
             title = (safe(row.text) + " ", look.palette.muted)
             return Text.assemble(title, (look.glyphs.rule * width, look.palette.faint))
         if isinstance(row, str):
-            column = min(max(self.column, *map(cell_len, self.session.watches), 0), width // 2)
+            column = min(max(self.column, cell_len(row)), width * 2 // 3)
             return fitted(watch_row(row, self.watches.get(row), column, look), width, look)
         assert cursor
         if isinstance(row, Frame):
@@ -107,6 +125,12 @@ class VariablesPane(ListPane):
         super().clicked(index)
         if isinstance(self.rows[index], Frame):
             self.choose(index)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if self.header and offset is not None and offset.y == 0:
+            self.session.select_frame(sum(offset.x < end + 2 for end in self._name_ends) - 1)
+            self.changed(moved=True)
 
     def choose(self, index: int) -> None:
         row, cursor = self.rows[index], self.cursor
