@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TRIAL = """
-import asyncio, runpy
+import asyncio, re, runpy
 import pytest
 from ascend_tui.app import Ide
 from ascend_tui.cli import main
@@ -35,7 +35,7 @@ def test_the_ide_steps():
         app = Ide(Job(kernels()[1].path))
         async with app.run_test(size=(120, 36)) as pilot:
             for words, key in (("step 1/", "s"), ("step 2/", "q")):
-                while words not in app.export_screenshot().replace("&#160;", " "):
+                while words not in re.sub("<[^>]*>", "", app.export_screenshot()).replace("&#160;", " "):
                     await pilot.pause(0.1)
                 await pilot.press(key)
         return app.return_code
