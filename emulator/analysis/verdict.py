@@ -34,7 +34,7 @@ class Rate:
 class Verdict:
     bottleneck: Pipe  # The busiest pipe.
     busy_us: dict[Pipe, float]  # Averaged over the physical cores that have the pipe, in the order of the chart.
-    utilisation: dict[Pipe, float]  # The same, as a share of the launch's cycles.
+    utilisation: dict[Pipe, float]  # As a share of the launch's cycles; in a mixed kernel, on the busier kind of core.
     rates: tuple[Rate, ...]  # Those of HBM, L2, Vector and Cube that the launch uses.
     cores: int  # Physical cores in use, and on the chip. A mixed kernel counts cube cores.
     chip_cores: int
@@ -59,18 +59,20 @@ def verdict(launch: Launch) -> Verdict:
     schedule, chip = launch.schedule, launch.chip
     busy, cube = by_physical_core(launch, schedule.busy)
     least, _ = by_physical_core(launch, schedule.least)
-    mean = {}
+    mean, share = {}, {}
     for pipe in (Pipe.S, Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.FIX, Pipe.V, Pipe.MTE3):
         has = np.where(cube, pipe in CUBE_PIPES, pipe in VECTOR_PIPES)
         if has.any():
             mean[pipe] = float(busy[has, pipe].mean())
+            kinds = (busy[kind, pipe] for kind in (has & cube, has & ~cube) if kind.any())
+            share[pipe] = max(float(cycles.mean()) for cycles in kinds) / max(1, schedule.cycles)
     core, longest = np.unravel_index(least.argmax(), least.shape)
     alike = least[cube == cube[core]].max(axis=1)
     bound = min(max(int(least.max()), schedule.memory_cycles), schedule.cycles)
     return Verdict(
-        bottleneck=max(mean, key=mean.__getitem__),
+        bottleneck=max(share, key=share.__getitem__),
         busy_us={pipe: cycles / chip.mhz for pipe, cycles in mean.items()},
-        utilisation={pipe: cycles / max(1, schedule.cycles) for pipe, cycles in mean.items()},
+        utilisation=share,
         rates=_rates(launch),
         cores=int(cube.sum()) or len(cube),
         chip_cores=chip.cube_cores if cube.any() else chip.vector_cores,

@@ -1,8 +1,9 @@
-"""How far the model is from the chip, as `make accuracy` measures it."""
+"""How far the model is from the chip, as `make accuracy` measures it. A test holds these figures."""
 
-CASES = 26
-MEDIAN_ERROR_PERCENT = 6
+CASE_COUNT = 26
+MEDIAN_ERROR_PERCENT = 2.6
+WORST_ERROR_PERCENT = 13
 NOTICE = (
-    f"Cycles are estimates: the median error is about {MEDIAN_ERROR_PERCENT}% on the {CASES} published Atlas A2"
-    " timings that the model is fitted to."
+    f"Cycles are estimates. On the {CASE_COUNT} published Atlas A2 timings that the model is fitted to, the median"
+    f" error is {MEDIAN_ERROR_PERCENT}% and the worst {WORST_ERROR_PERCENT}%; expect more elsewhere."
 )

@@ -78,7 +78,7 @@ COPY_INTERVAL = 21  # The least from one copy to the next. DK, the `data_copy` b
 HIT_LATENCY = 200  # KPP.
 MISS_LATENCY = 350  # Fitted.
 WRITE_LATENCY = 200  # Fitted.
-HBM_EFFICIENCY = 0.81  # The share of the peak that streaming reaches. Fitted.
+HBM_EFFICIENCY = 0.79  # The share of the peak that streaming reaches. Fitted.
 L2_EFFICIENCY = 0.72  # Fitted.
 HBM_WRITE_COST = 1.5  # Of a written byte against a read one, as the bus turns round. Fitted.
 

@@ -81,6 +81,11 @@ def test_small_copies():
     check_gain(before, launch_of("tiled.py", CORES=4, TILES=16), "small-copies")
 
 
+def test_small_copies_of_many_blocks_that_make_one_each():
+    before = launch_of("tiled.py", CORES=768, TILES=768, TILE=128)
+    check_gain(before, launch_of("tiled.py", TILES=48, TILE=2048), "small-copies")
+
+
 def test_narrow_rows():
     before = launch_of("gm_read.py l1 1024 64 1 1")
     assert "rows of 128 bytes" in given(before, "small-copies").message

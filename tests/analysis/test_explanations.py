@@ -1,5 +1,6 @@
 """What stalls, the critical path, the profile and the verdict say about kernels whose behaviour is known."""
 
+import numpy as np
 import pytest
 
 from emulator.analysis.critical_path import critical_path
@@ -127,6 +128,14 @@ def test_a_mixed_kernel_averages_each_pipe_over_the_cores_that_have_it():
     vector_cores = sum(not core.cube for core in launch.cores)
     expected = launch.schedule.busy[:, Pipe.V].sum() / vector_cores / launch.chip.mhz
     assert verdict(launch).busy_us[Pipe.V] == pytest.approx(expected)
+
+
+def test_a_mixed_kernel_is_bound_by_the_busiest_pipe_of_either_kind_of_core():
+    launch = launch_of("matmul_fused.py")
+    cube, busy = np.array([core.cube for core in launch.cores]), launch.schedule.busy
+    shares = np.maximum(busy[cube].mean(axis=0), busy[~cube].mean(axis=0)) / launch.schedule.cycles
+    result = verdict(launch)
+    assert result.bottleneck == shares.argmax() and result.utilisation[result.bottleneck] == pytest.approx(shares.max())
 
 
 def test_peak_bytes():

@@ -6,6 +6,7 @@ import numpy as np
 
 from emulator.analysis.advice.evidence import Advice, above_hbm, advice_at, by_site, critical_work, of_matmul, worth
 from emulator.analysis.critical_path import critical_path
+from emulator.analysis.lanes import issue_of
 from emulator.analysis.words import PIPE_NAMES
 from emulator.isa.hardware import Pipe
 from emulator.isa.instruction import Transfer
@@ -29,7 +30,7 @@ def small_copies(launch: Launch) -> Iterator[Advice]:
     if not small.any():
         return
     # A pipe that is busy with them most of the time holds the launch up, even if issuing them is what is critical.
-    schedule, mine = launch.schedule, launch.steps_of(launch.core[critical_path(launch).steps[-1]])
+    schedule, mine = launch.schedule, issue_of(launch, critical_path(launch).steps[-1]).steps
     steps = mine[small[launch.instruction[mine]]]
     steps = steps[np.bincount(launch.site[steps])[launch.site[steps]] >= MANY]
     streaming = size[launch.instruction[steps]] * (costs.MISS_REQUEST / LINE)

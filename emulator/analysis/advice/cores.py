@@ -29,7 +29,14 @@ def idle_cores(launch: Launch) -> Iterator[Advice]:
     if times.min() > (1 - WORTH_TIME) * schedule.time_us:
         return
     best = int(counts[times.argmin()])
-    why = "" if best == summary.chip_cores else ": more would take longer to start than they save"
+    if best == summary.chip_cores:
+        why = ""
+    elif best == counts[-1]:
+        why = ": more would need smaller tiles"
+    elif (schedule.cycles - fill) * summary.cores / (best + 1) <= schedule.memory_cycles:
+        why = ": more would only wait for memory"
+    else:
+        why = ": more would take longer to start than they save"
     yield advice_at(
         launch,
         heaviest,
