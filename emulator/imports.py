@@ -70,8 +70,10 @@ class Finder(MetaPathFinder, Loader):
             vars(module).update({each: getattr(source, each) for each in public})
 
         def missing(attribute: str) -> Any:
-            if f"{name}.{attribute}" in (*MODULES, "asc.language", "asc.language.core", "asc.language.core.struct"):
+            if f"{name}.{attribute}" in (*MODULES, "asc.language", "asc.language.core.struct"):
                 return importlib.import_module(f"{name}.{attribute}")
+            if name in ("asc", "asc.language") and attribute in ("basic", "core", "fwk"):
+                return importlib.import_module(f"asc.language.{attribute}")
             if sources and "__getattr__" in vars(sources[-1]):
                 return sources[-1].__getattr__(attribute)
             raise AttributeError(f"{name} has no {attribute} in the emulator")

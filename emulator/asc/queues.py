@@ -9,7 +9,7 @@ from emulator.asc.forms import call
 from emulator.asc.shape import ShapeInfo
 from emulator.asc.tensor import LocalTensor, place, space_of
 from emulator.checks import queues as misuse
-from emulator.checks.report import related, report, stop
+from emulator.checks.report import related, report, stop, unsupported
 from emulator.dialect.scalars import ConstExpr, is_runtime, scalar
 from emulator.dialect.verdicts import not_portable
 from emulator.isa.dtype import DataType, int1, int32
@@ -132,6 +132,11 @@ class TQueBind(Owner):
 
     def free_all_event(self) -> None:
         (self.queue or self.lacks_memory("free_all_event")).await_frees()
+
+    def init_buf_handle(self, *args: Any, **kwargs: Any) -> None:
+        unsupported("giving a queue its buffers by handle")
+
+    init_start_buf_handle = init_buf_handle
 
     def get_tensor_count_in_que(self) -> Any:
         return scalar(len(self.queue.queued) if self.queue else 0, int32)
