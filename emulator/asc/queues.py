@@ -83,7 +83,7 @@ class TQueBind(Owner):
     def _tensor(self, lease: Lease, like: Any, method: str) -> Any:
         buffer = lease.slot.buffer
         dtype = like if type(like) is DataType else getattr(ConstExpr.unwrap(like), "dtype", ConstExpr.unwrap(like))
-        if type(dtype) is not DataType:
+        if not isinstance(dtype, DataType):
             raise TypeError(f"{method} takes a dtype such as asc.half, or a LocalTensor, not {type(like).__name__}")
         tensor = object.__new__(LocalTensor)
         tensor.dtype, tensor.memory, tensor.lease, tensor.bypasses_l2 = dtype, lease.queue.memory, lease, False
