@@ -19,8 +19,6 @@ from emulator.trace.store import load
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# Without the current folder on the path, so that a `random.py` there is not imported.
-BOOT = f"import sys; sys.path[:] = [*filter(None, sys.path), sys.argv[1]]; from {__name__} import serve; serve()"
 TICK = 0.2  # Seconds between restarts of the watchdog, since each costs a thread.
 
 
@@ -85,7 +83,7 @@ class Evaluator:
 
     def _start(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            python_command(BOOT),
+            python_command(__name__, "serve"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

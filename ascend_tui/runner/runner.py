@@ -31,10 +31,6 @@ if TYPE_CHECKING:
 OUTPUT = "output"
 POLL_SECONDS = 0.05
 GRACE_SECONDS = 1.5  # For a worker that is told to stop, before it is killed.
-# The current folder leaves the path, as a `random.py` there must not stand in for Python's.
-BOOT = (
-    "import sys; sys.path[:] = [*filter(None, sys.path), sys.argv[1]]; import ascend_tui.runner.worker as w; w.main()"
-)
 # BLAS threads only get in each other's way on matrices of a tile's size.
 THREADS = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
@@ -47,8 +43,10 @@ class Progress:
     line: int = 0
 
 
-def python_command(module_boot: str, *args: str) -> list[str]:
-    return [sys.executable, "-c", module_boot, str(Path(__file__).resolve().parents[2]), *args]
+def python_command(module: str, function: str, *args: str) -> list[str]:
+    """Calls a function of ours, without the current folder on the path: a `random.py` there is not Python's."""
+    boot = f"import sys; sys.path[:] = [*filter(None, sys.path), sys.argv[1]]; import {module}; {module}.{function}()"
+    return [sys.executable, "-c", boot, str(Path(__file__).resolve().parents[2]), *args]
 
 
 class Worker:
@@ -56,7 +54,7 @@ class Worker:
 
     def __init__(self, preload: list[str]) -> None:
         self.process = subprocess.Popen(
-            python_command(BOOT, *preload),
+            python_command("ascend_tui.runner.worker", "main", *preload),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -101,7 +99,7 @@ class Runner:
     """Runs one job at a time; `cancel` may come from another thread. No worker is used twice."""
 
     def __init__(self, spare: bool = False) -> None:
-        """With `spare`, the next worker starts as a run ends, and imports torch if that run did."""
+        """With `spare`, the next worker starts as a run ends; or as soon as it imports torch, to import that too."""
         self._spare = spare
         self._next: Worker | None = Worker([])
         self._preload: list[str] = []
@@ -146,9 +144,13 @@ class Runner:
         trace.script, trace.output = script, output
         if ending and not trace.failure:
             trace.failure = Failure(ending, ((last.file, last.line, ""),) if last.line else ())
-        if self._spare and not self._next:
-            self._next = Worker(self._preload)
+        self._start_spare(self._preload)
         return trace
+
+    def _start_spare(self, preload: list[str]) -> None:
+        self._preload = preload
+        if self._spare and not self._next:
+            self._next = Worker(preload)
 
     def _follow(
         self,
@@ -169,6 +171,8 @@ class Runner:
                 while not self._discarded:
                     with suppress(queue.Empty):
                         message = worker.messages.get(timeout=POLL_SECONDS)
+                    if uses := message.pop("uses", None):
+                        self._start_spare(uses)
                     if "progress" in message:
                         progress = Progress(*message.pop("progress"))
                         if on_progress:
@@ -185,7 +189,7 @@ class Runner:
                     if over or (ending and time.monotonic() - stopped > GRACE_SECONDS):
                         break
                 if "done" in message:
-                    self._preload, ending = message["done"], ending or message.get("problem", "")
+                    ending = ending or message["done"]
                 elif not ending and not self._discarded:
                     ending = _why_gone(worker.process)
             finally:

@@ -107,7 +107,13 @@ class Line:
                 frame = frame.f_back
             with suppress(RuntimeError):  # No run, just before or after it.
                 place = (frame.f_code.co_filename, frame.f_lineno or 0) if frame else ()
-                self.say(progress=(Run.current().launches, recording.recorder.count, *place))
+                self.say(progress=(Run.current().launches, recording.recorder.count, *place), uses=slow_imports())
+
+
+def slow_imports() -> list[str]:
+    """Those that the script has made, which the next worker can make ahead of time."""
+    files = {name: getattr(sys.modules.get(name), "__file__", None) for name in WORTH_PRELOADING}
+    return [name for name, file in files.items() if file and in_library(file)]
 
 
 def leave() -> NoReturn:
@@ -139,8 +145,7 @@ def main() -> None:
         atexit._run_exitfuncs()
         sys.stdout.flush()
     except OSError as error:
-        line.say(done=[], problem=f"the run could not be recorded: {error.strerror}")
+        line.say(done=f"the run could not be recorded: {error.strerror}", uses=[])
     finally:
-        loaded = (getattr(sys.modules.get(name), "__file__", None) for name in WORTH_PRELOADING)
-        line.say(done=[name for name, file in zip(WORTH_PRELOADING, loaded, strict=True) if file and in_library(file)])
+        line.say(done="", uses=slow_imports())
         os._exit(0)

@@ -124,7 +124,7 @@ def _records(path: Path) -> Iterator[Record]:
         while True:
             try:
                 yield pickle.load(file)
-            except (EOFError, pickle.UnpicklingError):  # The end, which a kill may have left ragged.
+            except (EOFError, pickle.UnpicklingError, UnicodeError):  # The end, which a kill may have left ragged.
                 return
 
 
