@@ -2,8 +2,8 @@
 
 Look for:
 - The first two copies on MTE2: the tables stay in UB for the whole launch.
-- They sit in a TBuf, which orders nothing, so `preload` sets and awaits a flag itself.
-  Remove that pair to see the race.
+- They sit in a TBuf, which orders nothing, so `preload` sets and awaits a flag itself,
+  and does not rely on a later deque of the skeleton.
 - A repeat stride of 0 in `apply`: every head reads the same row of the table.
 """
 

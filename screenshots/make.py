@@ -63,14 +63,22 @@ async def matmul(user: User) -> None:
     await stop_at(user, "asc.mmad(", 12, lines_below=4)
 
 
+async def sweep(user: User) -> None:
+    await user.press("X", *"BASE_M=64,128 BASE_N=64,128,256,512 BUFFER_NUM=1,2", "enter")
+    for words in ("Best:", "failed", "│ 16 combinations"):  # Each wait has its own patience.
+        await user.sees(words)
+    await user.until(lambda: "ctrl+c" not in user.screen)
+
+
 SCENES = {
-    "ide": Scene("add", opening, (140, 47)),
+    "ide": Scene("add", opening, (140, 48)),
     "sinh-single": Scene("sinh", sinh_single),
     "sinh-double": Scene("sinh", sinh_double),
     "prelu-scalar": Scene("prelu_scalar", last_tile),
     "prelu-vector": Scene("prelu_vector", last_tile),
     "race": Scene("bugs/missing_sync", race),
     "matmul": Scene("matmul_basic", matmul, (150, 56)),
+    "sweep": Scene("matmul_basic", sweep, (132, 31)),
 }
 
 

@@ -347,8 +347,12 @@ class Workbench(Screen[Path]):
         self._show_problem()
 
     def on_disk_changed(self) -> None:
-        self.clear_message()
+        said, self._said = self._said, []
+        before = [buffer.disk for buffer in self.files.buffers.values()]
         self.look_at_disk()
+        if before == [buffer.disk for buffer in self.files.buffers.values()]:  # It was our own save.
+            self._said = said
+        self._show_message()
 
     def on_text_area_selection_changed(self) -> None:
         self.suggestions.close()

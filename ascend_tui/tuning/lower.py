@@ -24,8 +24,8 @@ from ascend_tui.views.syntax import token_style
 PYTHON_VARIABLE = "ASCEND_TUI_PYASC_PYTHON"
 HOW_TO_INSTALL = f"""The Ascend C comes from the real pyasc, which is not installed. It needs no CANN and no NPU:
     pip install '.[lower]'    (in the clone; or: pip install pyasc==1.1.1)
-This takes Linux, Python 3.10 to 3.12 and numpy below 2. To keep it in another environment, install it there
-and set {PYTHON_VARIABLE} to that environment's python."""
+This takes Linux, Python 3.10 to 3.12 and numpy below 2. To keep it in another environment,
+install it there and set {PYTHON_VARIABLE} to that environment's python."""
 
 
 @dataclass(frozen=True)

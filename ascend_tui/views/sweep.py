@@ -44,6 +44,10 @@ class SweepTable:
         cycles = f"{'cycles':>{self.digits}} {'':{self.cycles_bar + 6}}"
         return Text(f"  #  {names}{cycles}{memories}  bound by", self.look.palette.muted)
 
+    def _bar(self, share: float, cells: int) -> str:
+        """Lower than a row, or the bars would run together."""
+        return self.look.glyphs.bars[-2] * max(round(share * cells), share > 0)
+
     def row(self, index: int, width: int) -> Text:
         return fitted(self.whole_row(index), width, self.look)
 
@@ -67,12 +71,13 @@ class SweepTable:
         )
         row.append(f"  {outcome.cycles:>{self.digits},} ", style)
         row.append(
-            look.bar(outcome.cycles / max(1, self.slowest), self.cycles_bar), palette.good if best else look.tile(0)
+            self._bar(outcome.cycles / max(1, self.slowest), self.cycles_bar).ljust(self.cycles_bar),
+            palette.good if best else look.tile(0),
         )
         row.append(f"{behind:>6}", style if best else palette.muted)
         for space in self.spaces:
             size = outcome.peak.get(space, 0)
-            bar = look.bar(size / CAPACITY[space], self.memory_bar).rstrip()
+            bar = self._bar(size / CAPACITY[space], self.memory_bar)
             row.append(f"  {size / 1024:>5.4g} KiB ", style)
             row.append(bar, look.tile(3))
             row.append(look.glyphs.dot * (self.memory_bar - len(bar)), palette.faint)

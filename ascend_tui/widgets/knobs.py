@@ -42,6 +42,9 @@ class KnobsPane(ListPane):
         self._knobs = self._tuning.knobs
         self.set_count(len(self._knobs))
 
+    def on_focus(self) -> None:
+        self.follow()  # Keys may come before the first paint.
+
     def row(self, index: int, width: int) -> Text:
         knob, look, palette = self._knobs[index], self.look, self.look.palette
         names = min(width // 2, max(cell_len(each.name) for each in self._knobs))

@@ -17,8 +17,9 @@ Result = TypeVar("Result")
 class Sheet(ModalScreen[Result | None]):
     DEFAULT_CSS = """
     Sheet { background: $background; }
+    Sheet > Lines { height: 1fr; }
     Sheet .framed {
-        padding: 0 1; background: $background; border: round $border-blurred;
+        height: 1fr; padding: 0 1; background: $background; border: round $border-blurred;
         border-title-color: $text-muted; border-subtitle-color: $text-muted;
         &:focus, &:focus-within { border: round $accent; border-title-color: $accent; }
     }

@@ -49,6 +49,9 @@ class Ranking(ListPane):
         self.select(next((at for at, each in enumerate(self.outcomes) if each.constants == chosen), 0))
         self.selection_moved()
 
+    def on_mount(self) -> None:
+        self.follow()  # Keys may come before the first paint.
+
     def row(self, index: int, width: int) -> Text:
         return self._table.row(index, width)
 
@@ -63,8 +66,7 @@ class SweepScreen(Sheet[Choice]):
     """Runs the sweep unless it has run. Leaving stops it, and keeps what is finished."""
 
     DEFAULT_CSS = """
-    SweepScreen Ranking { height: 1fr; }
-    SweepScreen Lines { height: 8; max-height: 45%; }
+    SweepScreen Lines { max-height: 45%; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("X", "dismiss('new')"), Binding("ctrl+c", "stop")]
 
@@ -75,6 +77,7 @@ class SweepScreen(Sheet[Choice]):
         self._ranking = Ranking(self, look)
         self._ranking.border_title = Content(f"Sweep of {safe(sweep.job.script.name)}")
         self._details = Lines(lambda width: outcome_lines(self._shown, width, look) if self._shown else [], look)
+        self._details.can_focus, self._details_rows = False, 7  # It only grows, so that the ranking holds still.
         self._keys = KeyBar((("ctrl+c", "stop, and keep what is finished"), *KEYS))
         self._thread = ThreadPoolExecutor(1, "sweep")
         self._run: Future[None] | None = None
@@ -87,6 +90,7 @@ class SweepScreen(Sheet[Choice]):
         yield from (self._ranking, self._details, self._keys)
 
     def on_mount(self) -> None:
+        self._details.styles.height = self._details_rows
         self._run = self._thread.submit(self.sweep.run)
         self._timer = self.set_interval(TICK, self._follow)
 
@@ -107,7 +111,7 @@ class SweepScreen(Sheet[Choice]):
         self._shown = outcome
         self._details.border_title = Content(settings(outcome) if outcome else "")
         self._details.redraw()
-        self._details.styles.height = max(self._details.outer_size.height, len(self._details.lines) + 2, 8)
+        self._details.styles.height = self._details_rows = max(self._details_rows, len(self._details.lines) + 2)
 
     def action_stop(self) -> None:
         self.sweep.cancel()
