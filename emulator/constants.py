@@ -44,8 +44,14 @@ def _is_number(value: ast.expr) -> bool:
 
 def find_constants(source: str) -> dict[str, Constant]:
     """Raises SyntaxError."""
+    lines = source.encode().splitlines(keepends=True)
+
+    def text(value: ast.expr) -> str:  # `ast.get_source_segment` would split the whole source for each value.
+        *first, last = lines[value.lineno - 1 : value.end_lineno]
+        return b"".join([*first, last[: value.end_col_offset]])[value.col_offset :].decode()
+
     return {
-        name: Constant(name, ast.get_source_segment(source, value) or "", value.lineno, _is_number(value))
+        name: Constant(name, text(value), value.lineno, _is_number(value))
         for name, value, _ in _assignments(source)
     }
 
