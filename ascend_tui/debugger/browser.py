@@ -68,7 +68,7 @@ class Browser:
         whole = was.space == Space.GM and any(array.name == was.name for array in old.launch.arrays)
         now = next((it for it in atlas.arrays if it.name == was.name), None) if whole else atlas.named.get(was.name)
         same_launch = self.cursor.launch is old.launch
-        if now and now.space == was.space:
+        if now and now.space == was.space and not (whole and same_launch):
             reshaped = was.fractals or len(was.shape) > 1
             tensor = replace(was, address=now.address) if reshaped and was.length <= now.length and same_launch else now
             offset = spot.address - was.address
@@ -106,6 +106,7 @@ class Browser:
         if tensor.fractals:
             return tensor.length
         ends = [use.address + use.operand.layout.extent for use, of in self.atlas.operands if of == tensor]
+        ends += (marked.end for marked in flagged(self.cursor) if tensor.holds(marked.space, marked.start))
         reach = -(-(max(ends, default=0) - tensor.address) // tensor.dtype.itemsize)
         return max(tensor.length, min(reach, tensor.length + MAX_OVERRUN))
 

@@ -13,7 +13,7 @@ from emulator.trace.accesses import Accesses
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
-ORDERS = ("Nz", "Zz", "Zn")
+ORDERS = ("Nz", "Zz", "Zn")  # Of C, A and B.
 
 
 @dataclass(frozen=True)

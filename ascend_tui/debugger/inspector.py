@@ -84,12 +84,12 @@ class Inspector:
         return save(values, text, path)
 
     def first_hit(self, breakpoints: Sequence[Breakpoint], span: Span, backwards: bool) -> Hit | None:
-        return next(hits(self.trace, breakpoints, span, backwards, self._confirm), None)
+        return next(hits(self.trace, breakpoints, span, backwards, self._confirm, self.alive), None)
 
     def all_hits(self, breakpoints: Sequence[Breakpoint], texts: Sequence[str]) -> list[tuple[Hit, list[str]]]:
         """With the value of each expression. The list ends at a hit with a problem."""
         found = []
-        for hit in hits(self.trace, breakpoints, Span(), confirm=self._confirm):
+        for hit in hits(self.trace, breakpoints, Span(), confirm=self._confirm, progress=self.alive):
             scope = self._scope_at(hit.cursor(self.trace))
             found.append((hit, [self._value(scope, text).text for text in texts]))
             if hit.problem:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ascend_tui.debugger.breakpoints import Breakpoint, fold, matmul_calls
 from ascend_tui.debugger.expressions import GIVEN_NAMES, expression, tensor_root
+from emulator.checks.report import STOP
 from emulator.isa.hardware import Pipe, Stage
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
@@ -117,6 +118,10 @@ def _steps_with(launch: Launch, timeline: Timeline, test: Callable[[Instruction]
     return chosen
 
 
+def _is_work(instruction: Instruction) -> bool:
+    return not isinstance(instruction, Sync | InitBuffer) and instruction.name != STOP.name
+
+
 def _steps(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpoint) -> Array:
     """Which of the core's steps match."""
     match breakpoint.kind:
@@ -129,29 +134,21 @@ def _steps(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpo
             return chosen
         case "pipe":
             pipe = Pipe[breakpoint.name]
-            return _steps_with(launch, timeline, lambda it: it.pipe == pipe and not isinstance(it, Sync | InitBuffer))
+            return _steps_with(launch, timeline, lambda it: it.pipe == pipe and _is_work(it))
         case "call":
             return _call(trace, launch, timeline, breakpoint)
+        case "finding":
+            index = trace.launches.index(launch)
+            steps = [each.step for each in trace.findings if each.launch == index and each.step is not None]
+            return np.isin(timeline.rows, steps)
         case _:
             return _steps_with(launch, timeline, lambda it: any(operand.access.writes for operand in it.operands))
-
-
-def _findings(trace: Trace, launch: Launch, timeline: Timeline) -> Array:
-    """One that stopped the launch came after all that its core recorded."""
-    index = trace.launches.index(launch)
-    met = [finding for finding in trace.findings if finding.launch == index and finding.step is not None]
-    moments = timeline.after_steps(np.flatnonzero(np.isin(timeline.rows, np.array([each.step for each in met]))))
-    if any(finding.stops and finding.step == timeline.rows[-1] for finding in met):
-        moments[-1] = len(timeline) - 1
-    return moments
 
 
 def places(trace: Trace, launch: Launch, core: int, breakpoint: Breakpoint) -> Array:
     timeline = timeline_of(launch, core)
     if breakpoint.kind == "line":
         return _line(trace, launch, timeline, breakpoint)
-    if breakpoint.kind == "finding":
-        return _findings(trace, launch, timeline)
     return timeline.after_steps(np.flatnonzero(_steps(trace, launch, timeline, breakpoint)))
 
 

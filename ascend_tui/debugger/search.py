@@ -95,6 +95,7 @@ def hits(
     span: Span,
     backwards: bool = False,
     confirm: Callable[[Hit], Hit | None] = lambda hit: hit,
+    progress: Callable[[], None] = lambda: None,
 ) -> Iterator[Hit]:
     """At most one per moment. `confirm` decides what takes the user's code or a replay."""
     crews = [
@@ -105,6 +106,7 @@ def hits(
     ]
     stopped = None
     for index, cores in reversed(crews) if backwards else crews:
+        progress()
         for candidate in _candidates(trace, index, cores, breakpoints, span, backwards):
             if candidate.time != stopped and (hit := confirm(candidate)):
                 stopped = hit.time

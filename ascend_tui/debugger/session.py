@@ -77,10 +77,6 @@ class Session:
     def site(self) -> Site | None:
         """The statement to mark as current. Unlike `cursor.site`, it follows the selected frame, `next` and `out`."""
         cursor, frame = self.cursor, self.frame
-        if cursor and not frame and cursor.moment == len(cursor.timeline) - 1 and cursor.between is not None:
-            for finding in cursor.findings[:1]:
-                if finding.stops:
-                    return Site(finding.file, finding.line, finding.line, cursor.frames[0].function)
         if cursor and (frame or cursor.between is not None):
             return cursor.frames[min(frame, len(cursor.frames) - 1)].site
         return cursor.site if cursor else None

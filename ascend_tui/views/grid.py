@@ -120,7 +120,9 @@ def grid_lines(browser: Browser, grid: Grid, in_hex: bool, diff: Diff | None, lo
     styles = [_style(look, *key) for key in zip(*(column.tolist() for column in keys), strict=True)]
     # Without colour, a glyph tells the bytes of a finding from those that were merely written.
     signs = np.where((found.marks >= Mark.FINDING) & (not look.color), "!", " ").tolist()
-    words = [sign + text.rjust(grid.cell - 1)[: grid.cell - 1] for sign, text in zip(signs, texts, strict=True)]
+    room = grid.cell - 1  # Only an integer outside the tensor's own range can need more.
+    texts = [text if len(text) <= room else text[: room - 1] + look.glyphs.ellipsis for text in texts]
+    words = [sign + text.rjust(room) for sign, text in zip(signs, texts, strict=True)]
 
     lines = []
     if grid.ruled:

@@ -40,15 +40,15 @@ class MemoryPane(Pane, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("w,enter", "writer", "Who wrote this?", tooltip="Go to the step that last wrote the element"),
         Binding("i", "input", "Inputs", tooltip="Show what this step made the element from; again for the next"),
-        Binding("backspace", "back", "Back", tooltip="Undo the last w or i"),
-        Binding("a", "mark", "Next mark", tooltip="The next wrong element, or the next run of marked ones"),
-        Binding("v", "form", "Values, hex, heat map"),
-        Binding("f", "fractals", "Fractals", tooltip="As the matrix that they hold, or as they lie in memory"),
+        Binding("v", "form", "Hex, heat", tooltip="Show values, their bits in hex, or a heat map"),
         Binding("full_stop", "turn(1)", "Next tensor"),
-        Binding("comma", "turn(-1)", "Previous tensor"),
         Binding("m", "list", "List", tooltip="List the buffers of each memory, and the arrays in GM"),
         Binding("p", "pin", "Pin", tooltip="Keep this tensor in sight, or follow the steps again"),
         Binding("x", "save", "Save as .npy"),
+        Binding("a", "mark", "Next mark", tooltip="The next wrong element, or the next run of marked ones"),
+        Binding("f", "fractals", "Fractals", tooltip="As the matrix that they hold, or as they lie in memory"),
+        Binding("backspace", "back", "Back", tooltip="Undo the last w or i"),
+        Binding("comma", "turn(-1)", "Previous tensor"),
         Binding("left,h", "move(0, -1)", "Previous element", show=False),
         Binding("right,l", "move(0, 1)", "Next element", show=False),
         Binding("up,k", "move(-1, 0)", "Previous row", show=False),
@@ -75,6 +75,7 @@ class MemoryPane(Pane, can_focus=True):
         self._timer: Timer | None = None
         self._summed: tuple[object, Iterator[Summary | None]] | None = None
         self._summary: Summary | None = None
+        self._rested = 0.0  # When the summary may be begun.
 
     def render_line(self, y: int) -> Strip:
         return self.strip(self._lines[y] if y < len(self._lines) else Text(), self.size.width)
@@ -166,11 +167,11 @@ class MemoryPane(Pane, can_focus=True):
     def _summarise(self, browser: Browser) -> Summary | None:
         """A large tensor must not make each step slow, so it waits until the cursor rests."""
         key = (browser.tensor, browser.replay, browser.cursor.core, browser.step)
-        fresh = self._summed is None or self._summed[0] != key
-        if fresh or self._summed is None:
+        if self._summed is None or self._summed[0] != key:
             self._summed, self._summary = (key, summarise(browser)), None
-        if fresh and browser.tensor.length > CHUNK:
-            self._timer = self.set_timer(REST, self.redraw)
+            self._rested = time.monotonic() + REST * (browser.tensor.length > CHUNK)
+        if (wait := self._rested - time.monotonic()) > 0:
+            self._timer = self.set_timer(wait, self.redraw)
             return None
         end = time.monotonic() + SLICE
         while self._summary is None:
@@ -186,7 +187,6 @@ class MemoryPane(Pane, can_focus=True):
                 words = work(self.browser)
             except ValueError as error:
                 words = str(error)
-            self._summed = None  # The replay may have moved under it.
             self.redraw()
             if words:
                 self.post_message(SessionChanged(words))
