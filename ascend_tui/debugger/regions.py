@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,9 @@ CUBE_SPACES = (Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BT)
 
 @dataclass(frozen=True)
 class Region:
-    """A buffer, a tensor that the kernel placed by itself, or an array in GM."""
+    """A buffer or a part of one, a tensor that the kernel placed by itself, or an array in GM."""
 
-    tensor: Tensor  # All of it, by the name of the nearest variable that points into it.
+    tensor: Tensor  # All of it, by the name of the nearest variable that points at it.
     buffer: Buffer | None = None
     named: bool = True  # False if no variable does.
 
@@ -53,6 +54,20 @@ def _filling(buffer: Buffer, dtype: np.dtype[Any]) -> Tensor:
     return Tensor(name, buffer.space, buffer.address, dtype, (buffer.size // dtype.itemsize,))
 
 
+def _parts(buffer: Buffer, whole: Tensor, inside: list[Tensor]) -> list[Region]:
+    """A TBuf is cut where each variable starts. A queue's buffer goes by the first of them."""
+    if not inside:
+        return [Region(whole, buffer, named=False)]
+    owners = {tensor.address: tensor for tensor in reversed(inside)}
+    addresses = sorted(owners)[: None if buffer.depth is None else 1]
+    edges = [*addresses, buffer.address + buffer.size]
+    before = replace(whole, shape=((edges[0] - whole.address) // whole.dtype.itemsize,))
+    return [Region(before, buffer, named=False)] * bool(before.length) + [
+        Region(replace(owners[start], shape=((end - start) // owners[start].dtype.itemsize,)), buffer)
+        for start, end in pairwise(edges)
+    ]
+
+
 class Atlas:
     """The names that memory has at one moment."""
 
@@ -67,15 +82,15 @@ class Atlas:
         """Those on the chip, by memory and address."""
         regions: list[Region] = []
         local = [tensor for tensor in self.named.values() if tensor.space in self.spaces and tensor.length]
+        # Of two names for one place, the one in the running statement wins.
+        spelled = " ".join(text for _, arguments in self.cursor.site.calls for _, text in arguments)
+        local.sort(key=lambda tensor: not re.search(rf"(?<![\w.]){re.escape(tensor.name)}(?!\w)", spelled))
         for step, buffer, dtype in _buffers(self.cursor.launch, self.cursor.core):
             if step <= self.cursor.step:
                 whole = _filling(buffer, dtype)
                 # Memory that is set up again belongs to its latest owner.
                 regions = [region for region in regions if not _overlap(region.tensor, whole)]
-                inside = [tensor for tensor in local if whole.holds(tensor.space, tensor.address)]
-                if first := min(inside, key=lambda tensor: tensor.address, default=None):
-                    whole = replace(_filling(buffer, first.dtype), name=first.name)
-                regions.append(Region(whole, buffer, bool(inside)))
+                regions += _parts(buffer, whole, [it for it in local if whole.holds(it.space, it.address)])
         for tensor in sorted(local, key=lambda tensor: tensor.address - tensor.end):
             if not any(region.tensor.holds(tensor.space, tensor.address) for region in regions):
                 regions.append(Region(tensor))

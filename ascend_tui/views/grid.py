@@ -122,7 +122,7 @@ def grid_lines(browser: Browser, grid: Grid, in_hex: bool, diff: Diff | None, lo
     signs = np.where((found.marks >= Mark.FINDING) & (not look.color), "!", " ").tolist()
     room = grid.cell - 1  # Only an integer outside the tensor's own range can need more.
     texts = [text if len(text) <= room else text[: room - 1] + look.glyphs.ellipsis for text in texts]
-    words = [sign + text.rjust(room) for sign, text in zip(signs, texts, strict=True)]
+    words = [(sign + text).rjust(grid.cell) for sign, text in zip(signs, texts, strict=True)]
 
     lines = []
     if grid.ruled:

@@ -34,6 +34,13 @@ def test_the_map_has_the_users_names():
     assert atlas.used(Space.UB) == 256
 
 
+def test_a_tbuf_is_mapped_by_the_tensors_cut_from_it():
+    cut = "spare = asc.TBuf(asc.TPosition.VECCALC); pipe.init_buffer(spare, 256); low = spare.get(asc.float32)"
+    atlas = browsing(doubled("    for i in", f"    {cut}; high = low[16:]\n    for i in"), "muls").atlas
+    assert [(it.tensor.name, it.tensor.length) for it in atlas.regions[4:]] == [("low", 16), ("high", 48)]
+    assert atlas.used(Space.UB) == 512
+
+
 def test_it_follows_the_target_and_marks_exactly_what_a_mask_lets_through():
     browser = browsing(doubled("2.0, TILE", "2.0, [0b101100, 0], 1, asc.UnaryRepeatParams()"), "muls")
     assert (selected(browser), marked(browser, Mark.WRITTEN)) == ("z_local[2]", [2, 3, 5])
