@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from ascend_tui.arguments import grid_of, job_of, parse
 from ascend_tui.errors import UsageError
+from ascend_tui.ide.environment import prepare_textual
 from ascend_tui.runner.runner import THREADS, Runner
 from ascend_tui.runner.source import source_of
 
@@ -49,6 +50,7 @@ def _ide(options: argparse.Namespace) -> int:
         source_of(job)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("the IDE needs a terminal; `ascend-tui run FILE` prints the same charts as text")
+    prepare_textual()
     from ascend_tui.app import open_ide
     from ascend_tui.debugger.breakpoints import parse as parse_breakpoint
 
