@@ -7,7 +7,7 @@ import pytest
 from ascend_tui.tuning.gallery import kernels
 from emulator.analysis.verdict import verdict
 from emulator.isa.hardware import Pipe
-from tests.support import KERNELS, run_file, run_source, serious
+from tests.support import KERNELS, ROOT, run_file, run_source, serious
 
 GOOD = sorted(path.stem for path in KERNELS.glob("*.py"))
 BUGS = sorted(path.stem for path in KERNELS.glob("bugs/*.py"))
@@ -114,3 +114,11 @@ def test_add_tail_takes_any_length(total):
 
 def test_the_small_tiling_field_holds_a_small_input():
     assert launch("bugs/wrong_tiling_type", TOTAL=16384).finished
+
+
+def test_the_tutorials_edits_work():
+    prelu, flags = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.DOTALL)
+    vector = run_source(re.sub(r"    for j in .*\n.*\n.*\n", prelu, source("prelu_scalar")))
+    ordered = run_source(source("bugs/missing_sync").replace("        asc.muls(", f"{flags}        asc.muls("))
+    assert [(trace.failure, trace.findings) for trace in (vector, ordered)] == [(None, [])] * 2
+    assert 10 * vector.launches[0].schedule.cycles < cycles("prelu_scalar")
