@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.filter import LineFilter
 from textual.widgets import Static
 
-from ascend_tui.ide.ascii import Ascii
+from ascend_tui.ide.filters import Ascii, Colors256
 from ascend_tui.ide.state import Stored
 from ascend_tui.ide.themes import DARK, LIGHT
 from ascend_tui.ide.typeahead import OrderedApp
@@ -49,8 +49,10 @@ class Ide(OrderedApp[None]):
         template: Job | None = None,
     ) -> None:
         self._job, self._specs, self._watching, self._ascii = job, breakpoints, watch, ascii
-        self._ascii_filters = [Ascii()] if ascii else []
+        self._last_filters: list[LineFilter] = [Ascii()] if ascii else []
         super().__init__()
+        if self.console.color_system == "256":
+            self._last_filters.append(Colors256())
         self._flags = job or template or Job(Path())
         self._notes: list[str] = []
         self.workbench: Workbench | None = None
@@ -65,7 +67,7 @@ class Ide(OrderedApp[None]):
         self.theme = (DARK if settings["dark"] else LIGHT).name
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._ascii_filters]
+        return [*super().get_line_filters(), *self._last_filters]
 
     def action_toggle_theme(self) -> None:
         self.theme = (LIGHT if self.current_theme.dark else DARK).name

@@ -87,6 +87,8 @@ def picture(user: User) -> str:
     svg = user.app.export_screenshot(title=f"ascend-tui {user.ide.job.script.name}", simplify=True)
     svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
     svg = svg.replace("Fira Code, monospace", "Fira Code, Menlo, Consolas, DejaVu Sans Mono, monospace")
+    # For viewers that drop leading spaces, or that ignore `textLength` and so need glyphs exactly one cell wide.
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1).replace("font-size: 20px", "font-size: 19.825px")
     return re.sub(r"terminal-\d+", "terminal", svg)
 
 
@@ -101,6 +103,7 @@ async def shoot(scene: Scene, folder: Path) -> str:
 
 def main(names: list[str]) -> None:
     os.environ.pop("NO_COLOR", None)
+    os.environ["COLORTERM"] = "truecolor"
     for name in names or SCENES:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["XDG_STATE_HOME"] = folder

@@ -14,7 +14,7 @@ from ascend_tui.app import Ide
 from ascend_tui.ide.workbench import Workbench
 from ascend_tui.runner.job import Job
 
-PATIENCE = 15  # Seconds.
+PATIENCE = 60  # Seconds.
 
 
 class User:
@@ -48,6 +48,11 @@ class User:
     def current_line(self) -> str:
         """The row of the source pane that has the pointer."""
         return next((row for row in self.rows if row[2] == self.ide.look.glyphs.pointer), "")
+
+    async def arrive(self) -> None:
+        """Wait for the first screen, and its run."""
+        await self.until(lambda: not self.app.holding_keys)
+        await self.settle()
 
     async def sees(self, words: str) -> None:
         await self.until(lambda: words in self.screen)
@@ -91,6 +96,5 @@ async def opened(
     app = Ide(job, breakpoints, **options)
     async with app.run_test(size=size) as pilot:
         user = User(app, pilot)
-        await user.until(lambda: not app.holding_keys)
-        await user.settle()
+        await user.arrive()
         yield user

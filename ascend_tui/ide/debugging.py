@@ -1,12 +1,14 @@
 """Drives the debugger off the interface's thread, so that a slow condition or replay never freezes the screen."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from textual.timer import Timer
 
+from ascend_tui.ide.typeahead import OrderedApp
 from ascend_tui.views.lanes import lane
 from ascend_tui.views.slots import slots
 from emulator.analysis.profile import by_line
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from ascend_tui.ide.workbench import Workbench
 
 PROMPT = 0.25  # Seconds for which the next key waits. Slower work goes on in the background.
+SKIP = 0.15  # Seconds between pictures while keys pile up.
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 960)  # Steps a second.
 FRAME_RATE = 15
 
@@ -29,6 +32,7 @@ class Debugging:
         self._player: Timer | None = None
         self._speed = SPEEDS.index(8)
         self._prepared: tuple[Launch, int] | None = None
+        self._moved, self._shown_at = False, 0.0
         self.busy = False
         self.line_cycles: dict[tuple[str, int], int] = {}
         self.queue_rows = (1, 1)  # With a row for each buffer, and with one for each queue.
@@ -74,16 +78,18 @@ class Debugging:
         self.cancel()
         await self.call(work)
 
-    async def move(self, work: Callable[[], str]) -> None:
-        """Run a motion or a command, then show where the cursor is and what there is to say."""
+    async def move(self, work: Callable[[], str], may_skip: bool = False) -> None:
+        """Run a motion or a command, then show where the cursor is and what there is to say.
+
+        With `may_skip`, not every place is drawn while its key is held down, so that the cursor stops with the key.
+        """
         self.pause()
         done = asyncio.get_running_loop().create_future()
-        self._ide.run_worker(self._move(work, done), group="debugger")
+        self._ide.run_worker(self._move(work, may_skip, done), group="debugger")
         await asyncio.wait([done], timeout=PROMPT)
 
-    async def _move(self, work: Callable[[], str], done: asyncio.Future[None]) -> None:
-        ide = self._ide
-        session = ide.session
+    async def _move(self, work: Callable[[], str], may_skip: bool, done: asyncio.Future[None]) -> None:
+        ide, session = self._ide, self._ide.session
         before, focus, watches = (session.cursor, session.site), session.focus, session.watches
         try:
             ide.say(await self.call(work))
@@ -93,7 +99,11 @@ class Debugging:
             ide.deck.bring_into_sight("memory")
         elif len(session.watches) > len(watches):
             ide.deck.bring_into_sight("variables")
-        ide.show(reveal=before != (session.cursor, session.site))
+        self._moved |= before != (session.cursor, session.site)
+        held = may_skip and isinstance(ide.app, OrderedApp) and ide.app.repeating
+        if not (held and time.monotonic() - self._shown_at < SKIP):
+            ide.show(reveal=self._moved)
+            self._moved, self._shown_at = False, time.monotonic()
         done.set_result(None)
 
     async def select_frame(self, by: int) -> None:

@@ -45,7 +45,7 @@ class SourceView:
         """Put the editor's cursor on a line of a run."""
         if (path := os.path.realpath(file)) in self._files.buffers:
             self._files.show(path)
-            self._editor.go_to(self._line_now(trace, file, line))
+            self._editor.go_to(self._line_now(trace, file, line), centre=self._revealed[1] == 1)
             self.stay()
 
     def stay(self) -> None:

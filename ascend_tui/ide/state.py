@@ -24,6 +24,7 @@ class Stored:
         self._report = report
         self._data: Any = None
         self._writable = True
+        self._failing = False
 
     def load(self, use: Callable[[Any], None]) -> None:
         """Hand the data, if there is any, to `use`, which raises ValueError if it is damaged."""
@@ -45,7 +46,6 @@ class Stored:
         """None removes the file."""
         if data == self._data or not self._writable:
             return
-        self._data = data
         try:
             if data is None:
                 self.path.unlink(missing_ok=True)
@@ -53,7 +53,11 @@ class Stored:
                 self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # It holds the user's source.
                 replace(self.path, json.dumps({"format": FORMAT, "data": data}, indent=1).encode())
         except OSError as error:
-            self._report(f"State cannot be saved ({reason(error)}): {self.path}")
+            if not self._failing:  # It is tried again and again, but said once.
+                self._report(f"State cannot be saved ({reason(error)}): {self.path}")
+            self._failing = True
+        else:
+            self._data, self._failing = data, False
 
     def _give_up(self, why: str) -> None:
         self._writable = False

@@ -22,7 +22,13 @@ class OrderedApp(App[Result]):
     def __init__(self) -> None:
         super().__init__()
         self._typed: deque[events.Event] = deque()
+        self._key = ""  # The one being dealt.
         self.holding_keys = True
+
+    @property
+    def repeating(self) -> bool:
+        """The key being dealt has been typed again already."""
+        return bool(self._typed) and isinstance(event := self._typed[0], events.Key) and event.key == self._key
 
     def before_input(self) -> None:
         """Called before each key or click is dealt."""
@@ -44,7 +50,9 @@ class OrderedApp(App[Result]):
     async def _deal(self) -> None:
         while self._typed and self.screen_stack:
             self.before_input()
-            await super().on_event(self._typed.popleft())
+            event = self._typed.popleft()
+            self._key = event.key if isinstance(event, events.Key) else ""
+            await super().on_event(event)
             for _ in range(2):  # Once for the key to bubble up, and once for the message that its action posts.
                 for node in (self.focused or self.screen).ancestors_with_self if self.screen_stack else ():
                     await self._caught_up(node)

@@ -1,6 +1,8 @@
 """What went wrong in a run, for the gutter and the line under the chart."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rich.text import Text
 
@@ -8,7 +10,7 @@ from ascend_tui.views.findings import SEVERITIES, failure_text, finding_text
 from ascend_tui.views.look import Look, safe
 from emulator.trace.model import Trace
 
-NO_LAUNCH = "the script launched no kernel; launch an @asc.jit function, as in kernel[8](x, y, z)"
+NO_STEPS = "the script launched no kernel that takes a step; launch an @asc.jit function, as in kernel[8](x, y, z)"
 
 
 def problems(trace: Trace) -> Iterator[tuple[str, int, str, str]]:
@@ -31,11 +33,19 @@ def headline(trace: Trace, look: Look, set_aside: bool) -> Text:
     A run that is `set_aside` has steps, but is not the one on the screen.
     """
     errors = [finding for finding in trace.findings if finding.severity == "error"]
-    text = failure_text(trace, look)
-    if not (text or errors or any(map(len, trace.launches))):
-        what = "its kernels take no step" if trace.launches else NO_LAUNCH
-        return Text.assemble((f"{safe(trace.script.name)}: ", look.palette.strong), what)
-    hint = "F explores that run" if set_aside else "press 7 for more" if text.plain.count("\n") > 1 else ""
-    if errors and (not text or (trace.failure and trace.failure.message.startswith("AssertionError"))):
-        text, hint = finding_text(errors[0], trace, look), "press 6 for more"
-    return text and text.split("\n")[0].append(f"  ({hint})" if hint else "", look.palette.muted)
+    failure = trace.failure if trace.failure and not trace.failure.is_finding else None
+    wrong = failure is not None and failure.message.startswith("AssertionError") and bool(trace.launches)
+    if errors and (failure is None or wrong):
+        line, hint = finding_text(errors[0], trace, look).split("\n")[0], "press 6 for more"
+    elif failure:
+        # numpy's assertions leave their first line empty.
+        brief = replace(failure, message=re.sub(r":\s*\n\s*", ": ", failure.message, count=1))
+        line, *more = failure_text(replace(trace, failure=brief), look).split("\n")
+        hint = "press 7 for more" if more[1:] else ""
+        hint += ("; " if hint else "") + ":diff finds the wrong elements" if wrong else ""
+    elif not any(map(len, trace.launches)):
+        line, hint = Text.assemble((f"{safe(trace.script.name)}: ", look.palette.strong), NO_STEPS), ""
+    else:
+        return Text()
+    hint = "F explores that run" if set_aside else hint
+    return line.append(f"  ({hint})", look.palette.muted) if hint else line

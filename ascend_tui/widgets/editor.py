@@ -70,7 +70,7 @@ class Editor(TextArea):
         self._lexed: list[tuple[str, Spans]] = []
         self.popup_takes: Callable[[str], bool] = lambda key: False
         self._file = ""
-        self._height = 0  # Until it is first laid out.
+        self._laid_out = False
         self._left: dict[str, tuple[str, EditHistory, Selection, Offset]] = {}
         self.cursor_blink = False
         # The default theme gives the cursor's line a foreground, which would wipe its colours.
@@ -112,17 +112,17 @@ class Editor(TextArea):
         self.scroll_to(scroll.x, scroll.y + shift, animate=False, immediate=True)
         self._colour()
 
-    def go_to(self, line: int) -> None:
+    def go_to(self, line: int, *, centre: bool = False) -> None:
         """Put the cursor on a line, with some lines in sight around it. A far line comes to the middle."""
         row = max(0, min(line, self.document.line_count) - 1)
         text = self.document[row]
         scroll = self.scroll_offset
         self.move_cursor((row, len(text) - len(text.lstrip())))
-        self._scroll_near_cursor(scroll.y)
+        self._scroll_near_cursor(scroll.y, centre)
 
-    def _scroll_near_cursor(self, top: int) -> None:
+    def _scroll_near_cursor(self, top: int, centre: bool) -> None:
         row, height = self.cursor_location[0], self.scrollable_content_region.height
-        near = -height // 2 <= row - top < height * 3 // 2 and self._height > 0
+        near = -height // 2 <= row - top < height * 3 // 2 and not centre
         margin = min(3, (height - 1) // 2) if near else (height - 1) // 2
         top = min(max(top, row + margin + 1 - height), row - margin)
         self.scroll_to(0, max(0, top), animate=False, immediate=True, force=True)
@@ -235,9 +235,9 @@ class Editor(TextArea):
         self.call_after_refresh(self._resized)
 
     def _resized(self) -> None:
-        self._scroll_near_cursor(self.scroll_offset.y)
+        self._scroll_near_cursor(self.scroll_offset.y, centre=not self._laid_out)
         self.scroll_cursor_visible()
-        self._height = self.size.height
+        self._laid_out = True
 
     def watch_look(self) -> None:
         self.notify_style_update()

@@ -53,6 +53,7 @@ def state(tmp_path, monkeypatch):
     """The folder of saved state. Every test also has to end the processes that it started."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("COLORTERM", "truecolor")
     for name in ("NO_COLOR", "VISUAL"):
         monkeypatch.delenv(name, raising=False)
     before = set(psutil.Process().children(recursive=True))

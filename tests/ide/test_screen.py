@@ -6,14 +6,16 @@ from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
+from rich.color import Color
 
 from ascend_tui.ide.actions import ACTIONS
+from ascend_tui.ide.filters import nearest
 from ascend_tui.ide.state import Stored
 from ascend_tui.runner.job import Job
 from screenshots.user import opened
 
 PANE_KEYS = ("up", "down", "left", "right", "enter", "backspace", "home", "end", "pagedown", *"0.,()xwWapfvhim中")
-LEAVING = ("quit", "open", "edit_outside", "lower")
+LEAVING = ("quit", "open", "edit_outside", "lower", "sweep")
 
 
 async def test_any_size_shows_the_step_the_cycles_and_the_chart(script):
@@ -38,6 +40,11 @@ async def test_ascii_and_no_color(script, monkeypatch):
         for key in "23456789B?":
             await user.press(key)
             assert user.screen.isascii(), user.screen
+
+
+def test_with_256_colours_a_dark_grey_stays_grey_and_a_hue_stays():
+    assert nearest(Color.parse("#252a34")).number in range(232, 256)
+    assert nearest(Color.parse("#60b0f8")).get_truecolor().hex == "#5fafff"
 
 
 async def test_the_theme_is_kept_and_bad_state_is_only_reported(script, state):

@@ -43,4 +43,8 @@ def test_a_state_folder_that_cannot_be_made_is_reported(state):
     state.parent.write_text("a file")
     stored, _, reports = reopened()
     stored.save("new")
+    stored.save("new")
     assert len(reports) == 1 and "cannot be saved" in reports[0]
+    state.parent.unlink()
+    stored.save("new")
+    assert reopened()[1] == ["new"]
