@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from emulator.parsing import parse_module
+
 NUMERIC = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop)
 
 
@@ -28,7 +30,7 @@ def _assignments(source: str) -> Iterator[tuple[str, ast.expr, bool]]:
                 for each in zip(names, values, strict=True):
                     yield from pairs(*each)
 
-    for statement in ast.parse(source).body:
+    for statement in parse_module(source).body:
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
             targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
             for target in targets:
@@ -51,8 +53,7 @@ def find_constants(source: str) -> dict[str, Constant]:
         return b"".join([*first, last[: value.end_col_offset]])[value.col_offset :].decode()
 
     return {
-        name: Constant(name, text(value), value.lineno, _is_number(value))
-        for name, value, _ in _assignments(source)
+        name: Constant(name, text(value), value.lineno, _is_number(value)) for name, value, _ in _assignments(source)
     }
 
 

@@ -16,6 +16,7 @@ from emulator.isa.hardware import Pipe, Stage
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.isa.sync import InitBuffer, QueueCall, Sync
+from emulator.parsing import parse_module
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch, Trace
 from emulator.trace.served import requests
@@ -37,7 +38,7 @@ def find_file(trace: Trace, name: str) -> str | None:
 def _statements(text: str) -> list[tuple[int, int, int]]:
     """Each statement's first line, the last line of its header, and the last line of what runs on from it."""
     try:
-        module = ast.parse(text)
+        module = parse_module(text)
     except (SyntaxError, ValueError):
         return []
     lines, found = text.split("\n"), []

@@ -4,6 +4,8 @@ import ast
 from dataclasses import dataclass
 from pathlib import Path
 
+from emulator.parsing import parse_module
+
 # A wheel holds the gallery as data inside the package; a clone has it at the top level.
 _PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent / "kernels"
@@ -22,7 +24,7 @@ class Kernel:
     def summary(self) -> str:
         """The first line of its header. Users edit these files, so one may not parse."""
         try:
-            header = ast.get_docstring(ast.parse(self.path.read_bytes()))
+            header = ast.get_docstring(parse_module(self.path.read_bytes()))
         except (SyntaxError, ValueError):
             header = None
         return (header or "").partition("\n")[0]
