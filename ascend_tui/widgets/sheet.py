@@ -17,7 +17,6 @@ Result = TypeVar("Result")
 class Sheet(ModalScreen[Result | None]):
     DEFAULT_CSS = """
     Sheet { background: $background; }
-    Sheet > Lines { height: 1fr; }
     Sheet .framed {
         height: 1fr; padding: 0 1; background: $background; border: round $border-blurred;
         border-title-color: $text-muted; border-subtitle-color: $text-muted;
