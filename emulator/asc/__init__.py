@@ -70,8 +70,9 @@ from emulator.asc.system import (
 from emulator.asc.tensor import GlobalAddress, GlobalTensor, LocalTensor
 from emulator.asc.unsupported import NAMES, no_such_name, stand_in
 from emulator.asc.vector import *  # noqa: F403
-from emulator.dialect.scalars import ConstExpr, ceildiv, number, static_assert, static_range
-from emulator.dialect.scalars import device_range as range
+from emulator.dialect.ranges import device_range as range
+from emulator.dialect.ranges import static_range
+from emulator.dialect.scalars import ConstExpr, ceildiv, number, static_assert
 from emulator.isa.dtype import (
     DataType,
     bfloat16,

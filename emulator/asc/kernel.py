@@ -12,7 +12,7 @@ from emulator.asc.runtime.config import KernelType
 from emulator.asc.system import Workspace
 from emulator.asc.tensor import explain_unbound
 from emulator.checks.unwritten import Origins, check_results
-from emulator.dialect.function import JitFunction
+from emulator.dialect.function import JitFunction, mark_class
 from emulator.machine.core import running
 from emulator.machine.cross_core import CrossCoreFlags
 from emulator.machine.grid import Grid, plan_cores
@@ -97,9 +97,10 @@ class Kernel(JitFunction):
             bound = self.signature.bind(*args, **kwargs)
         except TypeError as error:
             raise TypeError(f"{self.fn.__name__}({', '.join(self.signature.parameters)}): {error}") from None
+        omitted = [name for name in self.signature.parameters if name not in bound.arguments]
         bound.apply_defaults()
         arguments, site, run = Arguments(bound.arguments, self.constexpr), calling_site(), Run.current()
-        with self.prepared(bound.arguments) as program:
+        with self.prepared(bound.arguments, omitted) as program:
             insert_sync = "LocalTensorAuto" in program.names if options.insert_sync is None else options.insert_sync
             cores = plan_cores(run.chip, blocks, *CORES[kernel_type(options, program.names)])
             grid = Grid(run.chip, blocks, cores, insert_sync=insert_sync)
@@ -137,4 +138,4 @@ def kernel_type(options: CompileOptions, names: set[str]) -> KernelType:
 def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
     if fn is None:
         return partial(jit, **options)
-    return fn if isinstance(fn, type) else Kernel(fn, **options)  # A class's methods run as plain ones do.
+    return mark_class(fn) if isinstance(fn, type) else Kernel(fn, **options)

@@ -12,6 +12,7 @@ from emulator.asc.forms import call
 from emulator.asc.shape import ShapeInfo
 from emulator.checks.report import report, stop, unsupported
 from emulator.dialect.scalars import scalar
+from emulator.dialect.verdicts import miscompiled, not_portable
 from emulator.isa.dtype import DataType, int32, uint32, uint64
 from emulator.isa.execute import gather
 from emulator.isa.hardware import CAPACITY, Space
@@ -56,9 +57,14 @@ class GlobalAddress(Handle):
     dtype: DataType
 
     def __add__(self, elements: int) -> "GlobalAddress":
+        if as_int(elements) < 0:
+            help = "add the offsets up first, and then add their sum to the kernel's argument"
+            miscompiled("pyasc adds an offset to an address as a uint32, and this one is negative", help).give()
         return GlobalAddress(self.memory, self.address + as_int(elements) * self.dtype.size, self.dtype)
 
-    __radd__ = __add__
+    def __radd__(self, elements: int) -> "GlobalAddress":
+        not_portable("pyasc adds only to an address on the left", "write `address + offset`").give()
+        return self + elements
 
     def __getitem__(self, key: object) -> None:
         raise TypeError("a kernel's array is only an address: give it to asc.GlobalTensor().set_global_buffer(...)")

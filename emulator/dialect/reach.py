@@ -34,6 +34,7 @@ class Reach:
         self.functions: list[FunctionType] = []
         self.names: set[str] = set()
         self.bodies: list[FunctionType] = []
+        self.classes: list[type] = []
         self._jit = jit
         self._seen: dict[int, Any] = {}
         self._modules: list[ModuleType] = []
@@ -69,6 +70,7 @@ class Reach:
                 self._modules.append(value)
             return []
         if isinstance(value, type):
+            self.classes.append(value)
             return [*value.__bases__, *vars(value).values()] if self._has_users_code(value) else []
         if isinstance(value, staticmethod | classmethod):
             return [value.__func__]

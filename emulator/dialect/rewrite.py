@@ -2,15 +2,20 @@
 
 import ast
 import operator
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
+from inspect import CO_GENERATOR, Parameter
 from types import CodeType
 from typing import Any
 
 from emulator.dialect import operations
-from emulator.dialect.source import Constants, compile_like
+from emulator.dialect.blocks import CONTEXT
+from emulator.dialect.body import CALLER, Body
+from emulator.dialect.judge import CONDITION, Judge, Look
+from emulator.dialect.scalars import TRUE
+from emulator.dialect.source import Constants, compile_like, nested_code
+from emulator.dialect.tree import binds, last_name, parameters, roots, statements
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Action, Note, Site
+from emulator.trace.values import Action, Note
 
 # The function of `operator` for each operator, and the method that the right operand has for it.
 BINARY: dict[type, tuple[str, str]] = {
@@ -34,8 +39,8 @@ BINARY: dict[type, tuple[str, str]] = {
 CHANGERS = frozenset(
     {"set_global_buffer", "set_size", "set_buffer_len", "set_addr_with_offset", "init_buffer", "alloc_tensor", "deque"}
 )
-CALLER = "<caller>"
-plain_sites: set[Site] = set()
+FLOAT = frozenset({float})
+NO_TYPE_PARAMETERS: dict[str, Any] = {"type_params": []} if "type_params" in ast.FunctionDef._fields else {}
 
 
 def load(name: str) -> ast.expr:
@@ -54,134 +59,177 @@ def changed(node: Any, **fields: Any) -> Any:
     return ast.copy_location(type(node)(**{**dict(ast.iter_fields(node)), **fields}), node)
 
 
-def last_name(node: ast.expr) -> str:
-    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+def needs_own_frame(node: ast.expr) -> bool:
+    """Whether an expression would change its meaning inside a lambda."""
+    return any(
+        isinstance(each, ast.NamedExpr | ast.Yield | ast.YieldFrom) or getattr(each, "id", "") in ("super", "locals")
+        for each in ast.walk(node)
+    )
 
 
-def roots(node: ast.expr) -> Iterator[str]:
-    """The variables that change when this is assigned to."""
-    if isinstance(node, ast.Name):
-        yield node.id
-    elif isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
-        yield from roots(node.value)
-    elif isinstance(node, ast.Tuple | ast.List):
-        for element in node.elts:
-            yield from roots(element)
-
-
-def header(node: ast.stmt) -> list[ast.expr]:
-    """A statement's own expressions, without those of the statements in it."""
-    parts = [*ast.iter_child_nodes(node)]
-    parts += [part for item in parts if isinstance(item, ast.withitem) for part in ast.iter_child_nodes(item)]
-    return [part for part in parts if isinstance(part, ast.expr)]
-
-
-def parameters(node: ast.FunctionDef) -> list[str]:
-    given = node.args
-    return [
-        each.arg for each in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg) if each
-    ]
+def rewrite(
+    body: Body, owner: str, wrapped: frozenset[str], declared: Mapping[str, Parameter], is_method: bool
+) -> CodeType:
+    """`owner` is the class around the function, and `wrapped` names the globals that are ConstExpr objects."""
+    constants = Constants()
+    tree = Rewriter(Judge(body, declared, is_method), wrapped, constants).function()
+    return constants.fill(compile_like(body.code, changed(tree, decorator_list=[], **NO_TYPE_PARAMETERS), owner))
 
 
 class Rewriter:
-    def __init__(self, code: CodeType, constexpr: frozenset[str] | None, wrapped: frozenset[str]) -> None:
-        self.code = code
-        self.constexpr = constexpr or frozenset()
-        self.jit = constexpr is not None
+    def __init__(self, judge: Judge, wrapped: frozenset[str], constants: Constants) -> None:
+        self.judge = judge
+        self.body = judge.body
+        self.jit = judge.body.jit
         self.wrapped = wrapped
-        self.locals = {*code.co_varnames, *code.co_cellvars}
-        self.constant = Constants()
-        self.left = Note(Action.LEAVE, code.co_name)
-
-    def compile(self, node: ast.FunctionDef, owner: str) -> CodeType:
-        return self.constant.fill(compile_like(self.code, self.function(node), owner))
+        self.constant = constants
+        # A generator's frame is not on the stack between its passes, so the debugger is not told of it.
+        self.logged = not self.body.code.co_flags & CO_GENERATOR
 
     def operation(self, name: str, *args: ast.expr) -> ast.Call:
         return method(self.constant(operations), name, *args)
 
-    def recorder(self, name: str) -> ast.expr:
-        return ast.Attribute(self.constant(recorder), name, ast.Load())
+    def member(self, owner: Any, name: str) -> ast.expr:
+        return ast.Attribute(self.constant(owner), name, ast.Load())
 
-    def site(self, node: ast.stmt) -> Site:
-        parts = header(node)
-        calls = tuple(
-            (
-                last_name(call.func),
-                (
-                    *(("", ast.unparse(each)) for each in call.args),
-                    *((each.arg or "**", ast.unparse(each.value)) for each in call.keywords),
-                ),
-            )
-            for part in parts
-            for call in ast.walk(part)
-            if isinstance(call, ast.Call)
-        )
-        ends = [part.end_lineno for part in parts] if hasattr(node, "body") else [node.end_lineno]
-        end = max([node.lineno, *filter(None, ends)])
-        site = Site(os.path.abspath(self.code.co_filename), node.lineno, end, self.code.co_name, calls)
-        if not self.jit:
-            plain_sites.add(site)
-        return site
+    def look(self, look: Look) -> ast.stmt:
+        return ast.If(self.member(look, "due"), [ast.Expr(method(self.constant(look), "take"))], [])
+
+    def convert(self, name: str, kinds: frozenset[type], operation: str, *args: ast.expr) -> ast.stmt:
+        test = ast.Compare(ast.Attribute(load(name), "__class__", ast.Load()), [ast.In()], [self.constant(kinds)])
+        return ast.If(test, [store(name, self.operation(operation, load(name), *args))], [])
 
     def log(self, names: Iterable[str], action: Action = Action.ASSIGN) -> list[ast.stmt]:
-        names = tuple(name for name in dict.fromkeys(names) if name in self.locals)
-        if not names and action is Action.ASSIGN:
+        names = tuple(name for name in dict.fromkeys(names) if name in self.body.locals)
+        if not self.logged or (not names and action is Action.ASSIGN):
             return []
-        note = self.constant(Note(action, self.code.co_name, names))
+        note = self.constant(Note(action, self.body.code.co_name, names))
         call = method(self.constant(recorder), "note", note, *map(load, names))
-        return [ast.If(self.recorder("replayable"), [ast.Expr(call)], [])]
+        return [ast.If(self.member(recorder, "replayable"), [ast.Expr(call)], [])]
 
-    def function(self, node: ast.FunctionDef) -> Any:
-        body = [store(CALLER, self.recorder("site"))]
-        for name in parameters(node):
-            if name in self.constexpr:
-                body.append(store(name, self.operation("unwrap", load(name))))
-            elif self.jit:
-                kind = ast.Attribute(load(name), "__class__", ast.Load())
-                test = ast.Compare(kind, [ast.In()], [self.constant(operations.COMPILE_TIME)])
-                body.append(ast.If(test, [store(name, self.operation("materialize", load(name)))], []))
-        body += self.log(parameters(node), Action.ENTER)
-        body += self.block(node.body)
-        body.append(ast.Return(self.operation("leave", self.constant(self.left), load(CALLER), ast.Constant(None))))
-        return changed(node, body=body, decorator_list=[])
+    def leave(self, value: ast.expr) -> ast.stmt:
+        note = self.constant(operations.left(self.body.code.co_name))
+        return ast.Return(self.operation("leave", note, load(CALLER), value) if self.logged else value)
+
+    def function(self) -> Any:
+        node, judge = self.body.node, self.judge
+        names = parameters(node)
+        is_new = ast.Compare(load(CALLER), [ast.NotIn()], [self.member(judge, "callers")])
+        code = [store(CALLER, self.member(recorder, "site"))]
+        code += [store(name, self.operation("unwrap", load(name))) for name in names if name in self.body.constexpr]
+        code.append(ast.If(is_new, [ast.Expr(method(self.constant(judge), "called"))], []))
+        if judge.constexpr:
+            code.append(ast.Expr(method(self.constant(judge), "given", *map(load, judge.constexpr))))
+        if self.jit:
+            passed = [name for name in names if name not in self.body.constexpr]
+            code += [self.convert(name, operations.COMPILE_TIME, "materialize") for name in passed]
+            # Until a local is bound, pyasc reads the global of its name: `TILE = TILE // 2` is allowed.
+            for name in sorted({name for name, _ in self.body.early_reads(node.body)} & self.body.locals - {*names}):
+                value = self.operation("global_value", ast.Constant(name))
+                code.append(ast.If(self.operation("is_global", ast.Constant(name)), [store(name, value)], []))
+        code += self.log(names, Action.ENTER)
+        code = [self.located(each, node) for each in code] + self.block(node.body)
+        return changed(node, body=[*code, self.located(self.leave(ast.Constant(None)), node.body[-1])])
+
+    @staticmethod
+    def located(new: ast.stmt, node: ast.stmt) -> ast.stmt:
+        """On a statement's first line only: Python would put a method call on the last line of its range."""
+        if not hasattr(new, "lineno"):
+            new.lineno, new.end_lineno, new.col_offset, new.end_col_offset = node.lineno, node.lineno, 0, 0
+        return new
 
     def block(self, nodes: list[ast.stmt]) -> list[ast.stmt]:
-        return [each if hasattr(each, "lineno") else ast.copy_location(each, node)
-                for node in nodes for each in self.statement(node)]  # fmt: skip
+        return [self.located(each, node) for node in nodes for each in self.statement(node)]
+
+    def arm(self, block: ast.stmt, nodes: list[ast.stmt], *first: ast.stmt) -> list[ast.stmt]:
+        """The body of an `if`, a loop or a `with`, which may be a scope to pyasc."""
+        if not self.jit:
+            return [*first, *self.block(nodes)]
+        entering, leaving = self.judge.entering(block), self.judge.leaving(block, nodes)
+        return [self.look(entering), *first, *self.block(nodes), self.look(leaving)]
+
+    def rebound(self, block: ast.stmt, names: set[str]) -> list[str]:
+        """Those of some names that are certainly bound before a block of a jit function."""
+        body, before = self.body, set(parameters(self.body.node))
+        for node in body.path(block):
+            arm = body.parents[node][1]
+            before.update(
+                root for each in arm[: arm.index(node)] if isinstance(each, ast.Assign) for root in binds(each)
+            )
+        deletes = any(isinstance(each, ast.Delete | ast.Try) for each in statements(body.node.body))
+        return sorted(names & before & body.locals) if self.jit and not deletes else []
+
+    def carry(self, loop: ast.For | ast.While, index: ast.expr) -> list[ast.stmt]:
+        names = self.rebound(loop, {name for each in statements(loop.body) for name in binds(each)})
+        return [self.convert(name, FLOAT, "carried", index) for name in names]
 
     def statement(self, node: ast.stmt) -> list[ast.stmt]:
-        if isinstance(node, ast.Global | ast.Nonlocal | ast.FunctionDef | ast.ClassDef):
-            return [node]
-        site = self.constant(self.site(node))
+        site = self.constant(self.body.sites[node])
         here = ast.Assign([ast.Attribute(self.constant(recorder), "site", ast.Store())], site)
+        return [here, self.look(self.judge.before(node)), *self.meaning_of_statement(node, site)]
+
+    def meaning_of_statement(self, node: ast.stmt, site: ast.expr) -> list[ast.stmt]:
         match node:
+            case ast.FunctionDef() if code := nested_code(self.body.code, node):
+                return [Rewriter(Judge(Body(node, code, None), {}, False), self.wrapped, self.constant).function()]
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                return [node]
+            case ast.If():
+                return self.branch(node)
             case ast.For(target, items, body, orelse):
-                if isinstance(items, ast.Call) and not isinstance(items.func, ast.Lambda):
+                if isinstance(items, ast.Call) and last_name(items.func) not in (
+                    *operations.BUILTINS,
+                    "super",
+                    "locals",
+                ):
                     call = self.fields(items)
                     over = self.operation("loop_over" if self.jit else "plain_loop_over", call.func, *call.args)
                     items = ast.copy_location(ast.Call(over.func, over.args, call.keywords), items)
                 else:
                     items = self.expression(items)
-                body = self.log(roots(target)) + self.block(body)
-                passes = self.operation("passes", site, items)
-                return [here, changed(node, iter=passes, body=body, orelse=self.block(orelse))]
+                carried = self.carry(node, load(target.id)) if isinstance(target, ast.Name) else []
+                body = self.arm(node, body, *carried, *self.log(roots(target)))
+                return [changed(node, iter=self.operation("passes", site, items), body=body, orelse=self.block(orelse))]
             case ast.While(test, body, orelse):
-                test = ast.BoolOp(ast.And(), [self.operation("again", site), self.expression(test)])
-                return [changed(node, test=test, body=self.block(body), orelse=self.block(orelse))]
+                test = ast.BoolOp(ast.And(), [self.operation("again", site), self.condition(test)])
+                body = self.arm(node, body, *self.carry(node, self.constant(TRUE)))
+                return [changed(node, test=test, body=body, orelse=self.block(orelse))]
             case ast.With([ast.withitem(context, target)], body):
-                body = self.log(roots(target) if target else ()) + self.block(body)
-                passes = self.operation("passes", site, method(load("<with>"), "__loop__"))
-                loop = ast.For(target or ast.Name("<with>", ast.Store()), passes, body, [])
-                once = changed(node, items=[ast.withitem(load("<with>"), target)], body=body)
-                loops = method(self.constant(hasattr), "__call__", load("<with>"), ast.Constant("__loop__"))
-                return [here, store("<with>", self.expression(context)), ast.If(loops, [loop], [once])]
+                body = self.arm(node, body, *self.log(roots(target) if target else ()))
+                passes = self.operation("passes", site, method(load(CONTEXT), "__loop__"))
+                loop = ast.For(target or ast.Name("<pass>", ast.Store()), passes, body, [])
+                once = changed(node, items=[ast.withitem(load(CONTEXT), target)], body=body)
+                loops = method(self.constant(hasattr), "__call__", load(CONTEXT), ast.Constant("__loop__"))
+                return [store(CONTEXT, self.expression(context)), ast.If(loops, [loop], [once])]
+            case ast.Try():
+                rewritten = self.fields(node)
+                for handler in rewritten.handlers:
+                    handler.body.insert(0, self.located(ast.Expr(self.operation("caught")), handler))
+                return [rewritten]
             case ast.Return(value):
                 value = self.expression(value) if value else ast.Constant(None)
-                value = self.operation("returned", value) if self.jit else value
-                return [here, ast.Return(self.operation("leave", self.constant(self.left), load(CALLER), value))]
+                return [self.leave(self.operation("returned", value) if self.jit else value)]
+            case ast.Assert(test) if self.jit:
+                return [changed(node, test=self.operation("asserted", self.expression(test)))]
             case ast.AugAssign(ast.Name(name), op, value) if type(op) in BINARY:
-                return [here, store(name, self.binary(load(name), op, self.expression(value), "i")), *self.log([name])]
-        return [here, self.fields(node), *self.log(self.assigned(node))]
+                return [store(name, self.binary(load(name), op, self.expression(value), "i")), *self.log([name])]
+        return [self.fields(node), *self.log(self.assigned(node))]
+
+    def branch(self, node: ast.If) -> list[ast.stmt]:
+        test, body = self.condition(node.test), self.arm(node, node.body)
+        if not self.jit:
+            return [changed(node, test=test, body=body, orelse=self.block(node.orelse))]
+        orelse = self.arm(node, node.orelse) if node.orelse else [self.look(self.judge.entering(node))]
+        code = [store(CONDITION, test), changed(node, test=load(CONDITION), body=body, orelse=orelse)]
+        yes, no = ({name for each in arm for name in binds(each)} for arm in (node.body, node.orelse))
+        if names := self.rebound(node, yes & no):
+            kept = f"<if {node.lineno}:{node.col_offset}>"
+            code.insert(1, store(kept, load(CONDITION)))
+            code += [self.convert(name, operations.COMPILE_TIME, "joined", load(kept)) for name in names]
+        return code
+
+    def condition(self, node: ast.expr) -> ast.expr:
+        return self.expression(node) if self.jit else self.operation("branch", self.expression(node))
 
     def assigned(self, node: ast.stmt) -> list[str]:
         match node:
@@ -211,7 +259,9 @@ class Rewriter:
         return self.operation("binary", left, right, self.constant(direct), ast.Constant(reflected))
 
     def expression(self, node: ast.expr) -> ast.expr:
-        return ast.copy_location(self.meaning(self.fields(node)), node)
+        rewritten = self.fields(node)
+        rewritten = self.jit_logic(rewritten, node) if self.jit else self.plain_logic(rewritten)
+        return ast.copy_location(self.meaning(rewritten), node)
 
     def meaning(self, node: ast.expr) -> ast.expr:
         match node:
@@ -220,15 +270,34 @@ class Rewriter:
             case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]) if type(op) in BINARY:
                 whole = isinstance(left, ast.Constant) and type(left.value) is int
                 return node if whole or isinstance(right, ast.Constant) else self.binary(left, op, right)
+            case ast.Call(ast.Name(name) as function, args, keywords) if name in operations.BUILTINS:
+                return ast.Call(self.operation("builtin").func, [function, *args], keywords)
+        return node
+
+    def jit_logic(self, node: ast.expr, original: ast.expr) -> ast.expr:
+        match node:
             case ast.UnaryOp(ast.Not(), operand):
                 return self.operation("negation", operand)
-            case ast.BoolOp(op, [first, *others]):
+            case ast.BoolOp(op, [first, *others]) if not any(map(needs_own_frame, others)):
                 for other in others:
                     later = ast.Lambda(ast.arguments([], [], None, [], [], None, []), other)
                     first = self.operation("conjunction", first, later, ast.Constant(isinstance(op, ast.And)))
                 return first
-            case ast.IfExp() if self.jit:
-                return self.operation("materialize", node)
-            case ast.Call(ast.Name(name) as function, args, keywords) if name in operations.BUILTINS:
-                return ast.Call(self.operation("builtin").func, [function, *args], keywords)
+            case ast.IfExp():
+                return self.operation("chosen", node, self.constant(self.body), self.constant(original))
+        return node
+
+    def plain_logic(self, node: ast.expr) -> Any:
+        """Python's own, but each value that it takes the truth of is checked."""
+        match node:
+            case ast.UnaryOp(ast.Not(), operand):
+                return changed(node, operand=self.operation("branch", operand))
+            case ast.BoolOp(_, [*others, last]):
+                return changed(node, values=[*(self.operation("branch", each) for each in others), last])
+            case ast.IfExp(test):
+                return changed(node, test=self.operation("branch", test))
+            case ast.Compare(left, [ast.In() | ast.NotIn()]):
+                return changed(node, left=self.operation("branch", left))
+            case ast.Compare(_, [_, _, *_]):
+                return self.operation("branch", node)
         return node

@@ -1,5 +1,7 @@
 """From a function to its syntax tree, and from a rewritten tree back to code that can take the function's place."""
 
+import __future__
+
 import ast
 import linecache
 from functools import lru_cache
@@ -15,8 +17,7 @@ def _definitions(text: str) -> dict[tuple[str, int], tuple[ast.FunctionDef, str]
     def search(node: ast.AST, owner: str) -> None:
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.FunctionDef):
-                first_line = min(part.lineno for part in (child, *child.decorator_list))
-                found[child.name, first_line] = child, owner
+                found[child.name, first_line(child)] = child, owner
             if not isinstance(child, ast.expr):
                 search(child, child.name if isinstance(child, ast.ClassDef) else owner)
 
@@ -29,6 +30,16 @@ def definition(function: FunctionType) -> tuple[ast.FunctionDef, str] | None:
     code = function.__code__
     text = "".join(linecache.getlines(code.co_filename, function.__globals__))
     return _definitions(text).get((code.co_name, code.co_firstlineno))
+
+
+def first_line(node: ast.FunctionDef) -> int:
+    return min([node.lineno, *(each.lineno for each in node.decorator_list)])
+
+
+def nested_code(code: CodeType, node: ast.FunctionDef) -> CodeType | None:
+    """The code of a `def` in a function. None if it has type parameters, or can never run."""
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return next((each for each in inner if (each.co_name, each.co_firstlineno) == (node.name, first_line(node))), None)
 
 
 class Constants:
@@ -58,7 +69,8 @@ def compile_like(original: CodeType, tree: ast.FunctionDef, owner: str) -> CodeT
         outer += f" global {owner}\n"
     module: Any = ast.parse(f"{outer} class {owner}: pass")
     module.body[0].body[-1].body = [tree]
-    code = compile(ast.fix_missing_locations(module), original.co_filename, "exec", dont_inherit=True)
+    flags = original.co_flags & __future__.annotations.compiler_flag
+    code: CodeType = compile(ast.fix_missing_locations(module), original.co_filename, "exec", flags, dont_inherit=True)
     for _ in ("outer", "class", "function"):
         code = next(constant for constant in reversed(code.co_consts) if isinstance(constant, CodeType))
     return code

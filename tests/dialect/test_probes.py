@@ -1,0 +1,57 @@
+"""Our verdict on each probe, and the real pyasc's where there is one."""
+
+import os
+import shutil
+
+import pytest
+
+from ascend_tui.tuning.lower import PYTHON_VARIABLE
+from tests.dialect.probing import load_probes, lower_all, run_lowered, values_of
+from tests.support import run_source
+
+PROBES = load_probes()
+each_probe = pytest.mark.parametrize("probe", PROBES, ids=lambda probe: probe.name)
+needs_pyasc = pytest.mark.skipif(not os.environ.get(PYTHON_VARIABLE), reason=f"{PYTHON_VARIABLE} is not set")
+
+
+@each_probe
+def test_a_probe_runs_as_meant_and_gets_its_verdicts(probe):
+    trace = run_source(probe.source)
+    assert trace.failure is None
+    found = {(each.line, each.code): f"{each.message} {each.help}" for each in trace.findings}
+    assert found.keys() == probe.marks.keys()
+    for place, words in probe.marks.items():
+        assert words in found[place]
+    assert values_of(trace) == probe.values
+
+
+@pytest.fixture(scope="module")
+def lowered(tmp_path_factory):
+    return lower_all(PROBES, tmp_path_factory.mktemp("lowered"))
+
+
+@pytest.fixture(scope="module")
+def computed(lowered, tmp_path_factory):
+    if not shutil.which("g++"):
+        pytest.skip("g++ is not installed")
+    return run_lowered(lowered, tmp_path_factory.mktemp("compiled"))
+
+
+def codes(probe):
+    return {code for _, code in probe.marks}
+
+
+@needs_pyasc
+@each_probe
+def test_pyasc_refuses_exactly_what_is_not_portable(probe, lowered):
+    kernel = lowered[probe.name]
+    assert (kernel is None or bool(kernel.error)) == ("not-portable" in codes(probe))
+
+
+@needs_pyasc
+def test_the_emitted_code_is_wrong_exactly_where_it_is_miscompiled(computed):
+    ran = [probe for probe in PROBES if probe.name in computed]
+    wrong = {probe.name for probe in ran if computed[probe.name] != probe.values}
+    warned = {probe.name for probe in ran if "miscompiled" in codes(probe)}
+    assert wrong == warned - {"syntax: a countdown"}  # That one we run as the chip does.
+    assert len(ran) > 90
