@@ -18,7 +18,7 @@ from emulator.isa.sync import Buffer, Event
 from emulator.machine.core import running
 from emulator.machine.queue import Lease, Queue
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Handle, OwnerRef, Site
+from emulator.trace.values import Handle, OwnerRef, Site, shared_owner
 
 OFF_CHIP = (TPosition.GM, TPosition.CO2)
 # What `enque` sets, by the memory that the buffers are in.
@@ -57,7 +57,7 @@ class Owner(Handle):
     origin: Site
 
     def snapshot(self) -> OwnerRef:
-        return OwnerRef(type(self).__name__, self.name)
+        return shared_owner(type(self).__name__, self.name)
 
     def lacks_memory(self, method: str) -> Any:
         name = recorder.site.receiver(method) or f"this {type(self).__name__}"

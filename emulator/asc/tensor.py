@@ -23,7 +23,7 @@ from emulator.machine.core import running
 from emulator.machine.issue import issue
 from emulator.machine.memory import Memory, Tensor
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Handle, Opaque, TensorRef
+from emulator.trace.values import Handle, TensorRef
 
 SPACES = {
     TPosition.A1: Space.L1,
@@ -109,9 +109,6 @@ class BaseTensor(Tensor):
 
     def __iter__(self) -> None:
         raise TypeError("a tensor cannot be iterated: loop over range(n), and call get_value(i)")
-
-    def snapshot(self) -> object:
-        return super().snapshot() if hasattr(self, "memory") else Opaque(f"{type(self).__name__}()")
 
     def _get(self, index: int) -> Any:
         element = self.view(as_int(index) * self.dtype.size)

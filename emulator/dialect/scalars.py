@@ -12,7 +12,7 @@ from emulator.dialect.verdicts import not_portable
 from emulator.isa import dtype as dtypes
 from emulator.isa.dtype import DataType
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Handle, Scalar
+from emulator.trace.values import Handle, Scalar, shared_int
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Int(int, Number):
     high: ClassVar[int]
 
     def snapshot(self) -> Scalar:
-        return Scalar(int(self), self.dtype.name)
+        return shared_int(int(self), self.dtype.name)
 
     def __neg__(self) -> Any:
         return 0 - self

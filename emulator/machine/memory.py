@@ -8,7 +8,7 @@ from emulator.isa.dtype import DataType
 from emulator.isa.execute import POISON
 from emulator.isa.hardware import CAPACITY, Space
 from emulator.isa.layout import Array, Layout
-from emulator.trace.values import Handle, Site, TensorRef
+from emulator.trace.values import Handle, Opaque, Site, shared_tensor
 
 if TYPE_CHECKING:
     from emulator.machine.queue import Lease
@@ -90,5 +90,9 @@ class Tensor(Handle):
         return self.memory.space
 
     def snapshot(self) -> object:
-        length = max(self.end - self.address, 0) // self.dtype.size
-        return TensorRef(self.memory.space, self.address, self.dtype.numpy, length, self.position, self.owner)
+        try:
+            address, dtype = self.address, self.dtype
+            length = (self.end - address) // dtype.size if self.end > address else 0
+        except AttributeError:  # It has no memory yet.
+            return Opaque(f"{type(self).__name__}()")
+        return shared_tensor(self.memory.space, address, dtype.numpy, length, self.position, self.owner)

@@ -10,7 +10,7 @@ import numpy as np
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.trace.finding import Finding
-from emulator.trace.values import Note, Site, snapshot
+from emulator.trace.values import Handle, Note, Site, snapshot
 
 CHUNK_STEPS = 8192
 CHUNK_NOTES = 65536
@@ -108,10 +108,11 @@ class Recorder:
     def note(self, note: Note, *values: Any) -> None:
         """Log a call, an assignment or a return."""
         if self.replayable:
-            self._log_values += map(snapshot, values)
+            for value in values:
+                self._log_values.append(value.snapshot() if isinstance(value, Handle) else snapshot(value))
             self._log += (note, self.site, self.core)
             self._log_count += 1
-            if len(self._log) > 3 * CHUNK_NOTES:
+            if not self._log_count % CHUNK_NOTES:
                 self.flush()
 
     def flush(self) -> None:

@@ -4,6 +4,7 @@ import linecache
 import re
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,6 +80,12 @@ class OwnerRef(NamedTuple):
 
     kind: str
     name: str
+
+
+# A loop logs the same few values again and again. One object for each is quicker to make, to store and to load.
+shared_int = lru_cache(256)(Scalar)
+shared_tensor = lru_cache(1024)(TensorRef)
+shared_owner = lru_cache(256)(OwnerRef)
 
 
 class Fields(NamedTuple):

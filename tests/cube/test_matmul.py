@@ -200,7 +200,7 @@ def test_with_matmul_cube_only_the_cube_of_a_mixed_kernel_runs_the_calls(device)
     def body(a, b, c):
         matmul = asc.adv.Matmul(*(Type(GM, ND, address.dtype) for address in (a, b, c)))
         asc.adv.register_matmul(asc.TPipe(), c, matmul, tiling_of(16, 16, 16))
-        if asc.ascend_is_aic():
+        if asc.ascend_is_aic():  # ascend: ignore[miscompiled]
             all_at_once(matmul, in_gm(a), in_gm(b), in_gm(c))
 
     launch(body, a, b, c, kind="MIX_AIC_1_2", matmul_cube_only=True)
