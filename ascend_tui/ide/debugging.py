@@ -151,10 +151,13 @@ class Debugging:
             self.pause()
         self._ide.show(reveal=True)
 
-    def cancel(self) -> None:
+    def cancel(self) -> bool:
+        """Says whether anything was going on."""
+        active = bool(self._player or self._pending)
         self.pause()
-        if self.busy:
+        if self._pending:
             self._ide.session.cancel()
+        return active
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

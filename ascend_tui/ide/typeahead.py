@@ -6,11 +6,11 @@ over a slow link or from a script, the text after `:` or `e` would be taken for 
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
 from typing import TypeVar
 
 from textual import events
 from textual.app import App
-from textual.dom import DOMNode
 
 Result = TypeVar("Result")
 PATIENCE = 1  # Seconds. A widget that is being removed never answers.
@@ -52,14 +52,22 @@ class OrderedApp(App[Result]):
             self.before_input()
             event = self._typed.popleft()
             self._key = event.key if isinstance(event, events.Key) else ""
+            focused = self.focused
             await super().on_event(event)
-            for _ in range(2):  # Once for the key to bubble up, and once for the message that its action posts.
-                for node in (self.focused or self.screen).ancestors_with_self if self.screen_stack else ():
-                    await self._caught_up(node)
+            await self._catch_up()  # For the key to bubble up,
+            await self._catch_up()  # and for the message that its action posts.
+            if self.screen_stack and self.focused is not focused:  # A pane has its rows only once it is laid out.
+                await _answered(self.screen.call_after_refresh)
+                await self._catch_up()
         self.holding_keys = False
 
-    @staticmethod
-    async def _caught_up(node: DOMNode) -> None:
-        done = asyncio.get_running_loop().create_future()
-        if node.is_attached and node.call_later(done.set_result, None):
-            await asyncio.wait([done], timeout=PATIENCE)
+    async def _catch_up(self) -> None:
+        for node in (self.focused or self.screen).ancestors_with_self if self.screen_stack else ():
+            if node.is_attached:
+                await _answered(node.call_later)
+
+
+async def _answered(schedule: Callable[..., bool]) -> None:
+    done = asyncio.get_running_loop().create_future()
+    if schedule(done.set_result, None):
+        await asyncio.wait([done], timeout=PATIENCE)

@@ -295,8 +295,7 @@ class Workbench(Screen[Path]):
         self.source.show()
 
     def interrupt(self) -> None:
-        if self.debugger.activity:
-            self.debugger.cancel()
+        if self.debugger.cancel():
             self.show_status()
         elif self.results.runs.running:
             self.results.runs.cancel()

@@ -83,6 +83,8 @@ async def test_a_finding_shows_in_the_gutter_and_leads_to_its_step():
 
 async def test_panes_help_and_palette(script):
     async with opened(Job(script), size=(200, 60)) as user:
+        await user.click("s step")
+        await user.sees("step 2/15")
         await user.click("7 Output", shift=3)
         assert "sum 128.0" in user.screen
         await user.press("z")
