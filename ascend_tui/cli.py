@@ -12,7 +12,8 @@ from typing import NoReturn
 from ascend_tui.arguments import grid_of, job_of, parse
 from ascend_tui.errors import UsageError
 from ascend_tui.ide.environment import prepare_textual
-from ascend_tui.runner.runner import THREADS, Runner
+from ascend_tui.runner.process import THREADS
+from ascend_tui.runner.runner import Runner
 from ascend_tui.runner.source import source_of
 
 

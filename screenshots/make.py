@@ -97,6 +97,7 @@ async def shoot(scene: Scene, folder: Path) -> str:
     async with opened(Job(script), size=scene.size) as user:
         await scene.play(user)
         await user.settle()
+        assert user.ide.results.latest and not user.ide.results.latest.failure, "the picture shows a failed run"
         assert folder.name not in user.screen, "the picture shows a path of this machine"
         return picture(user)
 

@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from ascend_tui.debugger.inspector import Inspector, reason
-from ascend_tui.runner.runner import THREADS, python_command
+from ascend_tui.runner.process import THREADS, python_command
 from emulator.trace.model import Trace
 from emulator.trace.store import load
 

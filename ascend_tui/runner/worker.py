@@ -63,13 +63,13 @@ class Line:
         self._reason = ""
         self._heard = False
         self._main = threading.get_ident()
-        self._pid = os.getpid()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        if hasattr(os, "register_at_fork"):  # The runner learns of our end from this pipe's, so no fork may hold it.
+            os.register_at_fork(after_in_child=lambda: os.dup2(os.open(os.devnull, os.O_WRONLY), self._replies))
 
     def say(self, **message: object) -> None:
-        if os.getpid() == self._pid:  # Not a fork of the script's.
-            with suppress(OSError):
-                os.write(self._replies, json.dumps(message).encode() + b"\n")
+        with suppress(OSError):
+            os.write(self._replies, json.dumps(message).encode() + b"\n")
 
     def follow(self, script: str) -> None:
         signal.signal(signal.SIGINT, self._interrupt)

@@ -1,10 +1,12 @@
 """Whatever a script does, it costs one worker, gives a short reason, and leaves nothing behind."""
 
 import gc
+import json
 import os
 import sys
 import textwrap
 import threading
+import time
 from contextlib import closing
 
 import psutil
@@ -112,6 +114,20 @@ def test_a_worker_that_dies_leaves_its_trace(run, ending, words):
     assert words in trace.failure.message
     assert [(len(launch), launch.finished) for launch in trace.launches] == [(3, True), (8192, False)]
     assert trace.launches[1].schedule.cycles > 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="fork")
+def test_a_fork_that_outlives_the_worker_does_not_hold_the_run(run):
+    assert "status 4" in run("os._exit(4) if os.fork() else time.sleep(99)", seconds=30).failure.message
+
+
+def test_a_busy_interface_does_not_mistake_the_end_for_a_crash(run, monkeypatch):
+    def slow(line, loads=json.loads):
+        time.sleep(0.3)
+        return loads(line)
+
+    monkeypatch.setattr(json, "loads", slow)
+    assert run("kernel[1](3, int)").failure is None
 
 
 def test_the_step_limit(run):
