@@ -4,6 +4,7 @@ import _thread
 import atexit
 import gc
 import importlib
+import io
 import json
 import os
 import pickle
@@ -116,6 +117,16 @@ def slow_imports() -> list[str]:
     return [name for name, file in files.items() if file and in_library(file)]
 
 
+def end_as_python_would() -> None:
+    """All of an exit that the script can notice. The rest takes a second with torch, so we skip it."""
+    vars(threading)["_shutdown"]()
+    atexit._run_exitfuncs()
+    for each in gc.get_objects():
+        if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with suppress(OSError, ValueError):
+                each.flush()
+
+
 def leave() -> NoReturn:
     if hasattr(os, "killpg") and os.getpgid(0) == os.getpid():
         os.killpg(0, signal.SIGKILL)
@@ -139,11 +150,7 @@ def main() -> None:
     line.follow(os.path.abspath(job.script))
     try:
         execute(job, source, folder)
-        for thread in threading.enumerate():
-            if not thread.daemon and thread is not threading.current_thread() and "Pool" not in thread.name:
-                thread.join()
-        atexit._run_exitfuncs()
-        sys.stdout.flush()
+        end_as_python_would()
     except OSError as error:
         line.say(done=f"the run could not be recorded: {error.strerror}", uses=[])
     finally:

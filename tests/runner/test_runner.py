@@ -67,6 +67,16 @@ def test_a_script_runs_as_python_would_run_it(tmp_path, runner):
     assert list(trace.sources) == [str(script), str(tmp_path / "helper.py")]
 
 
+def test_threads_end_and_open_files_are_flushed(run, tmp_path):
+    text = f"""
+    from concurrent.futures import ThreadPoolExecutor
+    log, pool = open({str(tmp_path / "log")!r}, "w"), ThreadPoolExecutor()
+    pool.submit(lambda: time.sleep(0.2) or log.write("late"))
+    """
+    assert run(text).ok
+    assert (tmp_path / "log").read_text() == "late"
+
+
 def test_a_spare_worker_never_has_stale_modules(tmp_path):
     script = tmp_path / "main.py"
     script.write_text("import helper\nprint(helper.VALUE)")
