@@ -32,6 +32,9 @@ def operand(value: Any, kind: Any, text: Callable[[], str]) -> Any:
     """`value` converted, unasked, to the type of an operation. Reports what that loses."""
     if is_runtime(value):
         check_cast(type(value), kind)
+    elif not isinstance(value, int | float):
+        message = f"pyasc cannot turn numpy's {type(value).__name__} into a run-time value"
+        not_portable(message, "make it Python's own number first, with int(...) or float(...)").give()
     exact = plain(value)
     if issubclass(kind, Float):
         return kind.rounded(float(exact))

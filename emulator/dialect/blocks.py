@@ -1,12 +1,14 @@
 """Verdicts on the names that a run-time `if`, a loop or a `with` binds anew. They fall at the end of the first pass."""
 
 import ast
+import math
 from typing import Any
 
 from emulator.checks.report import related
 from emulator.dialect.names import KEYWORDS, START, outer_meaning
 from emulator.dialect.scalars import is_runtime, plain
-from emulator.dialect.tree import LOOPS, reads
+from emulator.dialect.scope import Scope
+from emulator.dialect.tree import LOOPS, binds, reads
 from emulator.dialect.verdicts import miscompiled, not_portable
 from emulator.dialect.view import View, default_dtype, device_type, is_device_value
 
@@ -28,7 +30,9 @@ def check_block(view: View, arm: list[ast.stmt]) -> None:
     if isinstance(block, LOOPS):
         outer = {name: outer_meaning(view, name) for name in bound if name not in view.scope.names}
         _check_stale_reads(view, arm, outer)
-        _check_aliases(view, arm, [name for name in carried if is_device_value(before[name])])
+        on_device = [name for name in carried if is_device_value(before[name])]
+        _check_aliases(view, arm, on_device)
+        _check_copies(view, arm, on_device)
     if isinstance(block, ast.While):
         for name in (name for name in carried if name in reads(block)):
             miscompiled(
@@ -41,13 +45,22 @@ def _as_number(value: Any, other: Any) -> str:
     dtype = other.dtype if is_runtime(other) else default_dtype(value)
     if isinstance(value, float) and not dtype.is_float():
         dtype = default_dtype(value)
-    return f"asc.number({plain(value)!r}, asc.{dtype.name})"
+    text = repr(plain(value)) if abs(value) < math.inf else f"float('{value}')"
+    return f"asc.number({text}, asc.{dtype.name})"
 
 
 def _in_both_arms(view: View, arm: list[ast.stmt], name: str) -> bool:
     """Then the value from before is never used."""
     block = view.node
     return isinstance(block, ast.If) and name in view.body.bound_in(block.orelse if arm is block.body else block.body)
+
+
+def _has_run_time_elif(view: View) -> bool:
+    """Then the second arm gives run-time values, whatever the first gives."""
+    match view.node:
+        case ast.If(orelse=[ast.If(test)]):
+            return bool((guess := view.guess(test)) and guess.dtype)
+    return False
 
 
 def _check_rebinding(view: View, arm: list[ast.stmt], name: str, old: Any, last: ast.stmt) -> None:
@@ -59,7 +72,7 @@ def _check_rebinding(view: View, arm: list[ast.stmt], name: str, old: Any, last:
         help = f"start {name} {START}, or a tensor; or else use another name inside"
         not_portable(f"{rule}, and {name} starts as a {type(old).__name__}", help, where).give(first)
     elif not is_device_value(old):
-        if type(new) is not type(old) or not _in_both_arms(view, arm, name):
+        if type(new) is not type(old) or not _in_both_arms(view, arm, name) or _has_run_time_elif(view):
             help = f"write `{name} = {_as_number(old, new)}`"
             if isinstance(view.scope.names[name].place, ast.For):
                 help = "use another name inside"
@@ -103,6 +116,23 @@ def _check_aliases(view: View, arm: list[ast.stmt], carried: list[str]) -> None:
                     related(body.sites[names[copy].place], f"{copy} is bound here"),
                     related(body.sites[node], f"{other} is read here"),
                 ).give(body.sites[view.node])
+
+
+def _check_copies(view: View, arm: list[ast.stmt], carried: list[str]) -> None:
+    """That replacement misses the values that go to the next pass, if they are bare copies as in `a, b = b, a`."""
+    body, start, end = view.body, view.scope.names, Scope.after(view.body, arm[-1]).names
+    for name in carried:
+        origin, site = end[name].origin, body.sites[end[name].place]
+        source = body.facts.copies.get((end[name].place, name), origin[1])
+        if origin[0] is view.node and origin[1] in binds(view.node):
+            message = f"pyasc cannot carry a bare copy of the index out of a pass: it crashes, or gets {name} wrong"
+            miscompiled(message, f"make it a value of its own: `{source} + 0`").give(site)
+        elif origin != start[name].origin and any(origin == start[other].origin for other in carried):
+            message = f"the loop rebinds {source} too, so in pyasc {name} gets its value from before the loop each time"
+            help = f"make it a value of its own: `{source}[0:]`"
+            if not hasattr(view.locals[name], "get_value"):
+                help = "keep the numbers in an asc.array, or choose by the index: `a if i % 2 == 0 else b`"
+            miscompiled(message, help).give(site)
 
 
 def _fresh(value: Any) -> str:

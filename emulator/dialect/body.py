@@ -23,9 +23,9 @@ class Facts:
     # The blocks that open a scope: an `if` on a run-time condition, a `range` loop, `while` and `with`.
     scopes: set[ast.stmt] = field(default_factory=set)
     entry: dict[ast.stmt, dict[str, Any]] = field(default_factory=dict)  # The variables as each was entered.
-    # By assignment and name: the variable that is copied, and the run-time values that pyasc folds to constants.
+    # By assignment and name: the variable that is copied, and the constant that pyasc folds it to, or None.
     copies: dict[tuple[ast.stmt, str], str] = field(default_factory=dict)
-    folded: set[tuple[ast.stmt, str]] = field(default_factory=set)
+    folded: dict[tuple[ast.stmt, str], Any] = field(default_factory=dict)
     choices: dict[ast.IfExp, DataType] = field(default_factory=dict)  # The type meant, where the two arms differ.
     stored: dict[ast.stmt, set[str]] = field(default_factory=dict)  # By loop: the attributes set in its first pass.
 

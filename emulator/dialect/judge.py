@@ -22,9 +22,9 @@ from emulator.dialect.operands import check_condition, check_jit_operands, check
 from emulator.dialect.ranges import device_range, static_range
 from emulator.dialect.scalars import is_runtime
 from emulator.dialect.state import check_stores, stores
-from emulator.dialect.tree import LOOPS, assignments, parameters, parts, reads, spelling
+from emulator.dialect.tree import LOOPS, assignments, last_name, parameters, parts, reads, spelling
 from emulator.dialect.verdicts import not_portable, plain_code
-from emulator.dialect.view import UNKNOWN, View, is_device_value
+from emulator.dialect.view import UNKNOWN, View, caller_view, is_device_value
 from emulator.trace.recorder import NOWHERE, recorder
 from emulator.trace.values import Site
 
@@ -109,8 +109,8 @@ class Judge:
         self._calls[caller] += 1
         if self._calls[caller] == 1:
             _make_due(self._looks)
-            for name, value in values.items():
-                (body.facts.folded.add if type(value) in (int, bool) else body.facts.folded.discard)((body.node, name))
+        if body.jit:
+            self._note_arguments(values, caller_view(frame))
         if self._calls[caller] >= CALLS_PER_SITE:
             self.callers.add(caller)
         self._is_kernel = caller is NOWHERE
@@ -128,6 +128,18 @@ class Judge:
         if not self._constants or not all(map(is_, constants, self._constants)):
             self._constants = constants
             calls.check_same_constants(self.body, dict(zip(self.constexpr, constants, strict=True)), recorder.site)
+
+    def _note_arguments(self, values: dict[str, Any], caller: View | None) -> None:
+        """pyasc inlines the call, so a constant argument is folded into the body."""
+        node, folded = self.body.node, self.body.facts.folded
+        folded.update({(node, name): value if type(value) in (int, bool) else None for name, value in values.items()})
+        found = [each for each in parts(caller.node) if isinstance(each, ast.Call)] if caller else []
+        found = [each for each in found if last_name(each.func) == node.name]
+        if caller and len(found) == 1 and not self.is_method:
+            passed = dict(zip(values, found[0].args, strict=False)) | {it.arg: it.value for it in found[0].keywords}
+            for name in values:
+                if name in passed and (guess := caller.guess(passed[name])):
+                    folded[node, name] = guess.value
 
     def _check_recursion(self, frame: FrameType) -> None:
         outer = frame.f_back
@@ -160,8 +172,9 @@ class Judge:
             function = view.peek(node.iter.func)
             if function is range or function is device_range:
                 self.body.facts.scopes.add(node)
-                if (index := spelling(node.target)) in view.scope.names:
-                    message = f"pyasc needs a new name for the index of a range, and {index} is bound already"
+                index = spelling(node.target)
+                if index in view.scope.names and view.scope.names[index].place not in self.body.loops_around(node):
+                    message = f"pyasc cannot make {index} the index of a range while it holds something else"
                     not_portable(message, "give the index another name").give()
             elif function is not static_range and function is not UNKNOWN:
                 syntax.FOR_WHAT.give()
@@ -200,7 +213,7 @@ class Judge:
         for target, value in assignments(view.node):
             if isinstance(target, ast.Name):
                 key, guess = (view.node, target.id), view.guess(value)
-                (facts.folded.add if guess and guess.value is not None else facts.folded.discard)(key)
+                facts.folded[key] = guess and guess.value
                 if (conversion := view.conversion(value)) and (source := view.guess(conversion[0])):
                     value = conversion[0] if source.dtype is conversion[1] else value
                 if isinstance(value, ast.Name):

@@ -3,6 +3,8 @@
 import ast
 from typing import Any
 
+import numpy as np
+
 from emulator.dialect.scalars import Float, is_runtime, truth
 from emulator.dialect.tree import parts, spelling
 from emulator.dialect.verdicts import miscompiled, not_portable, plain_code
@@ -16,7 +18,7 @@ def check_operands(view: View) -> None:
     """For jit functions and plain ones alike."""
     for part in parts(view.node):
         match part:
-            case ast.Subscript(owner, index) if type(view.peek(owner)) in (list, tuple, dict):
+            case ast.Subscript(owner, index) if type(view.peek(owner)) in (list, tuple, dict, np.ndarray):
                 if (guess := view.guess(index)) and guess.dtype:
                     not_portable(
                         f"{spelling(owner)} exists only at compile time, so pyasc cannot index it at run time",

@@ -24,6 +24,7 @@ from emulator.dialect.scalars import (
     Int,
     Int32,
     Number,
+    check_literal,
     is_runtime,
     scalar,
     to_runtime,
@@ -80,7 +81,10 @@ def binary(left: Any, right: Any, direct: Callable[[Any, Any], Any], reflected: 
 def materialize(value: Any) -> Any:
     """What a number becomes when it passes into or out of a jit function, or out of `x if c else y`."""
     if type(value) is int:
-        return Int32(value) if Int32.low <= value <= Int32.high else scalar(value, dtypes.int64)
+        if Int32.low <= value <= Int32.high:
+            return Int32(value)
+        check_literal(value, Int32)
+        return scalar(value, dtypes.int64)
     if type(value) is bool:
         return Bit(value)
     return to_runtime(value) if type(value) in COMPILE_TIME else value

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterable, Mapping
 from inspect import CO_GENERATOR, Parameter
 from types import CodeType
-from typing import Any
+from typing import Any, TypeVar
 
 from emulator.dialect import operations
 from emulator.dialect.blocks import CONTEXT
@@ -39,6 +39,7 @@ BINARY: dict[type, tuple[str, str]] = {
 CHANGERS = frozenset(
     {"set_global_buffer", "set_size", "set_buffer_len", "set_addr_with_offset", "init_buffer", "alloc_tensor", "deque"}
 )
+Node = TypeVar("Node", ast.stmt, ast.expr)
 FLOAT = frozenset({float})
 NO_TYPE_PARAMETERS: dict[str, Any] = {"type_params": []} if "type_params" in ast.FunctionDef._fields else {}
 
@@ -57,6 +58,13 @@ def method(owner: ast.expr, name: str, *args: ast.expr) -> ast.Call:
 
 def changed(node: Any, **fields: Any) -> Any:
     return ast.copy_location(type(node)(**{**dict(ast.iter_fields(node)), **fields}), node)
+
+
+def located(new: Node, node: ast.stmt | ast.expr | ast.excepthandler) -> Node:
+    """What we add is on a node's first line only: Python would put a method call on the last line of its range."""
+    if not hasattr(new, "lineno"):
+        new.lineno, new.end_lineno, new.col_offset, new.end_col_offset = node.lineno, node.lineno, 0, 0
+    return new
 
 
 def needs_own_frame(node: ast.expr) -> bool:
@@ -128,18 +136,11 @@ class Rewriter:
                 value = self.operation("global_value", ast.Constant(name))
                 code.append(ast.If(self.operation("is_global", ast.Constant(name)), [store(name, value)], []))
         code += self.log(names, Action.ENTER)
-        code = [self.located(each, node) for each in code] + self.block(node.body)
-        return changed(node, body=[*code, self.located(self.leave(ast.Constant(None)), node.body[-1])])
-
-    @staticmethod
-    def located(new: ast.stmt, node: ast.stmt) -> ast.stmt:
-        """On a statement's first line only: Python would put a method call on the last line of its range."""
-        if not hasattr(new, "lineno"):
-            new.lineno, new.end_lineno, new.col_offset, new.end_col_offset = node.lineno, node.lineno, 0, 0
-        return new
+        code = [located(each, node) for each in code] + self.block(node.body)
+        return changed(node, body=[*code, located(self.leave(ast.Constant(None)), node.body[-1])])
 
     def block(self, nodes: list[ast.stmt]) -> list[ast.stmt]:
-        return [self.located(each, node) for node in nodes for each in self.statement(node)]
+        return [located(each, node) for node in nodes for each in self.statement(node)]
 
     def arm(self, block: ast.stmt, nodes: list[ast.stmt], *first: ast.stmt) -> list[ast.stmt]:
         """The body of an `if`, a loop or a `with`, which may be a scope to pyasc."""
@@ -184,7 +185,7 @@ class Rewriter:
                 ):
                     call = self.fields(items)
                     over = self.operation("loop_over" if self.jit else "plain_loop_over", call.func, *call.args)
-                    items = ast.copy_location(ast.Call(over.func, over.args, call.keywords), items)
+                    items = ast.Call(over.func, over.args, call.keywords)
                 else:
                     items = self.expression(items)
                 carried = self.carry(node, load(target.id)) if isinstance(target, ast.Name) else []
@@ -204,7 +205,7 @@ class Rewriter:
             case ast.Try():
                 rewritten = self.fields(node)
                 for handler in rewritten.handlers:
-                    handler.body.insert(0, self.located(ast.Expr(self.operation("caught")), handler))
+                    handler.body.insert(0, located(ast.Expr(self.operation("caught")), handler))
                 return [rewritten]
             case ast.Return(value):
                 value = self.expression(value) if value else ast.Constant(None)
@@ -261,7 +262,7 @@ class Rewriter:
     def expression(self, node: ast.expr) -> ast.expr:
         rewritten = self.fields(node)
         rewritten = self.jit_logic(rewritten, node) if self.jit else self.plain_logic(rewritten)
-        return ast.copy_location(self.meaning(rewritten), node)
+        return located(self.meaning(rewritten), node)
 
     def meaning(self, node: ast.expr) -> ast.expr:
         match node:

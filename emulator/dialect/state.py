@@ -3,13 +3,12 @@
 import ast
 from collections.abc import Iterator
 from functools import cache
-from types import FrameType
 from typing import Any
 
-from emulator.dialect.body import CALLER, Body, places
+from emulator.dialect.body import Body
 from emulator.dialect.tree import assignments, spelling
 from emulator.dialect.verdicts import miscompiled, plain_code
-from emulator.dialect.view import UNKNOWN, View, is_device_value, is_ours
+from emulator.dialect.view import UNKNOWN, View, caller_view, is_device_value, is_ours
 
 
 @cache
@@ -24,14 +23,9 @@ def stores(node: ast.stmt) -> list[tuple[ast.Attribute | ast.Subscript, bool]]:
 
 def _open_loops(view: View) -> Iterator[tuple[Body, ast.stmt]]:
     """The run-time loops around a statement and around the calls that led to it, innermost first."""
-    place: tuple[Body, ast.stmt] | None = view.body, view.node
-    frame: FrameType | None = view.frame
-    while frame:
-        if place and CALLER in frame.f_code.co_varnames:
-            body, node = place
-            yield from ((body, loop) for loop in reversed(body.loops_around(node)))
-            place = places.get(frame.f_locals[CALLER])
-        frame = frame.f_back
+    yield from ((view.body, loop) for loop in reversed(view.body.loops_around(view.node)))
+    if caller := caller_view(view.frame):
+        yield from _open_loops(caller)
 
 
 def _holds(value: Any, wanted: Any, depth: int) -> bool:

@@ -10,7 +10,7 @@ from functools import cached_property
 from types import FrameType, FunctionType, MemberDescriptorType, MethodDescriptorType, ModuleType
 from typing import Any, NamedTuple
 
-from emulator.dialect.body import Body
+from emulator.dialect.body import CALLER, Body, places
 from emulator.dialect.scalars import ConstExpr, is_runtime, plain
 from emulator.dialect.scope import Scope
 from emulator.dialect.tree import last_name
@@ -104,6 +104,14 @@ def _computed(compute: Callable[[Any, Any], Any], left: Guess, right: Guess) -> 
         return None
 
 
+def caller_view(frame: FrameType) -> "View | None":
+    """The statement that called a rewritten function."""
+    place, outer = places.get(frame.f_locals[CALLER]), frame.f_back
+    while outer and CALLER not in outer.f_code.co_varnames:
+        outer = outer.f_back
+    return View(*place, outer) if place and outer and outer.f_code.co_name == place[0].code.co_name else None
+
+
 class View:
     def __init__(self, body: Body, node: ast.stmt, frame: FrameType) -> None:
         self.body = body
@@ -157,7 +165,7 @@ class View:
         if not is_runtime(value):
             return Guess(None, value) if isinstance(value, int | float) else None
         binding = self.scope.names.get(node.id) if isinstance(node, ast.Name) else None
-        return Guess(value.dtype, plain(value) if binding and binding.folds else None)
+        return Guess(value.dtype, binding.folded if binding and binding.folded == plain(value) else None)
 
     def conversion(self, node: ast.expr) -> tuple[ast.expr, DataType] | None:
         """The operand and the type of `x.cast(dtype)` or `asc.number(x, dtype)`."""

@@ -5,15 +5,20 @@ body of a kernel with `n = 5`, `f = 1.5` and an int32 GlobalTensor `out`, which 
 A comment such as `# not-portable: words` marks a line that gets that finding, with those words in its message or help.
 """
 
+import os
 import re
+import shutil
 import subprocess
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascend_tui.runner.job import Job
-from ascend_tui.tuning.lower import lower
+import pytest
 
+from ascend_tui.runner.job import Job
+from ascend_tui.tuning.lower import PYTHON_VARIABLE, lower
+
+needs_pyasc = pytest.mark.skipif(not os.environ.get(PYTHON_VARIABLE), reason=f"{PYTHON_VARIABLE} is not set")
 LENGTH = 8
 SCRIPT = """import asc
 import numpy as np
@@ -126,6 +131,8 @@ def lower_all(probes, folder):
 
 def run_lowered(lowered, folder):
     """What the C++ of each scalar kernel computes on this machine. An empty list if it crashes or never ends."""
+    if not shutil.which("g++"):
+        pytest.skip("g++ is not installed")
     codes = {
         name: kernel.code
         for name, kernel in lowered.items()

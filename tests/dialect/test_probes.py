@@ -1,20 +1,14 @@
 """Our verdict on each probe, and the real pyasc's where there is one."""
 
-import os
-import shutil
-
 import pytest
 
-from ascend_tui.tuning.lower import PYTHON_VARIABLE
-from tests.dialect.probing import load_probes, lower_all, run_lowered, values_of
+from tests.dialect.probing import load_probes, lower_all, needs_pyasc, run_lowered, values_of
 from tests.support import run_source
 
 PROBES = load_probes()
-each_probe = pytest.mark.parametrize("probe", PROBES, ids=lambda probe: probe.name)
-needs_pyasc = pytest.mark.skipif(not os.environ.get(PYTHON_VARIABLE), reason=f"{PYTHON_VARIABLE} is not set")
 
 
-@each_probe
+@pytest.mark.parametrize("probe", PROBES, ids=lambda probe: probe.name)
 def test_a_probe_runs_as_meant_and_gets_its_verdicts(probe):
     trace = run_source(probe.source)
     assert trace.failure is None
@@ -32,8 +26,6 @@ def lowered(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def computed(lowered, tmp_path_factory):
-    if not shutil.which("g++"):
-        pytest.skip("g++ is not installed")
     return run_lowered(lowered, tmp_path_factory.mktemp("compiled"))
 
 
@@ -42,10 +34,9 @@ def codes(probe):
 
 
 @needs_pyasc
-@each_probe
-def test_pyasc_refuses_exactly_what_is_not_portable(probe, lowered):
-    kernel = lowered[probe.name]
-    assert (kernel is None or bool(kernel.error)) == ("not-portable" in codes(probe))
+def test_pyasc_refuses_exactly_what_is_not_portable(lowered):
+    refused = {name for name, kernel in lowered.items() if kernel is None or kernel.error}
+    assert refused == {probe.name for probe in PROBES if "not-portable" in codes(probe)}
 
 
 @needs_pyasc
