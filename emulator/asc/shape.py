@@ -7,7 +7,8 @@ from typing import Any
 
 from emulator.asc.enums import DataFormat
 from emulator.checks.report import report
-from emulator.dialect.scalars import scalar
+from emulator.dialect.scalars import is_runtime, number, scalar
+from emulator.dialect.verdicts import not_portable
 from emulator.isa.dtype import DataType, int32, uint32
 from emulator.trace.values import Handle, snapshot
 
@@ -30,7 +31,7 @@ class ScalarArray(Handle):
 
     def __setitem__(self, index: int, value: float) -> None:
         if self._holds(as_int(index)):
-            self.values[as_int(index)] = scalar(value, self.dtype)
+            self.values[as_int(index)] = number(value, self.dtype)
 
     def _holds(self, index: int) -> bool:
         if not 0 <= index < len(self):
@@ -44,6 +45,8 @@ class ScalarArray(Handle):
 def array(dtype: DataType, length_or_values: int | Sequence[float], fill_value: float | None = None) -> ScalarArray:
     if not isinstance(length_or_values, int):
         return ScalarArray(dtype, length_or_values)
+    if is_runtime(length_or_values):
+        not_portable("pyasc needs an array's length at compile time", "use a constant that is large enough").give()
     if length_or_values <= 0:
         raise ValueError(f"asc.array needs a length above 0, and gets {length_or_values}")
     return ScalarArray(dtype, [0 if fill_value is None else fill_value] * as_int(length_or_values))

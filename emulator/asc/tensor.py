@@ -11,7 +11,7 @@ from emulator.asc.expression import Arithmetic
 from emulator.asc.forms import call
 from emulator.asc.shape import ShapeInfo
 from emulator.checks.report import report, stop, unsupported
-from emulator.dialect.scalars import scalar
+from emulator.dialect.scalars import number, scalar
 from emulator.dialect.verdicts import miscompiled, not_portable
 from emulator.isa.dtype import DataType, int32, uint32, uint64
 from emulator.isa.execute import gather
@@ -119,7 +119,7 @@ class BaseTensor(Tensor):
         return scalar(element.peek(Layout.dense(self.dtype.numpy, 1)).item(), self.dtype)
 
     def _set(self, index: int, value: float) -> None:
-        stored = scalar(value, self.dtype)
+        stored = number(value, self.dtype)
         plain = int(stored) if self.dtype.is_int() else float(stored)
         element = self.view(as_int(index) * self.dtype.size)
         issue(set_value_instruction(self.memory.space, self.dtype), element, value=plain)

@@ -28,7 +28,7 @@ def check_block(view: View, arm: list[ast.stmt]) -> None:
             if bound[name] in body.facts.ran:
                 _check_rebinding(view, arm, name, before[name], bound[name])
     if isinstance(block, LOOPS):
-        outer = {name: outer_meaning(view, name) for name in bound if name not in view.scope.names}
+        outer = {name: outer_meaning(view, name) for name in bound.keys() - {*view.scope.names, *binds(block)}}
         _check_stale_reads(view, arm, outer)
         on_device = [name for name in carried if is_device_value(before[name])]
         _check_aliases(view, arm, on_device)
@@ -121,7 +121,7 @@ def _check_aliases(view: View, arm: list[ast.stmt], carried: list[str]) -> None:
 def _check_copies(view: View, arm: list[ast.stmt], carried: list[str]) -> None:
     """That replacement misses the values that go to the next pass, if they are bare copies as in `a, b = b, a`."""
     body, start, end = view.body, view.scope.names, Scope.after(view.body, arm[-1]).names
-    for name in carried:
+    for name in (name for name in carried if name in end):
         origin, site = end[name].origin, body.sites[end[name].place]
         source = body.facts.copies.get((end[name].place, name), origin[1])
         if origin[0] is view.node and origin[1] in binds(view.node):

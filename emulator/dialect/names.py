@@ -97,7 +97,7 @@ def _check_function(view: View, node: ast.Name | ast.Attribute) -> None:
     value = view.peek(node)
     if not callable(value) or isinstance(value, type | ModuleType) or is_ours(value):
         return
-    if isinstance(view.globals[root.id], ConstExpr):
+    if isinstance(view.globals[root.id], ConstExpr) or getattr(value, "__module__", "") == "typing":
         return
     name = spelling(node)
     if not isinstance(value, FunctionType) or in_library(value.__code__.co_filename):

@@ -12,6 +12,10 @@ from emulator.dialect.view import COMPARISONS, UNKNOWN, View, is_device_value, i
 from emulator.isa import dtype as dtypes
 
 BFLOAT16 = not_portable("pyasc 1.1.1 has no bfloat16", "use float16 or float32")
+F_STRING = miscompiled(
+    "pyasc fills in an f-string while it compiles, so it prints a placeholder for a run-time value",
+    r'pass the value to printf: asc.printf(r"n = %d\n", n)',
+)
 
 
 def check_operands(view: View) -> None:
@@ -52,6 +56,10 @@ def check_jit_operands(view: View) -> None:
             case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
                 if (first := view.guess(left)) and first.dtype not in (None, dtypes.int1):
                     _check_folded_bit(view, right)
+            case ast.Call(ast.Attribute(_, "printf"), [ast.JoinedStr(pieces), *_]):
+                guesses = [view.guess(each.value) for each in pieces if isinstance(each, ast.FormattedValue)]
+                if any(guess and guess.dtype for guess in guesses):
+                    F_STRING.give()
             case ast.Call(ast.Attribute(_, "set_value"), [_, value]):
                 _check_folded_bit(view, value)
             case ast.Call() if (conversion := view.conversion(part)) and conversion[1] is not dtypes.int1:

@@ -61,7 +61,7 @@ def changed(node: Any, **fields: Any) -> Any:
 
 
 def located(new: Node, node: ast.stmt | ast.expr | ast.excepthandler) -> Node:
-    """What we add is on a node's first line only: Python would put a method call on the last line of its range."""
+    """Put what is added for a node on its first line."""
     if not hasattr(new, "lineno"):
         new.lineno, new.end_lineno, new.col_offset, new.end_col_offset = node.lineno, node.lineno, 0, 0
     return new
@@ -136,7 +136,7 @@ class Rewriter:
                 value = self.operation("global_value", ast.Constant(name))
                 code.append(ast.If(self.operation("is_global", ast.Constant(name)), [store(name, value)], []))
         code += self.log(names, Action.ENTER)
-        code = [located(each, node) for each in code] + self.block(node.body)
+        code += self.block(node.body)
         return changed(node, body=[*code, located(self.leave(ast.Constant(None)), node.body[-1])])
 
     def block(self, nodes: list[ast.stmt]) -> list[ast.stmt]:
@@ -213,7 +213,8 @@ class Rewriter:
             case ast.Assert(test) if self.jit:
                 return [changed(node, test=self.operation("asserted", self.expression(test)))]
             case ast.AugAssign(ast.Name(name), op, value) if type(op) in BINARY:
-                return [store(name, self.binary(load(name), op, self.expression(value), "i")), *self.log([name])]
+                in_place = "" if self.jit else "i"  # To pyasc, `a += b` is `a = a + b`, even on a list.
+                return [store(name, self.binary(load(name), op, self.expression(value), in_place)), *self.log([name])]
         return [self.fields(node), *self.log(self.assigned(node))]
 
     def branch(self, node: ast.If) -> list[ast.stmt]:

@@ -191,9 +191,13 @@ def overflow(what: str, value: float, kind: Any, help: str) -> None:
 
 def number(value: Any, dtype: DataType) -> Any:
     """A number as a run-time scalar of a given type."""
+    if isinstance(value, Number) and value.dtype is dtype:
+        return value
     value = ConstExpr.unwrap(value)
-    if not isinstance(value, NUMBERS) or not isinstance(dtype, DataType):
-        raise TypeError(f"asc.number takes a number and a dtype, not {type(value).__name__} and {type(dtype).__name__}")
+    if not isinstance(dtype, DataType):
+        raise TypeError(f"asc.number takes a dtype such as asc.int32, not {type(dtype).__name__}")
+    if not isinstance(value, NUMBERS):
+        raise TypeError(f"a {type(value).__name__} is not a number, and cannot become {dtype.name}")
     kind = CLASSES[dtype]
     if is_runtime(value):
         check_cast(type(value), kind)

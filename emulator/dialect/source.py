@@ -62,6 +62,14 @@ class Constants:
         return self._objects.get(constant, constant) if isinstance(constant, str) else constant
 
 
+def _locate(node: ast.AST, line: int) -> None:
+    """Put each added node on its parent's first line. Python would put a method call on the last of a range."""
+    if "lineno" in node._attributes and not hasattr(node, "lineno"):
+        vars(node).update(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
+    for child in ast.iter_child_nodes(node):
+        _locate(child, getattr(node, "lineno", line))
+
+
 def compile_like(original: CodeType, tree: ast.FunctionDef, owner: str) -> CodeType:
     """Compile a function inside the same class and the same free variables as the original."""
     outer = f"def outer({', '.join(original.co_freevars)}):\n"
@@ -69,8 +77,9 @@ def compile_like(original: CodeType, tree: ast.FunctionDef, owner: str) -> CodeT
         outer += f" global {owner}\n"
     module: Any = ast.parse(f"{outer} class {owner}: pass")
     module.body[0].body[-1].body = [tree]
+    _locate(tree, tree.lineno)
     flags = original.co_flags & __future__.annotations.compiler_flag
-    code: CodeType = compile(ast.fix_missing_locations(module), original.co_filename, "exec", flags, dont_inherit=True)
+    code: CodeType = compile(module, original.co_filename, "exec", flags, dont_inherit=True)
     for _ in ("outer", "class", "function"):
         code = next(constant for constant in reversed(code.co_consts) if isinstance(constant, CodeType))
     return code

@@ -2,6 +2,7 @@
 
 import pytest
 
+from emulator import asc
 from emulator.dialect import judge
 from tests.dialect.probing import Probe, values_of
 from tests.support import KERNELS, run_file, run_source
@@ -123,3 +124,17 @@ def test_the_class_in_the_gallery_gets_notes_only():
     trace = run_file(KERNELS / "class_style.py", replayable=False)
     assert {finding.code for finding in trace.findings} == {"not-portable"}
     assert "no class under @asc.jit" in trace.findings[0].message
+
+
+def test_no_name_of_asc_counts_as_a_plain_function():
+    names = [*(f"asc.{name}" for name in asc.__all__), *(f"asc.adv.{name}" for name in asc.adv.__all__)]
+    assert len(names) > 200
+    trace = run_source(source_of("".join(f"{name}\n" for name in names if name != "asc.bfloat16")))
+    assert (trace.failure, trace.findings) == (None, [])
+
+
+def test_three_loops_may_share_an_index():
+    """The real front end takes some such kernels and crashes on others, so there is no verdict."""
+    loops = "".join(f"{'    ' * depth}for _ in range(2):\n" for depth in range(3))
+    trace = run_source(source_of(loops + "            out.set_value(0, out.get_value(0) + 1)\n"))
+    assert (trace.findings, values_of(trace)[0]) == ([], 8)
