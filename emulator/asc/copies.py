@@ -9,7 +9,7 @@ from emulator.asc.cube.copies import BIAS_BLOCK, DATA_COPY_FORMS, DATA_COPY_PAD_
 from emulator.asc.enums import TPosition
 from emulator.asc.forms import call
 from emulator.asc.tensor import BaseTensor, GlobalTensor, LocalTensor
-from emulator.checks.arguments import in_range, require_dtype, require_same_dtype, require_space
+from emulator.checks.arguments import in_range, require_dtype, require_same_dtype, require_space, whole_number
 from emulator.checks.report import report, stop
 from emulator.checks.unwritten import excuse
 from emulator.dialect.scalars import ConstExpr, plain, scalar
@@ -69,7 +69,7 @@ def fields(name: str, params: DataCopyParams | DataCopyExtParams) -> list[int]:
     """Rows, row length, source gap and target gap."""
     limits = (2097151, UINT32, UINT32) if isinstance(params, DataCopyExtParams) else (UINT16,) * 3
     return [
-        in_range(name, field, int(ConstExpr.unwrap(getattr(params, field))), 0, limit)
+        in_range(name, field, ConstExpr.unwrap(getattr(params, field)), 0, limit)
         for field, limit in zip(
             ("block_count", "block_len", "src_stride", "dst_stride"), (MAX_ROWS, *limits), strict=True
         )
@@ -149,9 +149,7 @@ def _padded_load(
     require_space("data_copy_pad", "dst", dst, Space.UB, Space.L1)
     rows, length, src_gap, dst_gap = padded_fields(dst, data_copy_params)
     left, right = (
-        in_range(
-            "data_copy_pad", side, int(getattr(pad_params, side)), 0, BLOCK // dst.dtype.size, "pad 32 bytes at most"
-        )
+        in_range("data_copy_pad", side, getattr(pad_params, side), 0, BLOCK // dst.dtype.size, "pad 32 bytes at most")
         for side in ("left_padding", "right_padding")
     )
     value = filler(pad_params, dst.dtype) if left or right else None
@@ -166,7 +164,9 @@ def _padded_load(
 def filler(params: DataCopyPadExtParams | DataCopyPadParams, dtype: DataType) -> Any:
     value = params.padding_value if params.is_pad else running.core.state(CopyModes).pad_value
     if isinstance(params, DataCopyPadParams) and params.is_pad:
-        return np.array([int(params.padding_value) % (1 << 64)], np.uint64).view(dtype.numpy)[0]
+        return np.array(
+            [whole_number("data_copy_pad", "padding_value", params.padding_value) % (1 << 64)], np.uint64
+        ).view(dtype.numpy)[0]
     return None if value is None else plain(scalar(value, dtype))
 
 

@@ -19,7 +19,7 @@ from emulator.dialect.scalars import ConstExpr, scalar
 from emulator.dialect.verdicts import not_portable
 from emulator.isa.copy import whole_blocks
 from emulator.isa.dtype import DataType, int32, uint32, uint64
-from emulator.isa.hardware import CAPACITY, Pipe, Space
+from emulator.isa.hardware import CAPACITY, L1_RESERVED, Pipe, Space
 from emulator.isa.sync import Buffer, InitBuffer
 from emulator.machine import flags
 from emulator.machine.core import running
@@ -69,6 +69,7 @@ class CoreMemory:
     def __init__(self) -> None:
         self.pipe: TPipe | None = None
         self.arenas = {space: Arena(space.name, 0, size) for space, size in CAPACITY.items()}
+        self.arenas[Space.L1].size -= L1_RESERVED
         self.names: dict[str, object] = {}
         self.automatic: dict[tuple[Any, ...], Buffer] = {}
 
@@ -146,8 +147,12 @@ class Allocator(Handle):
 
     init_buffer = call(_for_queue, _for_tbuf, _for_tbuf_by_len, name="init_buffer")
 
+    @call
     def init_buf_pool(self, buf_pool: "TBufPool", len: int = 0, share_buf: "TBufPool | None" = None) -> None:
-        name, size = running.core.state(CoreMemory).name_of(buf_pool), whole_blocks(as_int(ConstExpr.unwrap(len)))
+        name, size = (
+            running.core.state(CoreMemory).name_of(buf_pool),
+            whole_blocks(in_range("init_buf_pool", "len", len, 1, (1 << 32) - 1)),
+        )
         if share_buf is None:
             start = self.arena(buf_pool.space).take(name, 1, size)
         else:
@@ -185,6 +190,8 @@ class TPipe(Allocator):
     def init(self) -> None:
         running.core.reset_modes()
         self.reset()
+        if running.core.info.cube:
+            running.core.flags[Pipe.M, Pipe.MTE1].by_pipe = flags.PIPES_OWN
 
     def reset(self) -> None:
         super().reset()
@@ -195,10 +202,12 @@ class TPipe(Allocator):
         for event_flags in core.flags.values():
             event_flags.reserved = 0
         if core.info.cube:
-            core.flags[Pipe.M, Pipe.MTE1].reserved = 0b111
+            core.flags[Pipe.M, Pipe.MTE1].reserved = flags.PIPES_OWN
 
     def destroy(self) -> None:
         self.reset()
+        own = running.core.flags[Pipe.M, Pipe.MTE1]
+        own.reserved = own.by_pipe = 0
         flags.barrier(running.core, None)
 
     @call
@@ -273,7 +282,9 @@ class LocalTensorAuto(LocalTensor):
     """The compiler gives each of these in the source one buffer, and orders its uses."""
 
     def __init__(self, dtype: DataType, shape: int | Iterable[int]) -> None:
-        shape = ConstExpr.unwrap(shape)
+        dtype, shape = ConstExpr.unwrap(dtype), ConstExpr.unwrap(shape)
+        if not isinstance(dtype, DataType):
+            raise TypeError(f"LocalTensorAuto takes a dtype such as asc.half, not {type(dtype).__name__}")
         dims = [as_int(ConstExpr.unwrap(length)) for length in (shape if isinstance(shape, Iterable) else [shape])]
         size = whole_blocks(in_range("LocalTensorAuto", "shape", prod(dims), 1, (1 << 31) - 1) * dtype.size)
         memory = running.core.state(CoreMemory)

@@ -1,6 +1,7 @@
 """TQue, TQueBind and TBuf, as kernels see them."""
 
 from math import prod
+from numbers import Integral
 from operator import index as as_int
 from typing import Any
 
@@ -43,7 +44,7 @@ def event_between(src: TPosition, dst: TPosition) -> Event:
     return (Pipe.V, Pipe.V) if src is dst is TPosition.VECCALC else (Pipe.MTE2, Pipe.MTE3)
 
 
-def compile_time(name: str, value: int) -> int:
+def compile_time(name: str, value: Any) -> int:
     if is_runtime(value):
         not_portable(f"pyasc needs {name} at compile time", "use a constant, or an asc.ConstExpr parameter").give()
     return as_int(ConstExpr.unwrap(value))
@@ -202,7 +203,8 @@ class TBuf(Owner):
             tensor.shape_info = ShapeInfo(shape)
         return tensor
 
-    def get_with_offset(self, size: int, buf_offset: int, dtype: DataType) -> Any:
+    @call
+    def get_with_offset(self, size: int, buf_offset: Integral, dtype: DataType) -> Any:
         offset = compile_time("the offset of get_with_offset", buf_offset)
         if offset % BLOCK:
             stop(
@@ -210,7 +212,7 @@ class TBuf(Owner):
                 f"get_with_offset starts at byte {offset:,} of {self.name}, {offset % BLOCK} past a 32-byte boundary",
                 "the offset counts bytes, and must be a multiple of 32",
             )
-        return self._part("get_with_offset", dtype, offset, as_int(size))
+        return self._part("get_with_offset", dtype, offset, size)
 
     def alloc_tensor(self, dtype: DataType) -> Any:
         """In pyasc a TBuf inherits this, and Huawei's tests call it without `init_buffer`: that is address 0."""

@@ -7,10 +7,12 @@ from typing import Any
 
 from emulator.asc.enums import DataFormat
 from emulator.checks.report import report
-from emulator.dialect.scalars import is_runtime, number, scalar
+from emulator.dialect.scalars import ConstExpr, is_runtime, number, scalar
 from emulator.dialect.verdicts import not_portable
 from emulator.isa.dtype import DataType, int32, uint32
 from emulator.trace.values import Handle, snapshot
+
+MAX_LENGTH = 1 << 20  # Far more than the scalar unit's stack holds.
 
 
 class ScalarArray(Handle):
@@ -43,12 +45,15 @@ class ScalarArray(Handle):
 
 
 def array(dtype: DataType, length_or_values: int | Sequence[float], fill_value: float | None = None) -> ScalarArray:
+    dtype = ConstExpr.unwrap(dtype)
+    if not isinstance(dtype, DataType):
+        raise TypeError(f"asc.array takes a dtype such as asc.int32 first, not {type(dtype).__name__}")
     if not isinstance(length_or_values, int):
         return ScalarArray(dtype, length_or_values)
     if is_runtime(length_or_values):
         not_portable("pyasc needs an array's length at compile time", "use a constant that is large enough").give()
-    if length_or_values <= 0:
-        raise ValueError(f"asc.array needs a length above 0, and gets {length_or_values}")
+    if not 0 < length_or_values <= MAX_LENGTH:
+        raise ValueError(f"asc.array needs a length from 1 to {MAX_LENGTH:,}, and gets {length_or_values:,}")
     return ScalarArray(dtype, [0 if fill_value is None else fill_value] * as_int(length_or_values))
 
 

@@ -7,7 +7,7 @@ from emulator.checks.arguments import in_range
 from emulator.checks.report import report
 from emulator.dialect.verdicts import not_portable
 from emulator.isa.hardware import Pipe
-from emulator.isa.sync import Event, Sync
+from emulator.isa.sync import FIRST_RESERVED_ID, Event, Sync
 from emulator.machine import flags
 from emulator.machine.core import running
 from emulator.machine.cross_core import CrossCoreFlags
@@ -17,7 +17,6 @@ EVENTS: dict[HardEvent, Event] = {
     event: (Pipe[source], Pipe[target]) for event in HardEvent for source, target in [event.name.split("_")]
 }
 PIPES = {PipeID[f"PIPE_{pipe.name}"]: pipe for pipe in Pipe}
-FIRST_RESERVED_ID = 6
 SYNC_ALL_ID = 14
 
 
@@ -28,7 +27,8 @@ def flag_applies(name: str, event: Event, flag_id: int) -> bool:
     if not core.pipes.issuperset(event):
         wrong_core(core, Sync(name=name))
         return False
-    return in_range(name, "event_id", flag_id, 0, flags.FLAG_IDS - 1, "an event has the ids 0 to 7") == flag_id
+    in_range(name, "event_id", flag_id, 0, flags.FLAG_IDS - 1, "an event has the ids 0 to 7")
+    return 0 <= flag_id < flags.FLAG_IDS
 
 
 @call
@@ -40,8 +40,7 @@ def set_flag(event: HardEvent, event_id: int = 0) -> None:
         flags.barrier(core, pipes[0])
         return
     flags.set_flag(core, pipes, event_id)
-    lower = (1 << event_id) - 1
-    if FIRST_RESERVED_ID <= event_id < flags.FLAG_IDS and ~core.flags[pipes].taken & lower:
+    if event_id >= FIRST_RESERVED_ID and ~core.flags[pipes].taken & (1 << event_id) - 1:
         message = f"event id {event_id} is reserved for the system, and a flag of yours can collide with one of its"
         report("bad-parameter", message, "use an id from 0 to 5", severity="warning")
 

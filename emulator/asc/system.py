@@ -9,7 +9,7 @@ from emulator.asc.tensor import BaseTensor, GlobalAddress, GlobalTensor
 from emulator.dialect.scalars import scalar
 from emulator.dialect.verdicts import not_portable
 from emulator.isa.dtype import DataType, int1, int16, int32, int64, uint32
-from emulator.isa.hardware import BLOCK, CAPACITY, Space
+from emulator.isa.hardware import BLOCK, CAPACITY, L1_RESERVED, Space
 from emulator.isa.instruction import Instruction
 from emulator.isa.scalar import FLUSH
 from emulator.machine.core import running
@@ -28,7 +28,7 @@ class Property:
 
 DEFAULT_C0_SIZE = Property(BLOCK, int32)
 ONE_BLK_SIZE = Property(BLOCK, int16)
-TOTAL_L1_SIZE = Property(CAPACITY[Space.L1] - 128, int32)
+TOTAL_L1_SIZE = Property(CAPACITY[Space.L1] - L1_RESERVED, int32)
 TOTAL_L0C_SIZE = Property(CAPACITY[Space.L0C], int32)
 
 

@@ -10,6 +10,7 @@ from emulator.asc.enums import CacheMode, CacheRwMode, TPosition
 from emulator.asc.expression import Arithmetic
 from emulator.asc.forms import call
 from emulator.asc.shape import ShapeInfo
+from emulator.checks.arguments import check_narrowed, in_range
 from emulator.checks.report import report, stop, unsupported
 from emulator.dialect.scalars import number, scalar
 from emulator.dialect.verdicts import miscompiled, not_portable
@@ -121,6 +122,8 @@ class BaseTensor(Tensor):
     def _set(self, index: int, value: float) -> None:
         stored = number(value, self.dtype)
         plain = int(stored) if self.dtype.is_int() else float(stored)
+        if isinstance(plain, int) and isinstance(value, int) and plain != int(value):
+            check_narrowed("set_value", value, plain, self.dtype)
         element = self.view(as_int(index) * self.dtype.size)
         issue(set_value_instruction(self.memory.space, self.dtype), element, value=plain)
 
@@ -246,8 +249,9 @@ class LocalTensor(BaseTensor, Arithmetic):
     def set_size(self, size: int = 0) -> None:
         self.set_buffer_len(as_int(size) * self.dtype.size)
 
+    @call
     def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:
-        self.rebind(src.view(as_int(offset) * src.dtype.size, getattr(self, "dtype", None)))
+        self.rebind(src.view(offset * src.dtype.size, getattr(self, "dtype", None)))
 
     def get_user_tag(self) -> Any:
         return scalar(self.lease.tag if self.lease else self._tag, int32)
@@ -257,8 +261,10 @@ class LocalTensor(BaseTensor, Arithmetic):
         if self.lease:
             self.lease.tag = self._tag
 
+    @call
     def print(self, data_len: int) -> None:
-        print(*self.peek(Layout.dense(self.dtype.numpy, as_int(data_len))))
+        holds = max(self.end - self.address, 0) // self.dtype.size
+        print(*self.peek(Layout.dense(self.dtype.numpy, min(in_range("print", "data_len", data_len, 0, holds), holds))))
 
     def to_file(self, file_name: str) -> None:
         unsupported("LocalTensor.to_file")

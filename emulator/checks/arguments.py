@@ -1,6 +1,7 @@
 """`bad-parameter` and `bad-dtype`: what an instruction's fields can hold, and what it can work on."""
 
 from collections.abc import Collection
+from typing import Any
 
 from emulator.checks.report import report, stop
 from emulator.isa.dtype import DataType
@@ -8,15 +9,32 @@ from emulator.isa.hardware import Space
 from emulator.machine.memory import Tensor
 
 
-def in_range(call: str, name: str, value: int, low: int, high: int, help: str = "") -> int:
-    """Report a value that its field cannot hold. Returns the value that the emulator goes on with."""
-    if not low <= value <= high:
-        report(
-            "bad-parameter",
-            f"{call} gets {name} = {value:,}, and takes {low:,} to {high:,}",
-            help or f"keep {name} in that range, with several calls if need be",
-        )
-    return max(value, low)
+def whole_number(call: str, name: str, value: Any) -> int:
+    try:
+        return int(value)
+    except (TypeError, ValueError, OverflowError):
+        raise TypeError(f"{call} needs a whole number for {name}, and gets {value!r:.40}") from None
+
+
+def in_range(call: str, name: str, value: Any, low: int, high: int, help: str = "") -> int:
+    """Report a value that its field cannot hold. Returns what the emulator goes on with: the value, unless wild."""
+    whole = value if type(value) is int else whole_number(call, name, value)
+    if low <= whole <= high:
+        return whole
+    report(
+        "bad-parameter",
+        f"{call} gets {name} = {whole:,}, and takes {low:,} to {high:,}",
+        help or (f"keep {name} in that range" + (", with several calls if need be" if whole > high else "")),
+    )
+    return min(max(whole, low), 4 * high)
+
+
+def check_narrowed(call: str, value: Any, kept: int, dtype: DataType) -> None:
+    """An integer that went into an element. Bits that only change their sign are a pattern, and nothing is lost."""
+    bits = 8 * dtype.size
+    if kept != int(value) and not -(1 << bits - 1) <= int(value) < 0 and getattr(value, "bits", 64) > bits:
+        message = f"{call} stores {int(value):,} as {dtype}, where it wraps to {kept:,}"
+        report("integer-overflow", message, "use a wider type for the tensor, or say that you mean it with .cast")
 
 
 def require_dtype(call: str, dtype: DataType, accepted: Collection[DataType], help: str = "") -> None:

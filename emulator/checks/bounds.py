@@ -1,15 +1,29 @@
 """`misaligned` and `out-of-bounds`."""
 
 from emulator.checks.report import related, report, stop
-from emulator.isa.hardware import Space
+from emulator.isa.hardware import BLOCK, Pipe, Space
 from emulator.isa.instruction import Instruction, Transfer
 from emulator.machine.memory import Tensor
 from emulator.trace.finding import Bytes
 from emulator.trace.recorder import recorder
 
+FAR = 1 << 38  # Bytes. An offset beyond this is garbage, and cannot be recorded.
+PAIRS = "each repeat writes a value and its index, unless the order is ORDER_ONLY_VALUE"
+# Calls that write more than one might think.
+SIZES = {
+    "data_copy_pad": "block_len counts bytes, and each block takes a multiple of 32 in UB",
+    "brcb": "each repeat writes 8 blocks",
+    "whole_reduce_max": PAIRS,
+    "whole_reduce_min": PAIRS,
+}
+
 
 def check(instruction: Instruction, index: int, tensor: Tensor, step: int, core: str) -> None:
     operand = instruction.operands[index]
+    if abs(offset := tensor.address - tensor.memory.base) > FAR:
+        name = instruction.operand_name(index, recorder.site)
+        message = f"{name} starts at byte {offset:,} of {tensor.memory.name}, far outside it"
+        stop("out-of-bounds", message, "check how the offset is computed; it counts elements", step=step)
     if not operand.layout.count:
         return
     first = tensor.address + (0 if operand.layout.index is None else int(operand.layout.runs[0, 0]))
@@ -27,8 +41,8 @@ def misaligned(instruction: Instruction, index: int, tensor: Tensor, step: int) 
         "misaligned",
         f"{name} starts at byte {offset:,} of {memory.name}, {offset % align} past a {align}-byte boundary;"
         f" {instruction.name} needs it on one",
-        f"keep offsets to multiples of {elements} {tensor.dtype} elements and addresses to multiples of {align};"
-        " to shift data by less, load it again from GM, which needs no alignment",
+        f"keep offsets to multiples of {elements} {tensor.dtype} elements and addresses to multiples of {align}"
+        + ("; to shift data by less, load it again from GM, which needs no alignment" if align == BLOCK else ""),
         step=step,
     )
 
@@ -45,12 +59,18 @@ def out_of_bounds(instruction: Instruction, index: int, tensor: Tensor, first: i
         outside = first < memory.base or end > memory.base + len(memory.data)
         base, limit = (memory.base, len(memory.data)) if outside else (tensor.start, tensor.end - tensor.start)
         what = f"the array {memory.name}, which has" if outside else f"{name}, which set_global_buffer gave"
-        help = "check this core's offset and the last tile's length; data_copy_pad moves a tail exactly"
+        low, high = (first - base) // size, (end - base - 1) // size
+        if instruction.pipe is Pipe.S:
+            help = "check the index, which counts elements"
+        elif instruction.spaces - {Space.GM, Space.UB}:
+            help = "check this core's offset and the last tile's shape, which a Matmul takes from set_tail"
+        else:
+            help = "check this core's offset and the last tile's length; data_copy_pad moves a tail exactly"
         report(
             "out-of-bounds",
-            f"{instruction.name} {verb} elements {(first - base) // size:,} to {(end - base - 1) // size:,}"
+            f"{instruction.name} {verb} {f'elements {low:,} to {high:,}' if high > low else f'element {low:,}'}"
             f" of {what} {limit // size:,} {where}",
-            stride_help(instruction) if strided else help,
+            f"{help}; or check the strides: {stride_units(instruction)}" if strided else help,
             [] if outside else [related(tensor.origin, "its size is set here")],
             severity="error" if outside else "warning",  # The device does not use the declared size.
             step=step,
@@ -66,22 +86,41 @@ def out_of_bounds(instruction: Instruction, index: int, tensor: Tensor, first: i
             step=step,
         )
     holds, whole = max(tensor.end - tensor.address, 0), tensor.end - tensor.start
-    if first < tensor.start:
+    if instruction.pipe is Pipe.S:
+        at = (first - tensor.start) // size
+        message = f"{instruction.name} {verb} element {at:,} of {name}'s buffer, which has {whole // size:,} {where}"
+    elif first < tensor.start:
         message = f"{instruction.name} {verb} {name} from {tensor.start - first:,} bytes before its buffer {where}"
     else:
         amount = f"over a span of {extent:,} bytes" if strided else f"{extent:,} bytes"
         message = f"{instruction.name} {verb} {amount} {preposition} {name}, which holds {holds:,} {where}"
-    if strided:
-        help = stride_help(instruction)
-    elif tensor.owner and size > 1 and whole * size >= extent and tensor.address == tensor.start:
-        help = "init_buffer counts bytes: multiply the element count by the element size, or lower the count here"
+    if instruction.pipe is Pipe.S:
+        help = "check the index, which counts elements"
+    elif instruction.name.startswith("gather") and operand.layout.index is not None:
+        help = "check the offsets, which count bytes from the start of the source"
+    elif instruction.name in SIZES and operand.access.writes and not strided:
+        help = f"{SIZES[instruction.name]}: make the buffer at least {end - tensor.start:,} bytes"
+    elif strided:
+        help = f"check the strides: {stride_units(instruction)}"
+    elif (
+        tensor.owner and size > 1 and whole * size >= extent > (whole - BLOCK) * size and tensor.address == tensor.start
+    ):
+        help = f"init_buffer counts bytes, not elements: give it at least {extent:,}, or lower the count here"
     else:
         help = f"lower the count or the offset, or make the buffer at least {end - tensor.start:,} bytes"
     sized = f"gave {tensor.owner or 'it'} {whole:,} bytes, which is {whole // size:,} {tensor.dtype} elements"
     report("out-of-bounds", message, help, [related(tensor.origin, sized)], step=step, bytes=marked)
 
 
-def stride_help(instruction: Instruction) -> str:
-    if isinstance(instruction, Transfer):
-        return "check the strides: DataCopyParams counts gaps between blocks in 32-byte units, not in elements"
-    return "check the repeats and strides: strides count 32-byte blocks, from start to start"
+def stride_units(instruction: Instruction) -> str:
+    if not isinstance(instruction, Transfer):
+        return "they count 32-byte blocks, from start to start, in each of the repeats"
+    if instruction.pipe is Pipe.FIX:
+        return "dst_stride counts elements for ND and 32-byte blocks for NZ; src_stride is M, rounded up to 16"
+    if instruction.name.startswith("load_data"):
+        return "src_stride and dst_gap count 512-byte fractals"
+    if instruction.converts_layout:
+        return "they count elements on the ND side and 32-byte blocks on the NZ side, from start to start"
+    if instruction.name == "data_copy_pad":
+        return "they are the gaps between blocks, in bytes in GM and in 32-byte units in UB"
+    return "DataCopyParams counts gaps between blocks in 32-byte units, not in elements"

@@ -2,12 +2,18 @@
 
 A footprint is an operand at an address. A loop reuses a few of them many times, so bytes are compared once for each
 two footprints. Of two lists of steps only neighbours need an order, because a pipe's steps end in turn.
+Where thousands of different footprints overlap, `shadow` takes over.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from emulator.checks.shadow import READS, WRITES, shadow_pairs
+from emulator.isa.copy import ATOMICS
 from emulator.isa.execute import MAX_STRAY_BYTES
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import Operand
@@ -17,6 +23,8 @@ from emulator.trace.accesses import Accesses
 from emulator.trace.model import Launch, gm_array
 
 SPACE_SHIFT = 34  # Sets the on-chip memories apart, below GM's addresses.
+# A stretch of memory is crowded when it would give more than so many pairs for each access, beyond a few.
+CROWDED, FEW_PAIRS = 32, 50_000
 
 
 @dataclass(frozen=True)
@@ -40,11 +48,61 @@ class Footprints:
     """Columns with a row per footprint. In GM, each core has its own."""
 
     operand: Array
-    address: Array
+    origin: Array  # The address, with the memories set apart.
+    span: Array
+    uses: Array
     core: Array
     pipe: Array
     writes: Array
     in_gm: Array
+    atomic: Array  # 0, or the number of the mode.
+    party: Array  # The members of one never race with each other; -1 is none.
+
+    @classmethod
+    def of(cls, launch: Launch, first_uses: Accesses, uses: Array) -> "Footprints":
+        step, operand, operands = first_uses.step, first_uses.operand, first_uses.operands
+        space = np.array([each.space for each in operands], np.int64)[operand]
+        span = np.array([min(each.layout.span, 1 << SPACE_SHIFT) for each in operands], np.int64)[operand]
+        writes = np.array([each.access.writes for each in operands], bool)[operand]
+        pipe, in_gm = launch.pipe[step], space == Space.GM
+        atomic = launch.column(lambda each: ("", *ATOMICS).index(each.atomic or ""), np.int8)[step] * in_gm
+        in_order = (pipe == Pipe.S) | ((launch.auto_sync or launch.insert_sync) & (pipe == Pipe.V))
+        party = np.where(atomic > 0, len(Pipe) + atomic, np.where(in_order & ~in_gm, pipe.astype(np.int64), -1))
+        origin = first_uses.address + (space << SPACE_SHIFT)
+        return cls(operand, origin, span, uses, launch.core[step], pipe, writes, in_gm, atomic, party)
+
+    @cached_property
+    def cached(self) -> Array:
+        cached: Array = self.in_gm & (self.pipe == Pipe.S)
+        return cached
+
+    @cached_property
+    def by_lines(self) -> Array:
+        """The scalar unit writes GM by whole cache lines."""
+        by_lines: Array = self.cached & self.writes
+        return by_lines
+
+    def lined(self, owner: Array, start: Array, end: Array) -> tuple[Array, Array]:
+        lines = self.by_lines[owner]
+        return np.where(lines, start & -CACHE_LINE, start), np.where(lines, -(-end & -CACHE_LINE), end)
+
+    def may_conflict(self, one: Array, other: Array) -> Array:
+        """For footprints that share a byte or a written cache line."""
+        start, end = self.origin, self.origin + self.span
+        same_core = self.core[one] == self.core[other]
+        keep: Array = (start[one] < end[other]) & (start[other] < end[one])
+        keep |= ~same_core & self.writes[one] & self.writes[other]
+        keep &= ~(same_core & self.cached[one] & self.cached[other])
+        keep &= (self.party[one] != self.party[other]) | (self.party[one] < 0)
+        return keep
+
+
+class Runs(NamedTuple):
+    """The footprints' pieces, by their start."""
+
+    owner: Array
+    low: Array
+    high: Array
 
 
 def conflicts(launch: Launch) -> Conflicts:
@@ -56,18 +114,19 @@ def conflicts(launch: Launch) -> Conflicts:
     accesses, kind, core, in_gm = accesses.where(order), kind[order], core[order], in_gm[order]
     new = np.ones(len(order), bool)
     new[1:] = (kind[1:] != kind[:-1]) | (accesses.address[1:] != accesses.address[:-1])
-    first = np.flatnonzero(new)
+    first, footprint = np.flatnonzero(new), np.cumsum(new) - 1
     counts = np.diff(first, append=len(order))
-    operand = accesses.operand[first]
-    writes = np.array([each.access.writes for each in accesses.operands], bool)[operand]
-    pipe = launch.pipe[accesses.step[first]]
-    prints = Footprints(operand, accesses.address[first], core[first], pipe, writes, in_gm[first])
-    one, other = _overlapping(launch, accesses.operands, prints)
+    prints = Footprints.of(launch, accesses.where(first), counts)
+    runs = _runs(accesses.operands, prints)
+    crowd = _crowds(prints, runs)
+    one, other = _overlapping(prints, Runs(*(column[crowd[runs.owner] < 0] for column in runs)))
+    keep = prints.may_conflict(one, other) & (crowd[one] < 0)
+    one, other = one[keep], other[keep]
 
     # Walk the shorter list of each two, and look up its neighbours in the longer one, on the same core unless in GM.
     swap = counts[one] > counts[other]
     one, other = np.where(swap, other, one), np.where(swap, one, other)
-    group = (np.cumsum(new) - 1) * len(launch.cores) + np.where(in_gm, 0, core)
+    group = footprint * len(launch.cores) + np.where(in_gm, 0, core)
     key = group * (len(launch) + 1) + accesses.step
     rows = ranges(first[one], counts[one])
     wanted = group[rows] + np.repeat(other - one, counts[one]) * len(launch.cores)
@@ -77,8 +136,10 @@ def conflicts(launch: Launch) -> Conflicts:
     group = np.append(group, -1)
     has_before, has_after = group[before] == wanted, group[after] == wanted
     has_after &= wanted != group[rows]  # Within one list, each two are found from the later.
-    earlier = np.concatenate([before[has_before], rows[has_after]])
-    return Conflicts(accesses, earlier, np.concatenate([rows[has_before], after[has_after]]))
+    found = [before[has_before], rows[has_before]], [rows[has_after], after[has_after]]
+    return Conflicts(
+        accesses, *np.concatenate([*found, _in_crowds(launch, accesses, prints, footprint, crowd)], axis=1)
+    )
 
 
 def _contested(launch: Launch) -> Accesses:
@@ -92,43 +153,74 @@ def _contested(launch: Launch) -> Accesses:
     return accesses.where(sane & (~in_gm | np.isin(array, np.unique(array[in_gm & writes]))))
 
 
-def _overlapping(launch: Launch, operands: list[Operand], prints: Footprints) -> tuple[Array, Array]:
-    """Each two footprints that share a byte, one of which is written, unless their pipe always orders them."""
+def _runs(operands: list[Operand], prints: Footprints) -> Runs:
+    """Leaves out those that touch no other."""
     used, index = np.unique(prints.operand, return_inverse=True)
     runs = [operands[each].layout.runs for each in used]
     lengths = np.array([len(each) for each in runs], np.int64)
     owner = np.repeat(np.arange(len(index)), lengths[index])
-    space = np.array([operands[each].space for each in used], np.int64)[index]
     table = np.concatenate([np.zeros((0, 2), np.int64), *runs])
-    origin = prints.address + (space << SPACE_SHIFT)
-    start, end = (table[ranges((np.cumsum(lengths) - lengths)[index], lengths[index])] + origin[owner, None]).T
-    # The scalar unit writes GM by whole cache lines.
-    lined = (prints.in_gm & prints.writes & (prints.pipe == Pipe.S))[owner]
-    low = np.where(lined, start & -CACHE_LINE, start)
-    high = np.where(lined, -(-end & -CACHE_LINE), end)
+    rows = ranges((np.cumsum(lengths) - lengths)[index], lengths[index])
+    low, high = prints.lined(owner, *(table[rows, side] + prints.origin[owner] for side in (0, 1)))
+    order = np.argsort(low, kind="stable")
+    owner, low, high = owner[order], low[order], high[order]
+    touches = np.zeros(len(low) + 1, bool)
+    touches[1:-1] = low[1:] < np.maximum.accumulate(high)[:-1]
+    keep = touches[:-1] | touches[1:]
+    return Runs(owner[keep], low[keep], high[keep])
 
-    # On the chip, these pipes keep their own steps in order. Comparing by pipe keeps those pairs from being made.
-    vector_only = launch.auto_sync or launch.insert_sync
-    ordered = ~prints.in_gm & ((prints.pipe == Pipe.S) | (vector_only & (prints.pipe == Pipe.V)))
-    party = np.where(ordered, prints.pipe, -1)[owner]
+
+def _candidates(prints: Footprints, runs: Runs) -> Iterator[tuple[Array, Array, Array, Array]]:
+    """Outer runs, inner ones, and for each outer one the first and the number of inner ones that start inside it."""
+    party, writes = prints.party[runs.owner], prints.writes[runs.owner]
+    for each in np.unique(party):  # Comparing by party keeps the pairs within one from being made.
+        written, others = np.flatnonzero(writes & (party == each)), np.flatnonzero((party != each) | (each < 0))
+        for outer, inner in ((written, others), (others, written)):
+            first = np.searchsorted(runs.low[inner], runs.low[outer])
+            yield outer, inner, first, np.searchsorted(runs.low[inner], runs.high[outer]) - first
+
+
+def _crowds(prints: Footprints, runs: Runs) -> Array:
+    """Per footprint: the number of its stretch of memory if that is crowded, or else -1."""
+    low, high = prints.lined(np.arange(len(prints.origin)), prints.origin, prints.origin + prints.span)
+    order = np.argsort(low, kind="stable")
+    stretch = np.zeros(len(order), np.int64)
+    stretch[order[1:]] = np.cumsum(low[order][1:] >= np.maximum.accumulate(high[order])[:-1])
+    pieces = np.bincount(runs.owner, minlength=len(order))
+    work = np.zeros(len(order))
+    for outer, _, _, counts in _candidates(prints, runs):
+        owner = runs.owner[outer]
+        work += np.bincount(stretch[owner], counts * np.maximum(prints.uses[owner] / pieces[owner], 1), len(order))
+    size = np.bincount(stretch, prints.uses + pieces, len(order))
+    return np.where((work > CROWDED * size + FEW_PAIRS)[stretch], stretch, -1)
+
+
+def _overlapping(prints: Footprints, runs: Runs) -> tuple[Array, Array]:
+    """Each two footprints that may conflict. One that is used again is paired with itself."""
+    found = [np.zeros(0, np.int64)]
+    for outer, inner, first, counts in _candidates(prints, runs):
+        one, other = runs.owner[np.repeat(outer, counts)], runs.owner[inner[ranges(first, counts)]]
+        found.append((np.minimum(one, other) * len(prints.origin) + np.maximum(one, other))[one != other])
+    one, other = np.divmod(np.unique(np.concatenate(found)), max(len(prints.origin), 1))
+    again = np.flatnonzero(prints.writes & (prints.uses > 1))
+    return np.append(one, again), np.append(other, again)
+
+
+def _in_crowds(launch: Launch, accesses: Accesses, prints: Footprints, footprint: Array, crowd: Array) -> Array:
+    """Pairs of rows, for the footprints of crowded stretches."""
+    rows = np.flatnonzero(crowd[footprint] >= 0)
+    core = launch.core[accesses.step[rows]].astype(np.int64)
+    memory = crowd[footprint[rows]] * len(launch.cores) + np.where(prints.in_gm[footprint[rows]], 0, core)
+    kinds = np.where(prints.atomic > 0, READS + prints.atomic, np.where(prints.writes, WRITES, READS))
+    # A step's reads go before its writes.
+    order = np.lexsort((prints.writes[footprint[rows]], accesses.step[rows], memory))
     found = [np.zeros((2, 0), np.int64)]
-    for each in np.unique(party):
-        written = np.flatnonzero(prints.writes[owner] & (party == each))
-        others = np.flatnonzero((party != each) | (each < 0))
-        found += [_starting_within(written, others, low, high), _starting_within(others, written, low, high)]
-    a, b = np.concatenate(found, axis=1)
-    one, other = owner[a], owner[b]
-    same_core = prints.core[one] == prints.core[other]
-    exact = (start[a] < end[b]) & (start[b] < end[a])
-    keep = exact | (~same_core & prints.writes[one] & prints.writes[other])
-    keep &= ~(prints.in_gm[one] & same_core & (prints.pipe[one] == Pipe.S) & (prints.pipe[other] == Pipe.S))
-    pairs = np.unique(np.minimum(one, other)[keep] * len(index) + np.maximum(one, other)[keep])
-    return np.divmod(pairs, max(len(index), 1))
-
-
-def _starting_within(outer: Array, inner: Array, low: Array, high: Array) -> Array:
-    """Pairs of an outer run, and an inner one that starts inside it."""
-    inner = inner[np.argsort(low[inner], kind="stable")]
-    first = np.searchsorted(low[inner], low[outer])
-    counts = np.searchsorted(low[inner], high[outer]) - first
-    return np.stack([np.repeat(outer, counts), inner[ranges(first, counts)]])
+    for its in np.split(order, np.flatnonzero(np.diff(memory[order])) + 1) if len(rows) else ():
+        its_rows, its_prints = rows[its], footprint[rows[its]]
+        used, index = np.unique(its_prints, return_inverse=True)
+        runs = [accesses.operands[prints.operand[each]].layout.runs + prints.origin[each] for each in used]
+        runs = [np.stack(prints.lined(each, *run.T), axis=1) for each, run in zip(used, runs, strict=True)]
+        lane = core[its] * len(Pipe) + prints.pipe[its_prints]
+        found.append(its_rows[shadow_pairs(runs, index, kinds[its_prints], lane)])
+    pairs = np.concatenate(found, axis=1)
+    return pairs[:, (accesses.step[pairs[0]] != accesses.step[pairs[1]]) & prints.may_conflict(*footprint[pairs])]

@@ -4,24 +4,49 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from emulator.checks.bounds import stride_units
 from emulator.isa.hardware import REPEAT
-from emulator.isa.instruction import Access, Operand, VectorInstruction
-from emulator.isa.layout import Array, Layout
+from emulator.isa.instruction import Access, Instruction, Operand, Transfer, VectorInstruction
+from emulator.isa.layout import Array, Layout, common_runs
 from emulator.trace.finding import Bytes, Finding
 from emulator.trace.model import Launch
 
 # These may accumulate into their second source, when its repeat stride or the target's is 0.
 ACCUMULATING = ("add", "sub", "mul", "max", "min", "add_relu", "sub_relu")
+MAX_BYTES = 1 << 20  # Larger operands are out of bounds.
 
 
 def overlaps(launch: Launch, so_far: list[Finding]) -> Iterator[Finding]:
     """An operand that runs past its buffer into the next one has been reported for that."""
     explained = {(finding.file, finding.line) for finding in so_far if finding.code == "out-of-bounds"}
-    return (finding for finding in _all_overlaps(launch) if (finding.file, finding.line) not in explained)
+    found = (*_all_overlaps(launch), *_folded_rows(launch))
+    return (finding for finding in found if (finding.file, finding.line) not in explained)
+
+
+def _folded_rows(launch: Launch) -> Iterator[Finding]:
+    """A transfer whose target strides are so small that it writes over its own rows."""
+
+    def folds(instruction: Instruction) -> bool:
+        if not isinstance(instruction, Transfer) or instruction.atomic:
+            return False
+        layout = instruction.operands[0].layout
+        return 0 < layout.nbytes <= MAX_BYTES and layout.nbytes > np.diff(layout.runs).sum()
+
+    steps = np.flatnonzero(launch.column(folds, bool))
+    for _, first, count in zip(*np.unique(launch.site[steps], return_index=True, return_counts=True), strict=True):
+        step = int(steps[first])
+        instruction, site = launch.instruction_at(step), launch.site_at(step)
+        message = f"{instruction.name} writes some of its rows in {instruction.operand_name(0, site)} over each other"
+        help = f"raise the target's strides: {stride_units(instruction)}"
+        yield Finding(
+            "bad-parameter", "error", message, help, site.file, site.line, count=int(count), step=step, met=step
+        )
 
 
 def _all_overlaps(launch: Launch) -> Iterator[Finding]:
-    vector = np.flatnonzero(launch.column(lambda each: getattr(each, "lockstep", False), bool))
+    vector = np.flatnonzero(
+        launch.column(lambda each: isinstance(each, VectorInstruction) and (each.lockstep or each.disjoint), bool)
+    )
     vector = vector[np.argsort(launch.instruction[vector], kind="stable")]
     ids, first = np.unique(launch.instruction[vector], return_index=True)
     for number, steps in zip(ids, np.split(vector, first[1:]), strict=False):
@@ -31,14 +56,27 @@ def _all_overlaps(launch: Launch) -> Iterator[Finding]:
         for index, source in enumerate(instruction.operands):
             if source.access is not Access.READ or source.space is not target.space:
                 continue
-            if index == 2 and instruction.name in ACCUMULATING and 0 in (source.repeat_stride, target.repeat_stride):
+            if _exempt(instruction, index):
                 continue
             shift = launch.addresses[at + index] - launch.addresses[at]
             for each in np.unique(shift[(shift < target.layout.span) & (-shift < source.layout.span)]):
-                if problem := _problem(target, source, int(each)):
+                if problem := (_problem if instruction.lockstep else _shared)(target, source, int(each)):
                     guilty = steps[shift == each]
                     for site in np.unique(launch.site[guilty]):
                         yield _finding(launch, guilty[launch.site[guilty] == site], index, problem)
+
+
+def _exempt(instruction: VectorInstruction, index: int) -> bool:
+    target, source = instruction.operands[0], instruction.operands[index]
+    if instruction.name in ACCUMULATING and target.layout.dtype != np.int16:
+        return index == 2 and 0 in (source.repeat_stride, target.repeat_stride)
+    return source.name in ("sel_mask", "src_offset", "offset")  # The documentation is silent on these tables.
+
+
+def _shared(target: Operand, source: Operand, shift: int) -> str:
+    if max(target.layout.nbytes, source.layout.nbytes) > MAX_BYTES:
+        return ""
+    return "this call cannot work in place" if len(common_runs(target.layout.runs, source.layout.runs + shift)) else ""
 
 
 def _cells(layout: Layout, shift: int, lanes: int, unit: int) -> tuple[Array, Array]:
@@ -54,22 +92,26 @@ def _problem(target: Operand, source: Operand, shift: int) -> str:
     to, of = target.layout, source.layout
     if not shift and (to.shape, to.strides) == (of.shape, of.strides) and to.nbytes == to.span:
         return ""
-    if not to.count or not of.count or max(to.nbytes, of.nbytes) > 1 << 20:
+    if not to.count or not of.count or max(to.nbytes, of.nbytes) > MAX_BYTES:
         return ""
     sizes = to.dtype.itemsize, of.dtype.itemsize
     lanes = REPEAT // max(sizes)
-    # A result of packed bits has fewer elements than its source.
-    written, writer = _cells(to, 0, max(lanes * to.count // of.count, 1), min(sizes))
     read, reader = _cells(of, shift, lanes, min(sizes))
+    reduces = to.count != of.count
+    written, writer = _cells(to, 0, -(-to.count // int(reader[-1] + 1)) if reduces else lanes, min(sizes))
     cells, first = np.unique(written, return_index=True)
     place = np.searchsorted(cells, read) % len(cells)
     stale = np.flatnonzero((cells[place] == read) & (writer[first[place]] < reader))
     if len(stale):
         return f"repeat {reader[stale[0]]} reads what repeat {writer[first[place[stale[0]]]]} has already written"
+    if reduces:  # Its few results may land anywhere in what has been read.
+        return ""
     width = int(max(written.max(), read.max()) - min(written.min(), read.min())) + 1
     for repeat in np.unique(reader[np.isin(reader * width + read, writer * width + written)]):
         mine, theirs = written[writer == repeat], read[reader == repeat]
-        if mine[0] != theirs[0] or (len(mine) == len(theirs) and not np.array_equal(mine, theirs)):
+        # Between two widths, the narrow side lies at the start of a source, or at the end of a target.
+        widens, narrows = sizes[0] > sizes[1], sizes[0] < sizes[1]
+        if mine[-1] > theirs[-1] if widens else mine[0] != theirs[0] if narrows else not np.array_equal(mine, theirs):
             return f"in repeat {repeat} they share some bytes without being the same ones"
     return ""
 

@@ -13,9 +13,10 @@ from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import CubeInstruction, Instruction
 from emulator.isa.layout import Array, common_runs
 from emulator.isa.scalar import CACHE_LINE
-from emulator.isa.sync import QueueCall
+from emulator.isa.sync import FIRST_RESERVED_ID, InitBuffer, QueueCall, Sync
 from emulator.trace.finding import Bytes, Finding, Severity
 from emulator.trace.model import Launch, gm_array
+from emulator.trace.served import callers, requests
 
 CAUSES = ("out-of-bounds", "use-after-free", "queue-misuse")  # A race on such a line is only a consequence.
 SMALL_MMAD = 10  # Fractals of C. Two products into a smaller one need a barrier.
@@ -44,7 +45,7 @@ class End:
 
     @property
     def core(self) -> str:
-        return self.launch.core_name(self.launch.core[self.step])
+        return self.launch.core_name(callers(self.launch)[self.step])
 
     @property
     def writes(self) -> bool:
@@ -73,6 +74,14 @@ def races(
             here = np.array([(site.file, site.line) == (cause.file, cause.line) for site in launch.sites], bool)
             racing &= ~((here[launch.site[earlier]] | here[launch.site[later]]) & (later + 1 >= cause.met))
     crosses = launch.core[earlier] != launch.core[later]
+    if racing.any():
+        # A cube core takes the requests of its two vector cores in any order.
+        in_gm = np.array([each.space is Space.GM for each in pairs.accesses.operands], bool)[pairs.accesses.operand]
+        crosses |= in_gm[pairs.later] & (callers(launch)[earlier] != callers(launch)[later])
+        # Where the cores race anyway, a barrier between one core's stores is beside the point.
+        places = launch.site[earlier].astype(np.int64) * len(launch.sites) + launch.site[later]
+        same_pipe = racing & ~crosses & (launch.pipe[earlier] == launch.pipe[later])
+        racing[same_pipe] = ~np.isin(places[same_pipe], places[racing & crosses])
     kinds: list[tuple[Array, Callable[[list[tuple[End, End]]], Finding]]] = [
         (_causes(order, np.flatnonzero(racing & ~crosses), earlier, later), lambda ends: _race(*ends[0])),
         (np.flatnonzero(racing & crosses), lambda ends: _cross_core_race(ends, changes)),
@@ -94,13 +103,11 @@ def _ordered_by_hardware(launch: Launch, earlier: Array, later: Array) -> Array:
     def is_large_product(each: Instruction) -> bool:
         return isinstance(each, CubeInstruction) and -(-each.m // 16) * -(-each.n // 16) >= SMALL_MMAD
 
-    atomic = launch.column(lambda each: ("", "add", "max", "min").index(each.atomic or ""), np.int8)
     on_vector = ~np.array([core.cube for core in launch.cores])[launch.core[later]]
-    own = (launch.pipe[earlier] == Pipe.S) & on_vector & (launch.auto_sync or launch.insert_sync)
+    own: Array = (launch.pipe[earlier] == Pipe.S) & on_vector & (launch.auto_sync or launch.insert_sync)
     own |= (launch.pipe[later] == Pipe.M) & launch.column(is_large_product, bool)[earlier]
     own &= launch.core[earlier] == launch.core[later]
-    ordered: Array = own | ((atomic[earlier] > 0) & (atomic[earlier] == atomic[later]))
-    return ordered
+    return own
 
 
 def _causes(order: Order, rows: Array, earlier: Array, later: Array) -> Array:
@@ -154,8 +161,7 @@ def _race(first: End, second: End) -> Finding:
         help = f"put asc.pipe_barrier(asc.PipeID.PIPE_{first.pipe}) between the two"
         severity = "error" if first.instruction.pipe in (Pipe.V, Pipe.M) else "warning"
     else:
-        event = f"asc.HardEvent.{first.pipe}_{second.pipe}"
-        help = f"put asc.set_flag({event}, 0) and asc.wait_flag({event}, 0) before this line"
+        help = _flag_advice(first, second)
         if launch.insert_sync:
             help = "insert_sync deletes flags and orders only queue and LocalTensorAuto tensors: use one of those"
         elif advice := _queue_advice(first, second, space, int(shared[0, 0])):
@@ -163,14 +169,31 @@ def _race(first: End, second: End) -> Finding:
     return _finding("race", severity, message, help, first, second, f"{first.deed} on {first.pipe} here")
 
 
+def _flag_advice(first: End, second: End) -> str:
+    """With an id that collides with none of the kernel's own."""
+    pipes, event = (first.instruction.pipe, second.instruction.pipe), f"asc.HardEvent.{first.pipe}_{second.pipe}"
+    calls = first.launch.instructions
+    if any(isinstance(each, InitBuffer) for each in calls):
+        pair = f"asc.set_flag({event}, e) and asc.wait_flag({event}, e)"
+        return f"put {pair} before this line, after e = asc.get_tpipe_ptr().fetch_event_id({event})"
+    used = {each.flag_id for each in calls if isinstance(each, Sync) and each.event == pipes}
+    flag_id = next((each for each in range(FIRST_RESERVED_ID) if each not in used), 0)
+    return f"put asc.set_flag({event}, {flag_id}) and asc.wait_flag({event}, {flag_id}) before this line"
+
+
 def _queue_advice(first: End, second: End, space: Space, address: int) -> str:
-    for call in first.launch.instructions:
-        if isinstance(call, QueueCall) and call.event and call.name == "alloc_tensor":
+    launch = first.launch
+    allocs = np.flatnonzero(launch.column(lambda each: each.name == "alloc_tensor", bool)[: second.step])
+    allocs = allocs[launch.core[allocs] == launch.core[second.step]][::-1]
+    for number in dict.fromkeys(launch.instruction[allocs].tolist()):  # The latest first: pools reuse addresses.
+        if isinstance(call := launch.instructions[number], QueueCall) and call.event:
             buffer, forward = call.buffer, call.event[::-1]
             if buffer.space is space and buffer.address <= address < buffer.address + buffer.size:
                 if forward == (first.instruction.pipe, second.instruction.pipe):
                     return f"pass the tensor through {buffer.owner}.enque and {buffer.owner}.deque in between"
                 if call.event == (first.instruction.pipe, second.instruction.pipe):
+                    if (allocs[launch.instruction[allocs] == number] > first.step).any():
+                        return ""  # The first access was through another owner of these bytes.
                     return f"call {buffer.owner}.free_tensor and {buffer.owner}.alloc_tensor in between"
                 pipes = f"{forward[0].name} with {forward[1].name}"
                 return f"use another queue, as {buffer.owner} is {buffer.position} and orders only {pipes}"
@@ -202,12 +225,27 @@ def _cross_core_race(ends: list[tuple[End, End]], changes: dict[int, tuple[int, 
         does = ("also " if first.writes == second.writes else "") + ("writes" if first.writes else "reads")
         message = f"{second.deed} on {second.core}: {elements} of {array.name}, which {other} {does}"
         message += ", with nothing to order the two" if harmful else "; the values are equal, so the work is repeated"
-        if first.writes and second.writes:
-            help = "give each core its own range (data_copy_pad stores a tail exactly), or sum with set_atomic_add"
-        else:
-            help = "put asc.sync_all(), or a cross-core flag that follows the first access's pipe, between the two"
+        help = _cross_core_advice(first, second)
     note = f"{first.deed} on {first.core} here"
     return _finding("cross-core-race", "error" if harmful else "warning", message, help, first, second, note)
+
+
+def _cross_core_advice(first: End, second: End) -> str:
+    launch = first.launch
+    on_cube = [launch.cores[callers(launch)[end.step]].cube for end in (first, second)]
+    served = requests(launch)[first.step] >= 0
+    if first.writes and second.writes and bool(first.instruction.atomic) == bool(second.instruction.atomic):
+        if served:
+            return "give each vector core its own block of C, or sum with en_atomic=1"
+        return "give each core its own range (data_copy_pad stores a tail exactly), or sum with set_atomic_add"
+    if served and first.core == second.core:
+        return "wait for the Matmul first, with sync=True or wait_iterate_all()"
+    if not any(on_cube):
+        return "put asc.sync_all() between the two, where every vector core reaches it"
+    return (
+        f"follow the access that must come first with asc.cross_core_set_flag(id, {0 if all(on_cube) else 2}, pipe),"
+        f" naming its pipe (here PIPE_{first.pipe} or PIPE_{second.pipe}), and wait for that flag before the other"
+    )
 
 
 def _cache_race(first: End, second: End, written_back: bool) -> Finding:

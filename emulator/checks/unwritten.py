@@ -11,15 +11,16 @@ import numpy as np
 from emulator.checks.report import related, report
 from emulator.isa.execute import MAX_STRAY_BYTES, gather, scatter
 from emulator.isa.hardware import Pipe, Space
-from emulator.isa.instruction import Access, Instruction
+from emulator.isa.instruction import UNWRITTEN, Access, Instruction
 from emulator.isa.layout import Array, Layout
-from emulator.machine.memory import UNWRITTEN, Memory, Tensor
+from emulator.machine.memory import Memory, Tensor
 from emulator.trace.finding import Bytes
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 
 MAX_MARK = 255
 HELP = "write it first, with asc.duplicate or a copy, or leave those elements out of the count or mask"
+MMAD_HELP = "pass cmatrix_init_val=True to the first mmad into each tile of C"
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Origins:
             offsets, size = instruction.operands[index].layout.offsets()[fresh], tensor.dtype.size
             low, high = int(offsets.min()), int(offsets.max())
             name = instruction.operand_name(index, recorder.site)
-            which = f"elements {low // size:,} to {high // size:,} of {name}" if high > low else name
+            which = f"elements {low // size:,} to {high // size:,} of {name}" if high > low else f"an element of {name}"
             message = f"{instruction.name} reads {which}, which nothing has written"
             marked = Bytes(tensor.space, tensor.address + low, tensor.address + high + size)
             self.by_mark[mark] = Origin(recorder.site, step, message, marked)
@@ -70,7 +71,8 @@ class Origins:
         origin = self.by_mark[mark]
         notes = [] if origin.site is site else [related(site, f"what is computed from it {outcome} here", step)]
         message = origin.message if notes else f"{origin.message}; that {outcome}"
-        report("uninitialized", message, HELP, notes, site=origin.site, step=origin.step, bytes=origin.bytes).met = step
+        help = MMAD_HELP if origin.bytes.space is Space.L0C and message.startswith("mmad") else HELP
+        report("uninitialized", message, help, notes, site=origin.site, step=origin.step, bytes=origin.bytes).met = step
 
 
 def track(origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...], step: int) -> None:
@@ -88,10 +90,11 @@ def track(origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...
                 read_back = origins.read_back.setdefault(tensor.memory, np.zeros(len(tensor.memory.data), np.uint8))
                 fill(read_back, tensor.address - tensor.memory.base, operand.layout, 1)
             sources[index] = marks
-    if sources:
+    if sources or instruction.arbitrary:
         spread(origins, instruction, tensors, sources, step)
+        return
     for operand, tensor in zip(operands, tensors, strict=True):
-        if tensor.memory.marks is not None and operand.access.writes and not sources:
+        if tensor.memory.marks is not None and operand.access.writes:
             fill(mark_bytes(tensor.memory), tensor.address - tensor.memory.base, operand.layout, 0)
 
 

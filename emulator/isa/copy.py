@@ -9,7 +9,7 @@ import numpy as np
 from emulator.isa.dtype import DataType
 from emulator.isa.execute import POISON
 from emulator.isa.hardware import ALIGNMENT, BLOCK, REPEAT, Pipe, Space, Stage
-from emulator.isa.instruction import Access, Instruction, Operand, Transfer, VectorInstruction
+from emulator.isa.instruction import UNWRITTEN, Access, Instruction, Operand, Transfer, VectorInstruction
 from emulator.isa.layout import Array, Layout
 
 # By source and target.
@@ -35,17 +35,22 @@ class Copy(Transfer):
         store(views[0], views[1], self.atomic)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class LocalCopy(VectorInstruction):
+    lockstep: bool = True
+
     def run(self, views: list[Array], value: Any) -> None:
         views[0][...] = views[1]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PaddedLoad(Transfer):
-    """Each row lands `left` elements into a whole number of blocks. The step's value, if any, fills the rest."""
+    """Each row lands `left` elements into a whole number of blocks.
+
+    The filler is arbitrary, or the step's value, or else the row's first element.
+    """
 
     left: int
-    arbitrary: bool  # The filler is undefined. Otherwise, without a value, it is the row's first element.
 
     def run(self, views: list[Array], value: Any) -> None:
         target, source = views
@@ -57,7 +62,7 @@ class PaddedLoad(Transfer):
 
     def feed(self, marks: list[Array]) -> None:
         target, source = marks
-        target[...] = 0
+        target[...] = UNWRITTEN if self.arbitrary else 0
         target[:, self.left : self.left + source.shape[1]] = source
 
 

@@ -40,6 +40,7 @@ CAPACITY = {
     Space.L0C: 128 * 1024,
     Space.BT: 1024,
 }
+L1_RESERVED = 128  # Bytes at its top, which the library keeps.
 ALIGNMENT = {Space.GM: 1, Space.UB: 32, Space.L1: 32, Space.L0A: 512, Space.L0B: 512, Space.L0C: 64, Space.BT: 64}
 
 

@@ -16,6 +16,7 @@ from emulator.isa.hardware import CAPACITY, Pipe, Space, Stage
 from emulator.isa.layout import Array, Layout
 from emulator.trace.values import Site
 
+UNWRITTEN = 1  # A byte's mark. 0 is good data; higher marks say which statement computed it from unwritten data.
 GOOD = memoryview(bytes(max(CAPACITY.values())))  # The marks of written data, to compare against.
 
 
@@ -57,6 +58,7 @@ class Instruction:
     before: tuple[Pipe, ...] = ()  # Pipes of this core whose earlier work ends before this starts.
     after: tuple[Pipe, ...] = ()  # Pipes of this core that wait until this has ended.
     atomic: str | None = None  # "add", "max" or "min", on a write to GM.
+    arbitrary: bool = False  # Some of what it writes is undefined, and `feed` marks that as unwritten.
 
     @cached_property
     def spaces(self) -> frozenset[Space]:
@@ -115,6 +117,7 @@ class VectorInstruction(Instruction):
     # Whether operands obey the overlap rule: identical or disjoint within a repeat, and no repeat reads what an
     # earlier one wrote. The first axis of each layout then counts repeats, unless it has only one axis.
     lockstep: bool = False
+    disjoint: bool = False  # The target may share no byte with a source.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,6 +6,7 @@ from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import Instruction
 
 Event = tuple[Pipe, Pipe]  # Source and target.
+FIRST_RESERVED_ID = 6
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Flags between cores. Each is a counter, which goes up once every core that takes part has set it."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from typing import NamedTuple
 
 from emulator.checks.report import report
@@ -22,9 +22,11 @@ class CrossCoreFlags:
     """One launch's."""
 
     def __init__(self) -> None:
+        self.reserved = 0  # The ids below this belong to Matmul objects.
         # Sets that the other setters have yet to match, by flag id, setters and waiters.
         self._partial: dict[tuple[int, tuple[Core, ...], tuple[Core, ...]], dict[Core, deque[Set]]] = {}
         self._counts: defaultdict[tuple[Core, int], deque[list[Set]]] = defaultdict(deque)
+        self._unanswered: defaultdict[Core, Counter[int]] = defaultdict(Counter)  # Sets since the core's last wait.
         self._instructions: dict[tuple[object, ...], Sync] = {}
 
     def _record(self, core: Core, step: Sync) -> int:
@@ -33,6 +35,11 @@ class CrossCoreFlags:
 
     def set(self, core: Core, step: Sync, mode: int) -> None:
         grid = core.grid
+        if step.flag_id is not None and step.flag_id < self.reserved:
+            message = (
+                f"cross-core flag {step.flag_id} can collide with Matmul, which takes ids 0 to {self.reserved - 1}"
+            )
+            report("bad-parameter", message, f"use an id from {self.reserved} to 10", severity="warning")
         group = grid.group(core.info.group)
         if mode == 0:
             setters = waiters = [other for other in grid.cores if other.info.cube == core.info.cube]
@@ -58,16 +65,20 @@ class CrossCoreFlags:
                     del sets[setter]
             for count in counts:
                 count.append(matched)
-        if any(len(count) > MAX_COUNT for count in counts):
+        self._unanswered[core][step.flag_id] += 1
+        # With no wait of their own, nothing keeps the setters from running that far ahead.
+        ahead = waiters and all(self._unanswered[setter][step.flag_id] > MAX_COUNT for setter in setters)
+        if ahead or any(len(count) > MAX_COUNT for count in counts):
             report(
                 "unmatched-flag",
-                f"cross-core flag {step.flag_id} is set more than {MAX_COUNT} times with no wait, and overflows",
+                f"cross-core flag {step.flag_id} can be set more than {MAX_COUNT} times before a wait, and overflow",
                 "have this core wait for a flag in return before it runs that far ahead",
                 step=at,
             )
 
     def wait(self, core: Core, name: str, flag_id: int) -> None:
         count = self._counts[core, flag_id]
+        self._unanswered.pop(core, None)
         core.grid.wait(lambda: count, lambda: self._missing(core, name, flag_id))
         step = self._record(core, Sync(name=name, flag_id=flag_id, cross_core=True))
         for source, _ in count.popleft():

@@ -15,16 +15,19 @@ if TYPE_CHECKING:
     from emulator.machine.core import Core
 
 FLAG_IDS = 8
+PIPES_OWN = 0b111  # On a cube core, a TPipe sets these ids of M_MTE1 when it is made, and waits for them at its end.
 
 
 class EventFlags:
     """The eight flags of one event. Masks have a bit per id."""
 
-    __slots__ = ("by_hand", "by_queues", "reserved")
+    __slots__ = ("by_hand", "by_pipe", "by_queues", "lent", "reserved")
 
     def __init__(self) -> None:
         self.reserved = 0  # By `alloc_event_id`.
         self.by_queues = 0
+        self.by_pipe = 0
+        self.lent = 0  # Those of `by_pipe` that the kernel has waited for, and so may leave set.
         self.by_hand: dict[int, tuple[int, Site]] = {}  # The step and statement of each raised flag.
 
     @property
@@ -75,15 +78,19 @@ def set_flag(core: "Core", event: Event, flag_id: int) -> None:
         return
     step = record(core, flag_instruction(event, flag_id, True))
     flags = core.flags[event]
-    if flag_id in flags.by_hand or flags.by_queues >> flag_id & 1:
+    if flag_id in flags.by_hand or (flags.by_queues | flags.by_pipe) >> flag_id & 1:
         report_second_set(flags, event, flag_id, step)
     flags.by_hand[flag_id] = (step, recorder.site)
 
 
 def wait_flag(core: "Core", event: Event, flag_id: int) -> None:
-    source, _ = core.flags[event].by_hand.pop(flag_id, (-1, None))
+    flags = core.flags[event]
+    source, _ = flags.by_hand.pop(flag_id, (-1, None))
     step = record(core, flag_instruction(event, flag_id, False), source)
-    if source < 0:
+    if source < 0 and flags.by_pipe >> flag_id & 1:
+        flags.by_pipe ^= 1 << flag_id
+        flags.lent |= 1 << flag_id
+    elif source < 0:
         core.early_waits[event[1]] = early = EarlyWait(event, flag_id, step, recorder.site)
         if event[1] is Pipe.S:
             deadlock(core, early)
@@ -115,12 +122,13 @@ def deadlock(core: "Core", wait: EarlyWait, behind: Instruction | None = None) -
                 related(site, f"the flag that is set here is {event_name(event)} id {flag_id}", step)
                 for flag_id, (step, site) in flags.by_hand.items()
             ]
+    mixed_up = "give a set and its wait the same event and id; or " if len(notes) > bool(behind) else ""
     stop(
         "deadlock",
         f"{target.name} waits for ever for {name} id {wait.flag_id}: {source.name} has not set that flag"
         f" ({core.grid.name_of(core)})",
-        f"call asc.set_flag(asc.HardEvent.{name}, {wait.flag_id}) before this wait; if a loop sets the flag at the end"
-        " of each pass, also set it once before the loop and wait for it once after",
+        f"{mixed_up}call asc.set_flag(asc.HardEvent.{name}, {wait.flag_id}) before this wait; if a loop sets the flag"
+        " at the end of each pass, also set it once before the loop and wait for it once after",
         notes,
         site=wait.site,
         step=wait.step,
@@ -129,8 +137,9 @@ def deadlock(core: "Core", wait: EarlyWait, behind: Instruction | None = None) -
 
 def report_second_set(flags: EventFlags, event: Event, flag_id: int, step: int) -> None:
     name = f"{event_name(event)} id {flag_id}"
-    if flags.by_queues >> flag_id & 1:
-        message = f"{name} is set both by hand and by a queue, with no wait in between"
+    if (flags.by_queues | flags.by_pipe) >> flag_id & 1:
+        other = "a queue" if flags.by_queues >> flag_id & 1 else "TPipe()"
+        message = f"{name} is set both by hand and by {other}, with no wait in between"
         help = f"take the id from the pipe: pipe.fetch_event_id(asc.HardEvent.{event_name(event)})"
     else:
         message = f"{name} is set again before its wait; a flag is one bit, so one of the sets is lost"
@@ -145,6 +154,8 @@ def check_drained(core: "Core") -> None:
         deadlock(core, wait)
     for event, flags in core.flags.items():
         for flag_id, (step, site) in flags.by_hand.items():
+            if flags.lent >> flag_id & 1:
+                continue
             report(
                 "unmatched-flag",
                 f"{event_name(event)} id {flag_id} is still set when the kernel ends, and leaks into the next one",

@@ -24,7 +24,7 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
         return -1
     if core.early_waits:
         check_not_held(core, instruction)
-    plain, tainted, views, addresses, before = True, False, [], [], None
+    plain, tainted, views, addresses, before = True, instruction.arbitrary, [], [], None
     for (layout, align, writes, good), tensor in zip(instruction.plan, tensors, strict=True):
         memory, address, lease = tensor.memory, tensor.address, tensor.lease
         addresses.append(address)
@@ -35,9 +35,9 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
                 plain = False
         offset, end = address - memory.base, address + layout.span
         if writes and memory.base:
-            before, stored = memory.before_write(address, end), tensor
+            before, stored = memory.before_write(address, layout), (tensor, layout)
         if address % align or address < tensor.start or end > tensor.end or layout.index is not None:
-            plain = False
+            plain, addresses[-1] = False, memory.base + max(min(offset, bounds.FAR), -bounds.FAR)
             continue
         if memory.base:
             tainted |= memory.marks is not None
@@ -58,7 +58,7 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
     else:
         execute(instruction, [(tensor.memory.data, tensor.address - tensor.memory.base) for tensor in tensors], value)
     if before is not None:
-        stored.memory.after_write(step, stored.address, before)
+        stored[0].memory.after_write(step, stored[0].address, stored[1], before)
     return step
 
 

@@ -7,14 +7,15 @@ import numpy as np
 from emulator.isa.dtype import DataType
 from emulator.isa.execute import POISON
 from emulator.isa.hardware import CAPACITY, Space
+from emulator.isa.instruction import UNWRITTEN
 from emulator.isa.layout import Array, Layout
 from emulator.trace.values import Handle, Opaque, Site, shared_tensor
 
 if TYPE_CHECKING:
     from emulator.machine.queue import Lease
 
-UNWRITTEN = 1  # A byte's mark. 0 is good data; higher marks say which statement computed it from unwritten data.
 MAX_VIEWS = 4096
+SPARSE = 8
 
 
 class Views(dict[tuple[Layout, int], Array]):
@@ -54,19 +55,33 @@ class Memory:
     def own(self) -> None:
         self.data, self.borrowed = self.data.copy(), False
 
-    def before_write(self, start: int, end: int) -> Array | None:
+    def before_write(self, start: int, layout: Layout) -> Array | None:
         """For a write to GM: a copy of the bytes, if another write may have been there."""
         low, high = (start, start) if self.borrowed else self.written
         if self.borrowed:
             self.own()
+        end = start + layout.span
         self.written = (start if start < low else low, end if end > high else high)
         if start < high and end > low and start >= self.base:
-            return self.data[start - self.base : end - self.base].copy()
+            return self._covered(start, layout).copy()
         return None
 
-    def after_write(self, step: int, start: int, before: Array) -> None:
-        differs = (before != self.data[start - self.base :][: len(before)]).tobytes()
-        self.changes[step] = (start + max(differs.find(1), 0), start + differs.rfind(1) + 1)
+    def after_write(self, step: int, start: int, layout: Layout, before: Array) -> None:
+        differs = before != self._covered(start, layout)
+        if differs.ndim == 1:
+            flat = differs.tobytes()
+            self.changes[step] = (start + max(flat.find(1), 0), start + flat.rfind(1) + 1)
+        elif len(offsets := layout.offsets()[differs]):
+            self.changes[step] = (start + int(offsets.min()), start + int(offsets.max()) + before.itemsize)
+        else:
+            self.changes[step] = (start, start)
+
+    def _covered(self, start: int, layout: Layout) -> Array:
+        """The bytes that an operand spans, or its elements alone if they lie far apart, as a column's do."""
+        offset = start - self.base
+        if layout.span > SPARSE * layout.nbytes and len(layout.strides) > 1 and offset + layout.span <= len(self.data):
+            return np.ndarray(layout.shape, f"u{layout.dtype.itemsize}", self.data, offset, layout.strides)
+        return self.data[offset : offset + layout.span]
 
 
 class Tensor(Handle):

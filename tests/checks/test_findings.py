@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from emulator.checks.conflicts import conflicts
 from tests.support import assert_clean, line_of, run_body, serious
 
 QUEUE = """
@@ -12,10 +13,91 @@ q = asc.TQue(TPosition.VECIN, 1)
 pipe.init_buffer(q, 2, 256)
 """
 MIXED = "kernel_type=config.KernelType.MIX_AIC_1_2"
+CUBE = "kernel_type=config.KernelType.AIC_ONLY"
 FLUSH = "asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE, z_gm)"
 
 # By name: the kernel, the cores, and the options of asc.jit.
 CASES = {
+    "arbitrary padding reaches a result": ("""
+pad = asc.DataCopyPadExtParams(asc.float32, False, 0, 3, 0.0)
+# fix: pad = asc.DataCopyPadExtParams(asc.float32, True, 0, 3, 0.0)
+asc.data_copy_pad(a, x_gm, asc.DataCopyExtParams(1, 20), pad)
+fence()
+asc.data_copy(z_gm, a, 8)  # uninitialized
+""", 1, ""),
+    "a gather's offsets are half written": ("""
+asc.duplicate(a, 1.0, 64)
+table = b[64:].reinterpret_cast(asc.uint32)
+asc.duplicate(table, 0, 32)
+# fix: asc.duplicate(table, 0, 64)
+asc.gather(b, a, table, 0, 64)  # uninitialized
+fence()
+asc.data_copy(z_gm, b, 64)
+""", 1, ""),
+    "brcb works in place": ("""
+asc.duplicate(a, 1.0, 64)
+target = a
+# fix: target = b
+asc.brcb(target, a, 1, asc.BrcbRepeatParams(1, 8))  # overlap
+""", 1, ""),
+    "a copy within UB lands on its source": ("""
+shift = 8
+# fix: shift = 64
+asc.data_copy(a[shift:], a, 64)  # overlap
+""", 1, ""),
+    "a cast widens in place within one repeat": ("""
+narrow = a.reinterpret_cast(asc.half)
+# fix: narrow = narrow[64:]
+asc.cast(a, narrow, asc.RoundMode.CAST_NONE, 64)  # overlap
+""", 1, ""),
+    "sums land on rows that are yet to be read": ("""
+target = a[64:]
+# fix: target = a
+asc.whole_reduce_sum(target, a, 64, 4, 1, 1, 8)  # overlap
+""", 1, ""),
+    "only reduce_sum splits its repeats": ("""
+rows = asc.LocalTensor(asc.float32, TPosition.VECIN, 0, 300 * 64)
+work = asc.LocalTensor(asc.float32, TPosition.VECIN, 0x22000, 512)
+asc.reduce_sum(a, rows, work, 64, 300, 8)
+repeats = 300
+# fix: repeats = 255
+asc.whole_reduce_sum(work, rows, 64, repeats, 1, 1, 8)  # bad-parameter
+""", 1, ""),
+    "a scalar does not fit its element": ("""
+t = a.reinterpret_cast(asc.int16)
+# fix: t = a.reinterpret_cast(asc.int32)
+t.set_value(0, core + 40000)  # integer-overflow
+""", 1, ""),
+    "fractal columns are too close": ("""
+l1, stride = asc.LocalTensor(asc.float32, TPosition.A1, 0, 1024), 16
+# fix: stride = 32
+asc.data_copy(l1, x_gm, asc.Nd2NzParams(1, 32, 32, 0, 32, stride, 1, 0))  # bad-parameter
+""", 1, CUBE),
+    "the top of L1 is reserved": ("""
+pipe, size = asc.TPipe(), 512 * 1024
+# fix: size -= 128
+pipe.init_buffer(asc.TBuf(TPosition.A1), size)  # capacity
+""", 1, CUBE),
+    "a flag that the TPipe has set": ("""
+pipe, event_id = asc.TPipe(), 0
+# fix: event_id = pipe.fetch_event_id(HardEvent.M_MTE1)
+asc.set_flag(HardEvent.M_MTE1, event_id)  # unmatched-flag
+asc.wait_flag(HardEvent.M_MTE1, event_id)
+""", 1, CUBE),
+    "nothing holds the cube core back": ("""
+for i in range(20):
+    if asc.ascend_is_aic():
+        asc.cross_core_set_flag(1, 2, PipeID.PIPE_FIX)  # unmatched-flag
+        # fix: asc.cross_core_wait_flag(2, 2, PipeID.PIPE_S)
+    else:
+        asc.cross_core_wait_flag(1, 2, PipeID.PIPE_S)
+        # fix: asc.cross_core_set_flag(2, 2, PipeID.PIPE_MTE3)
+""", 1, MIXED),
+    "an offset is garbage": ("""
+offset = 1 << 70
+# fix: offset = 0
+asc.data_copy(a, x_gm[offset:], 8)  # out-of-bounds
+""", 1, ""),
     "a load overwrites what a vector op still reads": ("""
 asc.data_copy(a, x_gm, 64)
 flag(HardEvent.MTE2_V)
@@ -250,6 +332,39 @@ def test_cores_that_write_equal_values_get_a_warning(source, severity):
     assert [(each.code, each.severity) for each in trace.findings if each.severity != "note"] == [
         ("cross-core-race", severity)
     ]
+
+
+def test_the_flags_that_a_race_advises_collide_with_no_queue():
+    body = QUEUE + "q.free_tensor(q.alloc_tensor(asc.float32))\nasc.duplicate(a, 0.0, 8)\n{}\nasc.data_copy(a, x_gm, 8)"
+    (race,) = [finding for finding in run_body(body.format("")).findings if finding.code == "race"]
+    set_flag, wait_flag, fetch = re.fullmatch("put (.*) and (.*) before this line, after (.*)", race.help).groups()
+    assert_clean(run_body(body.format(f"{fetch}; {set_flag}; {wait_flag}")))
+
+
+@pytest.mark.parametrize(
+    ("body", "cores"),
+    [
+        ("for i in range(256):\n    asc.data_copy(a, x_gm, 256)\n    fence()\n    asc.abs(a, a, i + 1)\n    fence()"
+         "\n    asc.data_copy_pad(z_gm, a, asc.DataCopyExtParams(1, 4 * i + 4))\n    fence()", 1),
+        ("asc.duplicate(a, 1.0, 8)\nfence()\nasc.set_atomic_add(asc.float32)\nasc.data_copy(z_gm, a, 8)", 300),
+    ],
+)  # fmt: skip
+def test_the_pairs_to_order_grow_with_the_steps_and_not_with_their_square(body, cores):
+    trace = run_body(body, cores)
+    assert_clean(trace)
+    assert len(conflicts(trace.launches[0]).earlier) < 4 * len(trace.launches[0])
+
+
+def test_a_strided_store_of_equal_values_is_a_warning():
+    body = "asc.duplicate(a, {}, 64)\nfence()\nasc.data_copy_pad(z_gm, a, asc.DataCopyExtParams(8, 4, 0, 252))"
+    for value, severity in (("1.0", "warning"), ("core.cast(asc.float32)", "error")):
+        trace = run_body(body.format(value), cores=2)
+        assert [each.severity for each in trace.findings if each.code == "cross-core-race"] == [severity]
+
+
+def test_a_field_that_is_no_number_is_named():
+    trace = run_body("asc.data_copy(a, x_gm, asc.DataCopyParams(1, None))")
+    assert "data_copy needs a whole number for block_len" in trace.failure.message
 
 
 def test_a_barrier_hangs_with_more_blocks_than_cores():

@@ -478,3 +478,29 @@ def test_a_config_can_carry_the_shapes(device, explicit):
     launch(body, a, b, c)
     np.testing.assert_array_equal(c, product(a, b))
     assert steps_named(device.launches[0], "mmad", Pipe.M) == 2 * 3
+
+
+def test_two_vector_cores_that_ask_for_the_same_block_race(device):
+    run(all_at_once, tiling_of(16, 16, 32), *inputs(16, 16, 32), mixed=True)
+    (race,) = [finding for finding in device.findings if finding.severity != "note"]
+    assert race.code == "cross-core-race"
+    assert "vector 0" in race.message and "vector 1" in race.message
+
+
+def test_a_block_far_larger_than_its_arrays_is_not_begun(device):
+    def use(matmul, a, b, c):
+        matmul.set_tail(1 << 30, 16)
+        all_at_once(matmul, a, b, c)
+
+    with pytest.raises(KernelStop, match="out-of-bounds"):
+        run(use, tiling_of(16, 16, 32), *inputs(16, 16, 32))
+
+
+@pytest.mark.parametrize(("flag_id", "codes"), [(1, ["bad-parameter"]), (2, [])])
+def test_a_matmul_takes_two_cross_core_flags(device, flag_id, codes):
+    def use(*_):
+        asc.cross_core_set_flag(flag_id, 1, asc.PipeID.PIPE_MTE3)
+        asc.cross_core_wait_flag(flag_id)
+
+    run(use, tiling_of(16, 16, 32), *inputs(16, 16, 32), mixed=True)
+    assert [finding.code for finding in device.findings if finding.severity != "note"] == codes

@@ -1,11 +1,14 @@
 """On random programs, a race is reported exactly when the per-byte reference finds one."""
 
+from unittest.mock import patch
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emulator import asc
 from emulator.asc.runtime.config import KernelType
+from emulator.checks import conflicts
 from tests.faults.reference import problems
 from tests.support import emulated, serious
 
@@ -73,21 +76,24 @@ def kernel(x, program: asc.ConstExpr):
     program.run(x)
 
 
-def verdicts(operations, cores, **options):
-    with emulated() as trace:
+def verdicts(operations, cores, crowded, **options):
+    """In crowded memory, one race may hide another behind it."""
+    with emulated() as trace, patch.object(conflicts, "FEW_PAIRS", -np.inf if crowded else np.inf):
         kernel[cores](np.zeros(512, np.float32), Program(operations), **options)
     return set(serious(trace)), problems(trace)
 
 
 @settings(max_examples=400)
-@given(st.lists(operation, max_size=14), st.booleans())
-def test_within_a_core(operations, auto_sync):
-    found, expected = verdicts(operations, 1, auto_sync=auto_sync)
-    assert found == expected
+@given(st.lists(operation, max_size=14), st.booleans(), st.booleans())
+def test_within_a_core(operations, auto_sync, crowded):
+    found, expected = verdicts(operations, 1, crowded, auto_sync=auto_sync)
+    assert (found <= expected and bool(found) == bool(expected)) if crowded else found == expected
 
 
 @settings(max_examples=300)
-@given(st.lists(across, min_size=3, max_size=14))
-def test_between_cores(operations):
-    found, expected = verdicts(operations, 4, kernel_type=KernelType.MIX_AIV_1_0)
-    assert found == expected
+@given(st.lists(across, min_size=3, max_size=14), st.booleans())
+def test_between_cores(operations, crowded):
+    found, expected = verdicts(operations, 4, crowded, kernel_type=KernelType.MIX_AIV_1_0)
+    if "cross-core-race" in found:  # It stands for a race between the same lines on one core.
+        expected -= {"race"} - found
+    assert (found <= expected and bool(found) == bool(expected)) if crowded else found == expected

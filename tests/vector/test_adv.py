@@ -90,7 +90,9 @@ def test_without_a_work_buffer_some_ub_must_be_free(bench):
 
 def test_working_in_place_is_a_warning(bench):
     x = bench.tensor(np.ones(8, "f4"))
-    adv.tanh(x, x)
+    adv.tanh(x, x)  # As in Huawei's GELU example.
+    assert not bench.findings
+    adv.sinh(x, x)
     assert [(finding.code, finding.severity) for finding in bench.findings] == [("overlap", "warning")]
 
 

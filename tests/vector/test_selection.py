@@ -125,7 +125,7 @@ def test_what_pyasc_makes_of_a_scalar_by_keyword(bench):
     assert (bench.read(x).tolist(), bench.codes) == ([1] + [2] * 7, ["miscompiled", "not-portable"])
 
 
-@pytest.mark.parametrize(("used", "codes"), [(184 * 1024, []), (184 * 1024 + 32, ["overlap"])])
+@pytest.mark.parametrize(("used", "codes"), [(184 * 1024, []), (184 * 1024 + 32, ["capacity"])])
 def test_select_needs_the_top_of_ub(bench, used, codes):
     x = bench.tensor(np.ones(8, "f4"))
     bench.core.state(CoreMemory).arenas[Space.UB].used = used

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from emulator.asc.enums import CO2Layout, QuantModes
-from emulator.checks.arguments import in_range
+from emulator.checks.arguments import in_range, whole_number
 from emulator.checks.report import report
 
 UINT8, UINT12, INT16, UINT16, UINT32 = 0xFF, 0xFFF, 0x7FFF, 0xFFFF, 0xFFFFFFFF
@@ -11,7 +11,7 @@ UINT8, UINT12, INT16, UINT16, UINT32 = 0xFF, 0xFFF, 0x7FFF, 0xFFFF, 0xFFFFFFFF
 
 def fields(call: str, params: object, **limits: int) -> list[int]:
     """Some fields of a struct as plain numbers, each checked against the most that it can hold."""
-    return [in_range(call, name, int(getattr(params, name)), 0, limit) for name, limit in limits.items()]
+    return [in_range(call, name, getattr(params, name), 0, limit) for name, limit in limits.items()]
 
 
 @dataclass
@@ -102,7 +102,7 @@ class MmadParams:
                 "pyasc 1.1.1 drops m, n and k from this MmadParams, so on the chip the mmad does nothing",
                 "give all three of unit_flag=0, cmatrix_source=False and cmatrix_init_val, and no is_bias",
             )
-        elif self.unit_flag and int(self.unit_flag) > 1:
+        elif self.unit_flag and whole_number("MmadParams", "unit_flag", self.unit_flag) > 1:
             report(
                 "miscompiled",
                 f"pyasc 1.1.1 keeps one bit of unit_flag, so {int(self.unit_flag)} does not reach the chip",

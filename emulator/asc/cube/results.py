@@ -7,7 +7,7 @@ from emulator.asc.cube.unit_flags import issue_with_unit_flag
 from emulator.asc.enums import CO2Layout, QuantModes
 from emulator.asc.forms import call
 from emulator.asc.tensor import BaseTensor, LocalTensor
-from emulator.checks.arguments import require_dtype, require_space
+from emulator.checks.arguments import require_dtype, require_space, whole_number
 from emulator.checks.report import report, stop
 from emulator.isa.cube.fixpipe import Conversion, fixpipe_instruction, nz_width
 from emulator.isa.cube.fractal import L0C_ROW, SIDE
@@ -79,7 +79,7 @@ def drain(
     if count > 1 and not width:
         source_step, target_step = fields(name, params, src_nd_stride=512, dst_nd_stride=UINT16)
         matrices = (count, target_step * size, source_step * SIDE * L0C_ROW)
-    unit_flag = int(params.unit_flag) > 1
+    unit_flag = whole_number(name, "unit_flag", params.unit_flag) > 1
     instruction = fixpipe_instruction(
         name,
         dst.space,

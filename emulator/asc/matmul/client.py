@@ -17,16 +17,19 @@ from emulator.asc.matmul.templates import static_tiling
 from emulator.asc.matmul.tiling import TCubeTiling
 from emulator.asc.pipe import TPipe
 from emulator.asc.tensor import BaseTensor, GlobalAddress, LocalTensor
-from emulator.checks.report import report, unsupported
+from emulator.checks.report import report, stop, unsupported
 from emulator.dialect.scalars import scalar
 from emulator.isa.cube.fractal import SIDE, round_up
 from emulator.isa.dtype import int32
 from emulator.isa.hardware import Space
 from emulator.machine.core import running
+from emulator.machine.cross_core import CrossCoreFlags
 from emulator.machine.grid import KernelExit
 from emulator.machine.issue import issue
 from emulator.trace.recorder import recorder
+from emulator.trace.values import Site
 
+MAX_BATCH, MAX_OBJECTS = 1 << 16, 4
 Work = list[tuple[Job, Target]]
 
 
@@ -218,6 +221,8 @@ class Matmul(Settings):
         job, total, t = self.new_job(name), max(counts), self.tiling
         if min(counts) < 1 or total % min(counts):
             misuse(f"{name} gets batches of {counts[0]} and {counts[1]}", "make one a multiple of the other, above 0")
+        if total > MAX_BATCH:
+            misuse(f"{name} gets a batch of {total:,}", "pass the number of matrices that one call multiplies")
         if 0 < t["c_layout_info_g"] < max(t["a_layout_info_g"], t["b_layout_info_g"]):
             unsupported(f"{name} with a sum over the G axis")
 
@@ -332,6 +337,10 @@ class Matmul(Settings):
         self.rewind()
 
 
+class Registered(set[Site]):
+    """The statements at which one core has registered a Matmul."""
+
+
 @call
 def register_matmul(pipe: TPipe, workspace: GlobalAddress, matmul: Matmul, tiling: TCubeTiling | None = None) -> None:
     """In a mixed kernel the cube core stays here to serve its vector cores, so only they run the rest."""
@@ -340,6 +349,13 @@ def register_matmul(pipe: TPipe, workspace: GlobalAddress, matmul: Matmul, tilin
     if not cube.info.cube:
         misuse("a Matmul needs a cube core, and this launch has none", "leave kernel_type out, or make it MIX_AIC_1_2")
     issue(scalar_step("register_matmul"))
+    registered = core.state(Registered)
+    registered.add(recorder.site)
+    if len(registered) > MAX_OBJECTS:
+        stop("capacity", f"a kernel has room for {MAX_OBJECTS} Matmul objects", "reuse one, with set_org_shape")
+    if grid.mixed and not grid.cube_only:
+        flags = grid.state(CrossCoreFlags)
+        flags.reserved = max(flags.reserved, 2 * len(registered))
     matmul.name = recorder.site.argument("register_matmul", 2, "matmul") or matmul.name
     channel = matmul.link = Channel(cube, workspace)
     if tiling is None and matmul.config.single_core_m:

@@ -24,6 +24,7 @@ from emulator.trace.values import Handle, Opaque
 
 ATOMICS = (None, "add", "max", "min")
 MAX_PITCH = 65535
+MAX_STRAY_ELEMENTS = 1 << 20  # A product that overshoots its arrays by more is not begun.
 MAX_SIZE = (1 << 31) - 1
 
 
@@ -244,6 +245,13 @@ class Settings(Handle):
         )
         if fault := plan.misshapen(m, n):
             stop(fault.code, f"in the tiling of {self.name}, {fault.message}", fault.help)
+        for letter, tensor, elements in (("A", a, m * k), ("B", b, k * n)):
+            has = len(tensor.memory.data) // tensor.dtype.size
+            if elements > 2 * has + MAX_STRAY_ELEMENTS:
+                message = (
+                    f"{name} takes {elements:,} elements of {letter}, and the array {tensor.memory.name} has {has:,}"
+                )
+                stop("out-of-bounds", message, f"check the block's shape: M = {m:,}, N = {n:,}, K = {k:,}")
         order = t["iterate_order"] if config.iterate_order == IterateOrder.UNDEF else config.iterate_order
         matrices = self.whole("a", a), self.whole("b", b), self.bias if plan.bias else None
         return Job(self.name, plan, *matrices, m if k > 0 else 0, n, k, order == IterateOrder.ORDER_N, self.hf32)

@@ -6,7 +6,7 @@ from typing import Any
 
 from emulator.asc.pipe import CoreMemory
 from emulator.asc.tensor import LocalTensor
-from emulator.checks.arguments import in_range, require_dtype, require_same_dtype, require_space
+from emulator.checks.arguments import check_narrowed, in_range, require_dtype, require_same_dtype, require_space
 from emulator.checks.report import report, stop
 from emulator.dialect.scalars import is_runtime, number, plain
 from emulator.dialect.verdicts import not_portable
@@ -92,10 +92,7 @@ def require_pair(call: str, pairs: Pairs, target: LocalTensor, *sources: LocalTe
 
 def field(call: str, name: str, value: Any, high: int = BYTE, low: int = 0) -> int:
     """A number for one of an instruction's fields."""
-    whole = int(value)
-    if low <= whole <= high:
-        return whole
-    return min(in_range(call, name, whole, low, high), max(high, 4 * BYTE))
+    return min(in_range(call, name, value, low, high), max(high, 4 * BYTE))
 
 
 def signed_byte(call: str, name: str, value: Integral) -> int:
@@ -197,7 +194,9 @@ def check_target(call: str, sweep: Sweep, strides: Strides) -> None:
 def operand(call: str, value: Any, dtype: DataType) -> Any:
     """A call's scalar as the chip gets it: in the tensor's type."""
     converted = plain(number(value, dtype))
-    if isinstance(converted, int) and converted != plain(value):
+    if isinstance(converted, int) and isinstance(plain(value), int):
+        check_narrowed(call, value, converted, dtype)
+    elif isinstance(converted, int) and converted != plain(value):
         message = f"{call} works in {dtype}, so its scalar {plain(value):.10g} becomes {converted}"
         report("truncated-scalar", message, "cast the tensor to a type that holds the scalar")
     return converted

@@ -26,6 +26,7 @@ from emulator.asc.vector.arguments import (
 )
 from emulator.asc.vector.params import BrcbRepeatParams, CopyRepeatParams, GatherMaskParams, GatherRepeatParams
 from emulator.checks.report import report, stop
+from emulator.checks.unwritten import read_marks
 from emulator.dialect.scalars import is_runtime, scalar
 from emulator.dialect.verdicts import not_portable
 from emulator.isa.dtype import float16, uint16, uint32, uint64
@@ -79,8 +80,10 @@ def brcb(dst: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: 
 
 
 def read_offsets(name: str, table: LocalTensor, layout: Layout, unit: int, base: int = 0) -> bytes:
-    """The byte offsets in a tensor, as int64, with 0 for the lanes that take no part."""
+    """The byte offsets in a tensor, as int64, with 0 for lanes that take no part, or that nothing has written."""
     offsets = np.where(layout.enabled(), table.peek(layout).astype(np.int64) + base, 0)
+    if (marks := read_marks(table, layout)) is not None:
+        offsets[marks > 0] = 0
     stray = offsets[offsets % unit != 0]
     if stray.size:
         report(

@@ -5,10 +5,12 @@ from emulator.asc.forms import Form, call
 from emulator.asc.tensor import LocalTensor
 from emulator.asc.vector.arguments import WORD, Mask, alike, counted, field, issue_on, masked
 from emulator.dialect.verdicts import miscompiled
+from emulator.isa.hardware import BLOCK, CAPACITY, Space
 from emulator.isa.vector.ops import FLOATS
 from emulator.isa.vector.reductions import VALUE, VALUE_INDEX, Parts, group_instruction, total_instruction
 from emulator.isa.vector.sweep import Sweep, lanes_of
 
+MAX_TOTAL_REPEATS = CAPACITY[Space.UB] // BLOCK  # reduce_sum and its kin split the repeats by themselves.
 ORDERS: dict[ReduceOrder, Parts] = {
     ReduceOrder.ORDER_VALUE_INDEX: VALUE_INDEX,
     ReduceOrder.ORDER_INDEX_VALUE: ("index", "value"),
@@ -135,7 +137,7 @@ def total_by_count(op: str, tensors: Tensors, count: int, cal_index: bool = Fals
 def total_by_mask(op: str, tensors: Tensors, mask: Mask, repeats: int, stride: int, cal_index: bool = False) -> None:
     name = f"reduce_{op}"
     dtype = alike(name, FLOATS, *tensors)
-    sweep = masked(name, lanes_of(dtype), mask, field(name, "repeat_time", repeats))
+    sweep = masked(name, lanes_of(dtype), mask, field(name, "repeat_time", repeats, MAX_TOTAL_REPEATS))
     stride = field(name, "src_rep_stride", stride)
     issue_on(total_instruction(op, dtype, sweep, stride, VALUE_INDEX if cal_index else VALUE, True), *tensors)
 

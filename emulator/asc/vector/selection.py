@@ -153,7 +153,7 @@ def check_reserve(mode: SelMode) -> None:
     free = free_bytes()
     if free < RESERVE and mode is not SelMode.VSEL_CMPMASK_SPR:
         report(
-            "overlap",
+            "capacity",
             f"select in mode {mode.name} writes to the top {RESERVE:,} bytes of UB, and only {free:,} are free",
             f"free {RESERVE - free:,} more bytes, with smaller tiles or fewer buffers",
         )

@@ -6,6 +6,7 @@ from emulator.asc.forms import call
 from emulator.asc.tensor import LocalTensor
 from emulator.asc.vector.arguments import alike, field, issue_on, skipped, typed, unusable_result
 from emulator.asc.vector.params import MrgSort4Info, MrgSortSrcList
+from emulator.checks.arguments import whole_number
 from emulator.checks.report import report, stop
 from emulator.dialect.scalars import scalar
 from emulator.isa.dtype import float32, uint16, uint32, uint64
@@ -47,7 +48,7 @@ def sort(
 
 
 def merge_by_info(dst: LocalTensor, sort_list: MrgSortSrcList, params: MrgSort4Info) -> None:
-    used = LISTS_BY_BITS.get(int(params.valid_bit), 0)
+    used = LISTS_BY_BITS.get(whole_number("mrg_sort", "valid_bit", params.valid_bit), 0)
     if not used:
         message = f"mrg_sort gets valid_bit = {int(params.valid_bit)}, and takes 3, 7 or 15"
         stop("bad-parameter", message, "it has a bit for each list: 3 merges two, 7 three and 15 four")

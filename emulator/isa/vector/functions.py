@@ -26,7 +26,7 @@ class Function:
     dtypes: Pairs = FLOAT_PAIRS
     sources: tuple[str, ...] = ("src",)
     uses_buffer: bool = True
-    in_place: bool = False  # Whether the documentation lets the target be a source.
+    in_place: bool = False  # Whether the target may be a source, by the documentation or Huawei's own examples.
 
 
 def lgamma(x: float) -> float:
@@ -83,7 +83,7 @@ FUNCTIONS = {
     "sin": Function(np.sin, SINE),
     "sinh": Function(np.sinh, {"muls": 3, "exp": 2, "sub": 1}),
     "tan": Function(np.tan, {"muls": 15, "mul": 16, "div": 1, "cast": 2}),
-    "tanh": Function(np.tanh, {"muls": 5, "exp": 1, "div": 1}),
+    "tanh": Function(np.tanh, {"muls": 5, "exp": 1, "div": 1}, in_place=True),
     "trunc": Function(np.trunc, WHOLE, uses_buffer=False, in_place=True),
     "power": Function(power, {"muls": 8, "ln": 1, "mul": 2, "exp": 1, "select": 8}, same(*FLOATS, int32), TWO),
     "xor": Function(np.bitwise_xor, {"bitwise_and": 2, "bitwise_or": 1, "bitwise_not": 1}, same(int16, uint16), TWO),

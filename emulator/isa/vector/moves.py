@@ -79,7 +79,9 @@ def brcb_instruction(dtype: DataType, repeats: int, strides: Strides) -> VectorI
         return nothing("brcb")
     target = blocks("dst", Access.WRITE, dtype, repeats, lanes_of(dtype), strides)
     operands = target, dense("src0", Access.READ, dtype, repeats, 8)
-    return Broadcast(name="brcb", operands=operands, passes=(("brcb", dtype.size, repeats),), positional=2)
+    return Broadcast(
+        name="brcb", operands=operands, passes=(("brcb", dtype.size, repeats),), positional=2, disjoint=True
+    )
 
 
 @lru_cache(4096)
@@ -106,7 +108,7 @@ def gather_operands(dtype: DataType, sweep: Sweep, stride: int) -> tuple[Operand
 def gather_instruction(dtype: DataType, sweep: Sweep, stride: int, offsets: bytes) -> VectorInstruction:
     target, table = gather_operands(dtype, sweep, stride)
     source = indexed("src", dtype, np.frombuffer(offsets, np.int64).reshape(target.layout.shape), target.layout.mask)
-    return Gather(name="gather", operands=(target, source, table), passes=sweep.passes("gather"))
+    return Gather(name="gather", operands=(target, source, table), passes=sweep.passes("gather"), disjoint=True)
 
 
 @lru_cache(256)
@@ -117,7 +119,7 @@ def gatherb_instruction(dtype: DataType, strides: Strides, offsets: bytes) -> Ve
         whole_blocks("src0", dtype, starts),
         dense("offset", Access.READ, uint32, *starts.shape),
     )
-    return Gather(name="gatherb", operands=operands, passes=(("gatherb", dtype.size, len(starts)),))
+    return Gather(name="gatherb", operands=operands, passes=(("gatherb", dtype.size, len(starts)),), disjoint=True)
 
 
 def pattern_layout(repeats: int, count: int, stride: int) -> Layout:

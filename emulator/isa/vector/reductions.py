@@ -52,6 +52,7 @@ class GroupReduction(Reduction):
     """One result for each pair of lanes, each block or each repeat."""
 
     group: int
+    lockstep: bool = True
 
     def groups(self, source: Array, fill: float) -> Array:
         return self.lanes(source, fill).reshape(self.sweep.repeats, -1, self.group)

@@ -110,7 +110,14 @@ def select_instruction(
     last = int(np.flatnonzero(sweep.enabled()[0] if reuses_bits else sweep.enabled())[-1])
     bits: list[Operand] = [] if from_register else [dense("sel_mask", Access.READ, uint8, last // 8 + 1)]
     operands = target, *bits, *read
-    return Select(name="select", operands=operands, passes=sweep.passes("select"), sweep=sweep, reuses_bits=reuses_bits)
+    return Select(
+        name="select",
+        operands=operands,
+        passes=sweep.passes("select"),
+        sweep=sweep,
+        reuses_bits=reuses_bits,
+        lockstep=True,
+    )
 
 
 def register_bytes(name: str, access: Access) -> tuple[Operand]:

@@ -106,7 +106,7 @@ def merge_instruction(dtype: DataType, lengths: tuple[int, ...], repeats: int) -
             layout = Layout(uint64.numpy, (repeats, length), (total * RECORD, RECORD))
             operands.append(Operand(f"sort_list.src{place}", Access.READ, Space.UB, layout, RECORD))
     passes = (("mrg_sort", dtype.size, repeats * -(-total // GROUP)),)
-    return Merge(name="mrg_sort", operands=tuple(operands), passes=passes, positional=1, dtype=dtype)
+    return Merge(name="mrg_sort", operands=tuple(operands), passes=passes, positional=1, dtype=dtype, disjoint=True)
 
 
 @lru_cache(4096)
