@@ -18,6 +18,7 @@ from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int16
 from emulator.isa.hardware import BLOCK, Space
 from emulator.machine.core import running
 from emulator.machine.issue import issue
+from emulator.trace.finding import Bytes
 
 ATOMIC_TYPES = (int8, int16, int32, float16, bfloat16, float32)
 MAX_ROWS = 4095
@@ -115,6 +116,7 @@ def whole_part(dst: BaseTensor, count: int) -> int:
             f"data_copy asks for {count:,} {dst.dtype} elements ({size:,} bytes) and moves only whole 32-byte blocks:"
             f" it drops the last {(size - moved) // dst.dtype.size}",
             "move a tail with asc.data_copy_pad, whose length counts bytes",
+            bytes=Bytes(dst.space, dst.address + moved, dst.address + size),
         )
         excuse(dst, moved, size)
     return moved

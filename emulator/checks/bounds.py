@@ -44,6 +44,7 @@ def misaligned(instruction: Instruction, index: int, tensor: Tensor, step: int) 
         f"keep offsets to multiples of {elements} {tensor.dtype} elements and addresses to multiples of {align}"
         + ("; to shift data by less, load it again from GM, which needs no alignment" if align == BLOCK else ""),
         step=step,
+        bytes=Bytes(memory.space, tensor.address, tensor.address + tensor.dtype.size),
     )
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NoReturn
 
 from emulator.checks.report import related, report, stop
-from emulator.trace.finding import Related
+from emulator.trace.finding import Bytes, Related
 from emulator.trace.recorder import recorder
 
 if TYPE_CHECKING:
@@ -92,12 +92,14 @@ def freed_while_queued(lease: "Lease", step: int) -> None:
 
 
 def used_after_free(lease: "Lease", call: str, name: str, step: int) -> None:
+    buffer = lease.slot.buffer
     report(
         "use-after-free",
         f"{call} uses {name} after it went back to {lease.queue.name}, whose next tile may overwrite it",
         "move free_tensor below the last use of the tensor",
         [related(lease.site, "freed here", lease.step)],
         step=step,
+        bytes=Bytes(buffer.space, buffer.address, buffer.address + buffer.size),
     )
 
 

@@ -67,17 +67,18 @@ def races(
     earlier, later = pairs.accesses.step[pairs.earlier], pairs.accesses.step[pairs.later]
     order = Order(launch)
     racing = ~_ordered_by_hardware(launch, earlier, later)
-    racing[racing] = ~order.holds(earlier[racing], later[racing])
+    # A cube core takes the requests of its two vector cores in any order, so only theirs counts.
+    in_gm = np.array([each.space is Space.GM for each in pairs.accesses.operands], bool)[pairs.accesses.operand]
+    crosses, asked = launch.core[earlier] != launch.core[later], requests(launch)[later]
+    shares_cube = ~crosses & in_gm[pairs.later] & (asked >= 0) & (callers(launch)[earlier] != callers(launch)[later])
+    crosses |= shares_cube
+    racing[racing] = ~order.holds(earlier[racing], np.where(shares_cube, asked, later)[racing])
     unwritten, stale = incoherent(launch, pairs, order, np.flatnonzero(~racing))
     for cause in so_far:
         if cause.code in CAUSES and cause.severity == "error":
             here = np.array([(site.file, site.line) == (cause.file, cause.line) for site in launch.sites], bool)
             racing &= ~((here[launch.site[earlier]] | here[launch.site[later]]) & (later + 1 >= cause.met))
-    crosses = launch.core[earlier] != launch.core[later]
     if racing.any():
-        # A cube core takes the requests of its two vector cores in any order.
-        in_gm = np.array([each.space is Space.GM for each in pairs.accesses.operands], bool)[pairs.accesses.operand]
-        crosses |= in_gm[pairs.later] & (callers(launch)[earlier] != callers(launch)[later])
         # Where the cores race anyway, a barrier between one core's stores is beside the point.
         places = launch.site[earlier].astype(np.int64) * len(launch.sites) + launch.site[later]
         same_pipe = racing & ~crosses & (launch.pipe[earlier] == launch.pipe[later])

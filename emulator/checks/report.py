@@ -67,10 +67,11 @@ def stop(
     *,
     site: Site | None = None,
     step: int | None = None,
+    bytes: Bytes | None = None,
 ) -> NoReturn:
     """Report, and end the launch. Without a step of its own the finding gets one, where the debugger can stand."""
     step = recorder.step(STOP) if step is None else step
-    finding = report(code, message, help, related, site=site, step=step, stops=True)
+    finding = report(code, message, help, related, site=site, step=step, bytes=bytes, stops=True)
     raise KernelStop(f"{finding.file}:{finding.line}: error[{code}]: {message}")
 
 

@@ -87,8 +87,9 @@ def track(origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...
             if fresh.any():
                 marks[fresh] = origins.mark(instruction, index, tensor, fresh, step)
             if operand.access is Access.READ and operand.space is Space.GM:
-                read_back = origins.read_back.setdefault(tensor.memory, np.zeros(len(tensor.memory.data), np.uint8))
-                fill(read_back, tensor.address - tensor.memory.base, operand.layout, 1)
+                if tensor.memory not in origins.read_back:
+                    origins.read_back[tensor.memory] = np.zeros(len(tensor.memory.data), np.uint8)
+                fill(origins.read_back[tensor.memory], tensor.address - tensor.memory.base, operand.layout, 1)
             sources[index] = marks
     if sources or instruction.arbitrary:
         spread(origins, instruction, tensors, sources, step)

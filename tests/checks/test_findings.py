@@ -362,6 +362,19 @@ def test_a_strided_store_of_equal_values_is_a_warning():
         assert [each.severity for each in trace.findings if each.code == "cross-core-race"] == [severity]
 
 
+@pytest.mark.parametrize(
+    ("body", "marked"),
+    [
+        ("asc.data_copy(a, x_gm, 10)", (0x20020, 0x20028)),
+        ("asc.abs(a[1:], b, 8)", (0x20004, 0x20008)),
+        (QUEUE + "t = q.alloc_tensor(asc.half)\nq.free_tensor(t)\nasc.abs(t, t, 8)", (0, 256)),
+    ],
+)
+def test_a_finding_marks_its_bytes(body, marked):
+    first = next(finding for finding in run_body(body).findings if finding.severity != "note")
+    assert (first.bytes.start, first.bytes.end) == marked
+
+
 def test_a_field_that_is_no_number_is_named():
     trace = run_body("asc.data_copy(a, x_gm, asc.DataCopyParams(1, None))")
     assert "data_copy needs a whole number for block_len" in trace.failure.message

@@ -54,6 +54,8 @@ def conversion_of(name: str, source: DataType, target: DataType, params: Fixpipe
 def drain(
     name: str, dst: BaseTensor, src: LocalTensor, scales: LocalTensor | None, params: FixpipeParamsV220, config: Config
 ) -> None:
+    if isinstance(config, BaseTensor):
+        raise TypeError(f"{name} takes a FixpipeConfig after its params, not a tensor")
     layout = (config if isinstance(config, FixpipeConfig) else config()).layout
     require_space(name, "src", src, Space.L0C)
     require_space(name, "dst", dst, Space.GM, Space.L1)

@@ -29,7 +29,7 @@ from emulator.machine.issue import issue
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 
-MAX_BATCH, MAX_OBJECTS = 1 << 16, 4
+MAX_OBJECTS = 4
 Work = list[tuple[Job, Target]]
 
 
@@ -221,8 +221,7 @@ class Matmul(Settings):
         job, total, t = self.new_job(name), max(counts), self.tiling
         if min(counts) < 1 or total % min(counts):
             misuse(f"{name} gets batches of {counts[0]} and {counts[1]}", "make one a multiple of the other, above 0")
-        if total > MAX_BATCH:
-            misuse(f"{name} gets a batch of {total:,}", "pass the number of matrices that one call multiplies")
+        self.check_sizes(name, counts)
         if 0 < t["c_layout_info_g"] < max(t["a_layout_info_g"], t["b_layout_info_g"]):
             unsupported(f"{name} with a sum over the G axis")
 

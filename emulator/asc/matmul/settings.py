@@ -24,7 +24,7 @@ from emulator.trace.values import Handle, Opaque
 
 ATOMICS = (None, "add", "max", "min")
 MAX_PITCH = 65535
-MAX_STRAY_ELEMENTS = 1 << 20  # A product that overshoots its arrays by more is not begun.
+MAX_STRAY_ELEMENTS = 1 << 19  # A product that overshoots its arrays by more is not begun.
 MAX_SIZE = (1 << 31) - 1
 
 
@@ -103,7 +103,10 @@ class Settings(Handle):
         self, org_m: int, org_n: int, org_ka: int, org_kb: int | None = None, org_kc: int | None = None
     ) -> None:
         self._set("set_org_shape")
-        self.org = [org_m, org_n, org_ka, org_ka if org_kb is None else org_kb, org_kc or 0]
+        sizes = org_m, org_n, org_ka, org_ka if org_kb is None else org_kb, org_kc or 0
+        self.org = [
+            in_range("set_org_shape", "a size", size, 0, MAX_SIZE, "pass the full matrices' sizes") for size in sizes
+        ]
 
     @call
     def set_single_shape(self, single_m: int, single_n: int, single_k: int) -> None:
@@ -209,12 +212,23 @@ class Settings(Handle):
 
     def whole(self, letter: str, tensor: BaseTensor) -> Matrix:
         """An operand as part of the full matrix that the tiling, or `set_org_shape`, describes."""
-        m, n, k_a, k_b, n_c = self.org
+        m, n, k_a, k_b, n_c = (max(size, 0) for size in self.org)
         rows, columns = self.stored_shape(letter, m, (n_c or n) if letter == "c" else n, k_b if letter == "b" else k_a)
         if columns > MAX_PITCH and letter != "c" and not self.config.intrinsics_check:
             message = f"a row of {letter.upper()} has {columns:,} elements, and one copy strides {MAX_PITCH:,} at most"
             report("bad-parameter", message, "build the Matmul with MatmulConfig(intrinsics_check=True)")
         return self.matrix(letter, tensor, rows, columns)
+
+    def check_sizes(self, name: str, batches: tuple[int, int]) -> None:
+        m, n, k = self.shape
+        for letter, elements in (("a", batches[0] * m * k), ("b", batches[1] * k * n)):
+            tensor = self.inputs[letter][0]
+            has = len(tensor.memory.data) // tensor.dtype.size
+            if elements > 2 * has + MAX_STRAY_ELEMENTS:
+                message = (
+                    f"{name} takes {elements:,} elements of {letter.upper()}, and {tensor.memory.name} has {has:,}"
+                )
+                stop("out-of-bounds", message, f"check the batches, and the shape: M = {m:,}, N = {n:,}, K = {k:,}")
 
     def new_job(self, name: str) -> Job:
         t, config, (m, n, k) = self.tiling, self.config, self.shape
@@ -245,13 +259,7 @@ class Settings(Handle):
         )
         if fault := plan.misshapen(m, n):
             stop(fault.code, f"in the tiling of {self.name}, {fault.message}", fault.help)
-        for letter, tensor, elements in (("A", a, m * k), ("B", b, k * n)):
-            has = len(tensor.memory.data) // tensor.dtype.size
-            if elements > 2 * has + MAX_STRAY_ELEMENTS:
-                message = (
-                    f"{name} takes {elements:,} elements of {letter}, and the array {tensor.memory.name} has {has:,}"
-                )
-                stop("out-of-bounds", message, f"check the block's shape: M = {m:,}, N = {n:,}, K = {k:,}")
+        self.check_sizes(name, (1, 1))
         order = t["iterate_order"] if config.iterate_order == IterateOrder.UNDEF else config.iterate_order
         matrices = self.whole("a", a), self.whole("b", b), self.bias if plan.bias else None
         return Job(self.name, plan, *matrices, m if k > 0 else 0, n, k, order == IterateOrder.ORDER_N, self.hf32)
