@@ -3,7 +3,8 @@
 import asyncio
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -16,7 +17,7 @@ from textual.widgets import Static
 from ascend_tui.ide.filters import Ascii, Colors256
 from ascend_tui.ide.state import Stored
 from ascend_tui.ide.themes import DARK, LIGHT
-from ascend_tui.ide.typeahead import OrderedApp
+from ascend_tui.ide.typeahead import OrderedApp, keep_escapes
 from ascend_tui.runner.job import Job
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Ide(OrderedApp[None]):
     """
     COMMANDS: ClassVar = set()
     ALLOW_SELECT = False
+    suspended = False  # The user's own editor has the terminal.
 
     def __init__(
         self,
@@ -92,7 +94,7 @@ class Ide(OrderedApp[None]):
     def _look(self) -> "Look":
         from ascend_tui.views.look import Look
 
-        return Look(self.current_theme.dark, not self.no_color, self._ascii)
+        return Look(self.current_theme.dark, not self.no_color, self._ascii, self.console.color_system == "256")
 
     async def _picked(self, path: Path | None) -> None:
         if path is None:
@@ -117,6 +119,15 @@ class Ide(OrderedApp[None]):
         if self.workbench and self.screen is self.workbench:
             self.workbench.clear_message()
 
+    @contextmanager
+    def suspend(self) -> Iterator[None]:
+        self.suspended = True
+        try:
+            with super().suspend():
+                yield
+        finally:
+            self.suspended = False
+
     async def action_quit(self) -> None:
         while self.workbench and self.workbench in self.screen_stack[:-1]:
             await self.pop_screen()
@@ -131,14 +142,20 @@ def open_ide(
 ) -> int:
     app = Ide(job, breakpoints, watch=watch, ascii=ascii, template=template)
     loop = asyncio.new_event_loop()
+    keep_escapes()
 
     def leave(number: int, _: object) -> None:
-        if number != signal.SIGTERM:  # The terminal is gone, and Textual would hang on writing to it.
+        if number == signal.SIGINT and app.suspended:  # That ctrl+c was meant for the editor.
+            return
+        if number not in (
+            signal.SIGINT,
+            signal.SIGTERM,
+        ):  # The terminal is gone: Textual would hang on writing.
             for descriptor in (1, 2):
                 os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
         loop.call_soon_threadsafe(app.exit, None, 128 + number)
 
-    for name in ("SIGTERM", "SIGHUP"):
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), leave)
     try:

@@ -20,7 +20,7 @@ class Action:
 
 
 def _move(keys: str, title: str, motion: Callable[..., str], *arguments: object) -> Action:
-    return Action(keys, title, lambda ide: ide.debugger.move(lambda: motion(ide.session, *arguments), may_skip=True))
+    return Action(keys, title, lambda ide: ide.debugger.move(lambda: motion(ide.session, *arguments), motion=True))
 
 
 def _pane(name: str) -> Action:

@@ -33,6 +33,7 @@ class Debugging:
         self._speed = SPEEDS.index(8)
         self._prepared: tuple[Launch, int] | None = None
         self._moved, self._shown_at = False, 0.0
+        self._loaded = asyncio.Event()
         self.busy = False
         self.line_cycles: dict[tuple[str, int], int] = {}
         self.queue_rows = (1, 1)  # With a row for each buffer, and with one for each queue.
@@ -77,30 +78,34 @@ class Debugging:
 
         self.cancel()
         await self.call(work)
+        self._loaded.set()
 
-    async def move(self, work: Callable[[], str], may_skip: bool = False) -> None:
+    async def move(self, work: Callable[[], str], motion: bool = False) -> None:
         """Run a motion or a command, then show where the cursor is and what there is to say.
 
-        With `may_skip`, not every place is drawn while its key is held down, so that the cursor stops with the key.
+        A `motion` waits for the first run. Not every place is drawn while its key is held down, so that the cursor
+        stops with the key.
         """
         self.pause()
         done = asyncio.get_running_loop().create_future()
-        self._ide.run_worker(self._move(work, may_skip, done), group="debugger")
+        self._ide.run_worker(self._move(work, motion, done), group="debugger")
         await asyncio.wait([done], timeout=PROMPT)
 
-    async def _move(self, work: Callable[[], str], may_skip: bool, done: asyncio.Future[None]) -> None:
+    async def _move(self, work: Callable[[], str], motion: bool, done: asyncio.Future[None]) -> None:
         ide, session = self._ide, self._ide.session
+        if motion:
+            await self._loaded.wait()
         before, focus, watches = (session.cursor, session.site), session.focus, session.watches
         try:
             ide.say(await self.call(work))
         except ValueError as error:
             ide.warn(str(error))
-        if session.focus is not focus:
-            ide.deck.bring_into_sight("memory")
+        if session.focus and session.focus is not focus:
+            ide.deck.activate("memory")  # So that the next key can ask who wrote the element.
         elif len(session.watches) > len(watches):
             ide.deck.bring_into_sight("variables")
         self._moved |= before != (session.cursor, session.site)
-        held = may_skip and isinstance(ide.app, OrderedApp) and ide.app.repeating
+        held = motion and isinstance(ide.app, OrderedApp) and ide.app.repeating
         if not (held and time.monotonic() - self._shown_at < SKIP):
             ide.show(reveal=self._moved)
             self._moved, self._shown_at = False, time.monotonic()

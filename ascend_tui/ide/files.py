@@ -213,8 +213,8 @@ class Files:
             with self._editor.app.suspend():
                 try:
                     subprocess.run([program, *options, *line, self.shown.file], check=False)
-                except (OSError, KeyboardInterrupt) as error:  # Textual would not resume past an exception.
-                    trouble = reason(error) if isinstance(error, OSError) else None
+                except OSError as error:  # Textual would not resume past an exception.
+                    trouble = reason(error)
         except (ValueError, SuspendNotSupported) as error:
             trouble = str(error)
         if trouble:

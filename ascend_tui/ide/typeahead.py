@@ -6,14 +6,29 @@ over a slow link or from a script, the text after `:` or `e` would be taken for 
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import TypeVar
 
 from textual import events
+from textual._xterm_parser import XTermParser
 from textual.app import App
 
 Result = TypeVar("Result")
 PATIENCE = 1  # Seconds. A widget that is being removed never answers.
+RENAMED = {"f23": "shift+f11"}  # As Textual calls that key without the kitty protocol.
+
+
+def keep_escapes() -> None:
+    """Textual loses an Esc that another key follows at once, as it takes the two for alt. No action uses alt."""
+    keys_of = XTermParser._sequence_to_key_events
+
+    def with_escape(self: XTermParser, sequence: str, alt: bool = False) -> Iterator[events.Key]:
+        if alt:
+            yield events.Key("escape", "\x1b")
+        yield from keys_of(self, sequence)
+
+    XTermParser._sequence_to_key_events = with_escape  # type: ignore[method-assign]
 
 
 class OrderedApp(App[Result]):
@@ -39,6 +54,8 @@ class OrderedApp(App[Result]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            if isinstance(event, events.Key) and event.key in RENAMED:
+                event = events.Key(RENAMED[event.key], None)
             self._typed.append(event)
             if not self.holding_keys:
                 self.release_keys()
@@ -47,10 +64,24 @@ class OrderedApp(App[Result]):
                 self.before_input()
             await super().on_event(event)
 
+    def _take(self) -> events.Event:
+        """Text that has piled up goes in as one edit, since drawing it key by key would take seconds."""
+        text = "".join(takewhile(bool, map(self._text_of, self._typed)))
+        if len(text) < 2:
+            return self._typed.popleft()
+        for _ in text:
+            self._typed.popleft()
+        return events.Paste(text)
+
+    def _text_of(self, event: events.Event) -> str:
+        if not (isinstance(event, events.Key) and event.is_printable and event.character and self.focused):
+            return ""
+        return event.character if self.focused.check_consume_key(event.key, event.character) else ""
+
     async def _deal(self) -> None:
         while self._typed and self.screen_stack:
             self.before_input()
-            event = self._typed.popleft()
+            event = self._take()
             self._key = event.key if isinstance(event, events.Key) else ""
             focused = self.focused
             await super().on_event(event)

@@ -210,7 +210,7 @@ class Workbench(Screen[Path]):
 
     def _show_problem(self) -> None:
         trace = self.results.latest
-        text = headline(trace, self.look, self.results.set_aside) if trace else Text()
+        text, self._problem.hint = headline(trace, self.look, self.results.set_aside) if trace else (Text(), Text())
         spelled_out = self.deck.active == "findings" and trace and trace is self.session.trace and trace.findings
         self._problem.text, self._problem.display = text, bool(text) and not spelled_out
 

@@ -12,7 +12,7 @@ from ascend_tui.views.look import PIPE_NAMES, Look
 from ascend_tui.views.overview import Overview, bands, first_blocks, legend
 from ascend_tui.views.paint import Cells
 from ascend_tui.views.spot import Spot, explanation, extent, in_flight
-from ascend_tui.views.wrap import fitted, wrapped
+from ascend_tui.views.wrap import clipped, fitted
 from emulator.trace.model import Launch
 
 FLIGHT_FROM = 150  # From this width on, what each pipe has in flight stands beside its lane.
@@ -98,10 +98,16 @@ class Board:
         count = len(self.chart.rows)
         if self.room >= 2 * count - 1:
             return [None if line % 2 else line // 2 for line in range(2 * count - 1)]
-        # Of more lanes than fit, those of the spot's core come into sight first.
-        first = [row.core for row in self.chart.rows].index(self.spot.row.core)
-        top = max(0, min(first, count - self.room), self.chosen + 1 - self.room)
-        return list(range(top, min(count, top + self.room)))
+        if self.room >= count:
+            return list(range(count))
+        # Of more lanes than fit, the other vector core's go first, and those of the spot's core last.
+        rows, cores = self.chart.rows, self.cursor.launch.cores
+        own = rows[self.chosen].core
+        vector = next((core for core in (own, *(row.core for row in rows)) if not cores[core].cube), None)
+        lanes = [index for index, row in enumerate(rows) if cores[row.core].cube or row.core == vector]
+        last = max(at for at, index in enumerate(lanes) if rows[index].core == own)
+        top = max(0, min(last + 1 - self.room, lanes.index(self.chosen)))
+        return [*lanes[top : top + self.room]]
 
     def lines(self) -> list[Text]:
         frame, palette = self.frame, self.look.palette
@@ -154,11 +160,7 @@ class Board:
             return []
         if self.frame.overview:
             return [legend(cursor.launch, self.look)]
-        lines = wrapped(explanation(cursor.trace, cursor.launch, self.spot, self.look), width)
-        if len(lines) > room:
-            rest = Text(" ").join(Text(line.plain.strip()) for line in lines[room:])
-            lines[room - 1].rstrip()
-            lines[room - 1 :] = [fitted(Text.assemble(lines[room - 1], " ", rest), width, self.look)]
+        lines = clipped(explanation(cursor.trace, cursor.launch, self.spot, self.look), width, room, self.look)
         return [Text()] * (room > len(lines) + 1) + lines
 
     def flights(self) -> Text:

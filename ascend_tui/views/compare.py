@@ -8,11 +8,11 @@ from rich.text import Text
 from ascend_tui.tuning.outcome import failure_line
 from ascend_tui.views.chart import chart_lines
 from ascend_tui.views.findings import finding_row, findings_summary, source_line
-from ascend_tui.views.look import PIPE_NAMES, Look, safe
+from ascend_tui.views.look import Look, safe
 from ascend_tui.views.status import change
+from ascend_tui.views.verdict import bound_words, busy_cycles
 from ascend_tui.views.wrap import fitted, wrapped
 from emulator.analysis.usage import peak_bytes
-from emulator.analysis.verdict import verdict
 from emulator.constants import find_constants
 from emulator.isa.hardware import Space
 from emulator.trace.finding import Finding
@@ -61,7 +61,7 @@ def _heading(label: str, name: str, launch: Launch | None, look: Look) -> Text:
     heading.append(f"  {safe(launch.kernel)}", palette.muted).append(f"  {launch.schedule.cycles:,} cycles")
     if not launch.finished:
         heading.append(" until it stopped", palette.error)
-    return heading.append(f"  bound by {PIPE_NAMES[verdict(launch).bottleneck]}  {launch.chip.name}", palette.muted)
+    return heading.append(f"  {bound_words(launch)}" * launch.finished + f"  {launch.chip.name}", palette.muted)
 
 
 def _table(before: Launch, after: Launch, look: Look) -> list[Text]:
@@ -69,19 +69,18 @@ def _table(before: Launch, after: Launch, look: Look) -> list[Text]:
         amounts = "".join(f"{f'{round(amount / scale, 2):,.10g}{unit}':>14}" for amount in (old, new))
         # A launch that stopped early is not faster.
         moved = Text(" (new)", look.palette.muted) if new and not old else change(old, new, look, pinned=False)
-        return Text.assemble((f"{name:14}", look.palette.muted), amounts, " ", moved if both_finished else "")
+        return Text.assemble((f"{name:{left}}", look.palette.muted), amounts, " ", moved if both_finished else "")
 
     both_finished = before.finished and after.finished
-    rows = [Text(f"{'':14}{'before':>14}{'after':>14}", look.palette.muted)]
+    old, new = (
+        {f"{name} busy": round(cycles) for name, (_, cycles) in busy_cycles(each).items()} for each in (before, after)
+    )
+    left = max([14, *map(len, old | new)])
+    rows = [Text(f"{'':{left}}{'before':>14}{'after':>14}", look.palette.muted)]
     rows.append(row("cycles", before.schedule.cycles, after.schedule.cycles))
     old_ns, new_ns = (round(each.schedule.time_us * 1000) for each in (before, after))
     rows.append(row("task time", old_ns, new_ns, " us", 1000))
-    old, new = (
-        {pipe: round(us * each.chip.mhz) for pipe, us in verdict(each).busy_us.items()} for each in (before, after)
-    )
-    for pipe in old | new:
-        if old.get(pipe) or new.get(pipe):
-            rows.append(row(f"{PIPE_NAMES[pipe]} busy", old.get(pipe, 0), new.get(pipe, 0)))
+    rows += (row(name, old.get(name, 0), new.get(name, 0)) for name in old | new if old.get(name) or new.get(name))
     was, now = peak_bytes(before), peak_bytes(after)
     for space in sorted({Space.UB, *was, *now}):
         rows.append(row(f"{space.name} use", was.get(space, 0), now.get(space, 0), " KiB", 1024))

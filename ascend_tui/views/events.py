@@ -51,6 +51,7 @@ class Events:
     steps: Array
     kind_width: int
     subject_width: int
+    wait_width: int
 
 
 @per_launch
@@ -61,7 +62,8 @@ def events(launch: Launch, core: int) -> Events:
     syncs = [each for each in used if isinstance(each, Sync)]
     tile = len(tile_name(int(launch.tile[steps].max(initial=-1))))
     widths = (cell_len(subject(sync)) + tile * isinstance(sync, QueueCall) for sync in syncs)
-    return Events(steps, max((len(kind(sync)) for sync in syncs), default=0), max(widths, default=0))
+    kind_width = max((len(kind(sync)) for sync in syncs), default=0)
+    return Events(steps, kind_width, max(widths, default=0), len(f"{waited(launch, steps).max(initial=0):,}"))
 
 
 def _words(instruction: Instruction) -> str:
@@ -96,7 +98,7 @@ def event_row(cursor: Cursor, step: int, look: Look, width: int) -> Text:
     wait = int(waited(launch, np.array([step]))[0])
     pipes = f"{sync.event[0].name}{look.glyphs.arrow}{sync.event[1].name}" if sync.event else ""
 
-    spare = width - cycle_width - table.kind_width - len("> " + " " + "  line 100 waited 1,000")
+    spare = width - cycle_width - table.kind_width - table.wait_width - len("> " + " " + "  line 100 waited ")
     subject_width = max(8, min(table.subject_width, spare))
     suffix = tile_name(tile) if isinstance(sync, QueueCall) else ""
     name = Text(elided(subject(sync), subject_width - len(suffix), look))

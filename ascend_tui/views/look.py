@@ -72,6 +72,10 @@ class Palette:
 DARK_TILES = ("#61afef", "#e5c07b", "#7fd1a0", "#c792ea", "#f09a6a", "#5fd0d8", "#f0a0c8", "#b5cc5a", "#9aa5b8")
 LIGHT_TILES = ("#1f6fc4", "#a66f00", "#1f8a50", "#8445bd", "#c4561a", "#0a8490", "#c0408a", "#6b7f0f", "#5f6b7d")
 TILE_COLORS = len(DARK_TILES) - 1
+# Of 256 colours, the nearest to a faint tint is a grey or another tile's. So these are picked by hand, for dark and
+# for light: the dim tiles, then what is read, written and marked.
+DARK_TINTS_256 = (24, 101, 65, 60, 95, 23, 96, 58, 240, 24, 22, 88)
+LIGHT_TINTS_256 = (153, 187, 151, 183, 223, 152, 218, 186, 251, 153, 151, 217)
 
 
 def _blend(color: str, ground: str, share: float) -> Color:
@@ -79,7 +83,7 @@ def _blend(color: str, ground: str, share: float) -> Color:
 
 
 @cache
-def _palette(dark: bool, color: bool) -> Palette:
+def _palette(dark: bool, color: bool, only_256: bool) -> Palette:
     if not color:
         plain, bold, dim, reverse = Style(), Style(bold=True), Style(dim=True), Style(reverse=True)
         underline, count = Style(underline=True), len(DARK_TILES)
@@ -95,6 +99,12 @@ def _palette(dark: bool, color: bool) -> Palette:
         else ("#626a78", "#a9afba", "#0b62c4", "#1a7f46", "#cf222e", "#9a6700", "#3d5fc4")
     )
     share, dim_share, ink = (0.3, 0.44, "#f2f4f8") if dark else (0.25, 0.33, "#24292f")
+    shares = (*((tile, dim_share) for tile in tiles), (note, share), (good, share), (error, 0.4))
+    *dims, read, written, marked = (
+        map(Color.from_ansi, DARK_TINTS_256 if dark else LIGHT_TINTS_256)
+        if only_256
+        else (_blend(hue, ground, part) for hue, part in shares)
+    )
     return Palette(
         text=Style(),
         strong=Style(bold=True),
@@ -108,14 +118,14 @@ def _palette(dark: bool, color: bool) -> Palette:
         note=Style(color=note),
         selected=Style(bgcolor=_blend(accent, ground, 0.26)),
         current=Style(bgcolor=_blend(accent, ground, 0.11)),
-        read=Style(bgcolor=_blend(note, ground, share)),
-        written=Style(bgcolor=_blend(good, ground, share)),
-        marked=Style(bgcolor=_blend(error, ground, 0.4)),
+        read=Style(bgcolor=read),
+        written=Style(bgcolor=written),
+        marked=Style(bgcolor=marked),
         chosen=Style(color=ground, bgcolor=ink),
         tiles=tuple(Style(color=tile) for tile in tiles),
         fills=tuple(Style(color=ground, bgcolor=tile) for tile in tiles),
-        dim_tiles=tuple(Style(color=_blend(tile, ground, dim_share)) for tile in tiles),
-        dim_fills=tuple(Style(color=_blend(tile, ink, 0.5), bgcolor=_blend(tile, ground, dim_share)) for tile in tiles),
+        dim_tiles=tuple(Style(color=tint) for tint in dims),
+        dim_fills=tuple(Style(color=_blend(tile, ink, 0.5), bgcolor=dims[at]) for at, tile in enumerate(tiles)),
     )
 
 
@@ -124,10 +134,11 @@ class Look:
     dark: bool = True
     color: bool = True
     ascii: bool = False
+    only_256: bool = False  # The terminal has no more colours than that.
 
     @property
     def palette(self) -> Palette:
-        return _palette(self.dark, self.color)
+        return _palette(self.dark, self.color, self.only_256)
 
     @property
     def glyphs(self) -> Glyphs:

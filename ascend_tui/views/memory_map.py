@@ -1,5 +1,6 @@
 """The memories of a core by the user's names: as a bar each, and as a list."""
 
+import re
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -12,7 +13,7 @@ from ascend_tui.debugger.tensors import Tensor
 from ascend_tui.views.look import Look, safe
 from ascend_tui.views.slots import slots
 from ascend_tui.views.tensors import size_text, type_text
-from ascend_tui.views.wrap import fitted
+from ascend_tui.views.wrap import elided, fitted
 from emulator.isa.hardware import CAPACITY, Space
 
 SHOWN = Style(bold=True, underline=True)
@@ -83,6 +84,8 @@ class MemoryMap:
         for region, name, cells in zip(regions, names, widths, strict=True):
             gap = cells > 1
             label = name if cell_len(name) <= cells - gap or cells > (3 if region.named else 6) else ""
+            if cell_len(label) > cells - gap:  # The order of a queue's buffers goes without saying.
+                label = elided(re.sub(r"\[\d+]$", "", label), cells - gap, look)
             style = self._style(region) + (SHOWN if self._is_shown(region) else None)
             fill = " " if look.color or label else look.glyphs.shades[0]
             text.append(fitted(label or fill * (cells - gap), cells - gap, look).plain, style).append(" " * gap)

@@ -27,8 +27,8 @@ def problems(trace: Trace) -> Iterator[tuple[str, int, str, str]]:
             yield other.file, other.line, "note", f"{finding.code}: {' '.join(other.message.split())}"
 
 
-def headline(trace: Trace, look: Look, set_aside: bool) -> Text:
-    """The first line of the failure, or else of the first error. Empty for a good run.
+def headline(trace: Trace, look: Look, set_aside: bool) -> tuple[Text, Text]:
+    """The first line of the failure, or else of the first error, and what to press. Empty for a good run.
 
     A run that is `set_aside` has steps, but is not the one on the screen.
     """
@@ -46,6 +46,6 @@ def headline(trace: Trace, look: Look, set_aside: bool) -> Text:
     elif not any(map(len, trace.launches)):
         line, hint = Text.assemble((f"{safe(trace.script.name)}: ", look.palette.strong), NO_STEPS), ""
     else:
-        return Text()
+        return Text(), Text()
     hint = "F explores that run" if set_aside else hint
-    return line.append(f"  ({hint})", look.palette.muted) if hint else line
+    return line, Text(f"  ({hint})" if hint else "", look.palette.muted)

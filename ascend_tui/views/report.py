@@ -91,11 +91,14 @@ def _heading(trace: Trace, index: int, look: Look, width: int) -> list[Text]:
         (f"  launch {index + 1}/{len(trace.launches)} ", palette.muted),
     )
     title.append(rule * (width - title.cell_len), palette.faint)
+    cubes = sum(core.cube for core in launch.cores)
+    vectors = len(launch.cores) - cubes
+    cores = f"{cubes:,} cube and {vectors:,} vector cores" if cubes and vectors else counted(cubes + vectors, "core")
     figures = Text.assemble(
         (counted(launch.schedule.cycles, "cycle"), palette.strong),
         ("" if launch.finished else " until it stopped", palette.error),
         f"  {launch.schedule.time_us:,.2f} us as a task",
-        (f"  {counted(len(launch), 'step')}  {counted(len(launch.cores), 'core')}  {launch.chip.name}", palette.muted),
+        (f"  {counted(len(launch), 'step')}  {cores}  {launch.chip.name}", palette.muted),
     )
     return [title, *wrapped(figures, width)]
 

@@ -8,7 +8,8 @@ from ascend_tui.views.look import PIPE_NAMES, Look, safe
 from ascend_tui.views.paint import PIPE_TINTS
 from ascend_tui.views.wrap import NOWHERE, labelled
 from emulator.analysis.advice import Advice
-from emulator.analysis.verdict import Rate, verdict
+from emulator.analysis.verdict import Rate, by_physical_core, verdict
+from emulator.isa.hardware import CUBE_PIPES, VECTOR_PIPES, Pipe
 from emulator.timing.accuracy import NOTICE
 from emulator.trace.model import Launch, Trace
 
@@ -25,15 +26,29 @@ def bound_words(launch: Launch) -> str:
     return f"bound by {name}" if result.utilisation[result.bottleneck] >= BOUND_FROM else f"{name} is busiest"
 
 
+def busy_cycles(launch: Launch) -> dict[str, tuple[Pipe, float]]:
+    """The mean over the cores, by a row's name. A mixed kernel's two kinds of core have rows of their own."""
+    busy, cube = by_physical_core(launch, launch.schedule.busy)
+    mixed = cube.any() and not cube.all()
+    rows = {}
+    for kind, cores, pipes in (("cube", cube, CUBE_PIPES), ("vector", ~cube, VECTOR_PIPES)):
+        for pipe in verdict(launch).utilisation:
+            if pipe in pipes and cores.any() and (busy[cores, pipe].any() or not mixed):
+                shared = mixed and pipe in CUBE_PIPES and pipe in VECTOR_PIPES
+                rows[PIPE_NAMES[pipe] + f" ({kind})" * int(shared)] = pipe, float(busy[cores, pipe].mean())
+    return rows
+
+
 def pipe_table(launch: Launch, look: Look, width: int) -> list[Text]:
-    result, palette = verdict(launch), look.palette
-    bar = max(0, min(24, width - 34))
-    mean = ", mean of the cores" * (len(launch.cores) > 1 and width >= 53)
-    lines = [Text(f"{'pipe':7}{'busy cycles':>11}{'us':>9} share{mean}", palette.muted)]
-    for pipe, share in result.utilisation.items():
-        time = result.busy_us[pipe]
-        figures = f"{PIPE_NAMES[pipe]:7}{round(time * launch.chip.mhz):>11,}{time:>9,.2f} {percent(share):>5} "
-        style = palette.strong if pipe == result.bottleneck else palette.text
+    rows, palette = busy_cycles(launch), look.palette
+    left, most = max(map(len, ["pipe", *rows])) + 1, max((cycles for _, cycles in rows.values()), default=0)
+    bar = max(0, min(24, width - left - 27))
+    mean = ", mean per core" * (len(launch.cores) > 1 and width >= left + 41)
+    lines = [Text(f"{'pipe':{left}}{'busy cycles':>11}{'us':>9} share{mean}", palette.muted)]
+    for name, (pipe, cycles) in rows.items():
+        share = cycles / max(1, launch.schedule.cycles)
+        figures = f"{name:{left}}{round(cycles):>11,}{cycles / launch.chip.mhz:>9,.2f} {percent(share):>5} "
+        style = palette.strong if cycles == most else palette.text
         lines.append(Text.assemble((figures, style), (look.bar(share, bar).rstrip(), look.tile(PIPE_TINTS[pipe]))))
     return lines
 

@@ -38,6 +38,19 @@ def fitted(text: Text | str, width: int, look: Look) -> Text:
     return line
 
 
+def clipped(text: Text, width: int, rows: int, look: Look, tail: Text | str = "") -> list[Text]:
+    """Wrapped into at most `rows` lines. Where that cuts the text short, `tail` still follows it."""
+    lines = wrapped(text + tail, width)
+    if len(lines) <= rows:
+        return lines
+    lines = wrapped(text, width)
+    kept, rest = lines[: rows - 1], lines[rows - 1 :]
+    for line in rest:
+        line.rstrip()
+    last = Text(" ").join([*rest[:1], *(line[len(line) - len(line.plain.lstrip()) :] for line in rest[1:])])
+    return [*kept, fitted(last, width - len(tail), look) + tail]
+
+
 def elided(name: str, width: int, look: Look) -> str:
     """A name in at most `width` cells. It loses its middle, since `in_queue_x` and `in_queue_y` differ at the end."""
     if cell_len(name) <= width:

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 Keys = Sequence[tuple[str, str]]  # Each key, as Textual names it, and what it does.
 
-SHORT = {"escape": "esc", "delete": "del", "pageup": "pgup", "pagedown": "pgdn"}
+SHORT = {"escape": "esc", "delete": "del", "pageup": "pgup", "pagedown": "pgdn", "plus": "+", "minus": "-"}
 
 
 def key_name(key: str) -> str:

@@ -3,7 +3,8 @@
 from rich.text import Text
 from textual.widget import Widget
 
-from ascend_tui.views.wrap import wrapped
+from ascend_tui.views.look import Look
+from ascend_tui.views.wrap import clipped
 
 
 class Line(Widget):
@@ -15,6 +16,7 @@ class Line(Widget):
         super().__init__(id=id)
         self._rows = rows
         self._text = self._shown = Text()
+        self.hint = Text()  # It follows the next text, even if that is cut short.
 
     @property
     def text(self) -> Text:
@@ -27,7 +29,7 @@ class Line(Widget):
 
     def on_resize(self) -> None:
         width, height = self.app.size
-        lines = wrapped(self._text[:4000], width - 2)[: min(self._rows, max(1, height // 4))]
+        lines = clipped(self._text[:4000], width - 2, min(self._rows, max(1, height // 4)), Look(), self.hint)
         self._shown = Text("\n").join(lines)
         self.styles.height = len(lines)
         self.refresh()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -17,6 +18,7 @@ from textual.widget import Widget
 
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.views.look import Look
+from ascend_tui.views.wrap import fitted
 
 
 @dataclass
@@ -40,12 +42,14 @@ class Pane(Widget):
     cursor: reactive[Cursor | None] = reactive(None, init=False, repaint=False)
     look: reactive[Look] = reactive(Look(), init=False, repaint=False)
     shown = False
+    _followed_at = Size()
 
     def follow(self) -> None:
         """Catch up with the cursor, the look and the size. The pane is repainted afterwards."""
 
     def redraw(self) -> None:
         if self.shown:
+            self._followed_at = self.size
             self.follow()
             self.refresh()
 
@@ -53,14 +57,16 @@ class Pane(Widget):
         self.post_message(Jumped(cursor))
 
     def strip(self, text: Text, width: int, ground: Style | None = None) -> Strip:
-        """One line of a view for `render_line`, cropped or padded, on the pane's background or on `ground`."""
+        """One line of a view for `render_line`, cut short or padded, on the pane's background or on `ground`."""
+        if cell_len(text.plain.rstrip()) > width:  # Half a figure must not pass for a whole one.
+            text = fitted(text, width, self.look)
         style = self.rich_style + ground
         segments = Segment.apply_style(text.render(self.app.console), style + self.app.console.get_style(text.style))
         return Strip(segments).adjust_cell_length(width, style)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if not self.shown:  # A paint can come before the Show event.
-            self.shown = True
+        if not self.shown or self._followed_at != self.size:  # A paint can come before the Show or Resize event.
+            self.shown, self._followed_at = True, self.size
             self.follow()
         return super().render_lines(crop)
 

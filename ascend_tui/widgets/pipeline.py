@@ -63,7 +63,8 @@ class PipelinePane(Pane, can_focus=True):
     def follow(self) -> None:
         cursor = self.cursor
         if cursor is None:
-            self.board, self.lines, self.followed, self.asked, self.chain = None, (), None, None, ()
+            self.board, self.followed, self.asked, self.chain = None, None, None, ()
+            self.lines = (Text("The chart appears here once a kernel has run.", self.look.palette.muted),)
             self.border_title, self.border_subtitle = "Pipeline", ""
             return
         if self.spot is None or cursor != self.followed:
@@ -96,6 +97,8 @@ class PipelinePane(Pane, can_focus=True):
         if self.level:
             words.append(f"zoom {glyphs.times}{launch.schedule.cycles / board.window.span:,.0f}")
         words += ["all cores"] if self.overview else ["critical path"] * self.critical
+        if not self.overview and len(board.places) < len(board.chart.rows):
+            words.append(f"{len(board.places)} of {len(board.chart.rows)} lanes")
         title = Content(f" {glyphs.separator} ".join(words))
         for key, does in (OVERVIEW_HINTS if self.overview else HINTS).items():
             hint = Content.assemble(f"   {key}", (f" {does}", "not bold $foreground 60%"))

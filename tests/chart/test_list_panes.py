@@ -109,3 +109,11 @@ async def test_a_tiny_pane_survives_and_empties_without_a_cursor(pane):
         await pilot.press("end", "right", "enter")
         app.pane.cursor = app.pane.trace = None
         assert app.rows[1].strip("│ ") == ""
+
+
+@pytest.mark.parametrize("width", [44, 55])
+@in_loop
+async def test_a_wait_is_whole_or_shows_that_it_is_cut(width):
+    app = Host(EventsPane(), at(gallery("prelu_scalar", TILE=2048), "deque"))
+    async with app.run_test(size=(width, 12)):
+        assert re.search(r"waited \d{1,3}(,\d{3})* " if width > 50 else r"line \d+ .*…", app.row("DeQue"))

@@ -117,3 +117,13 @@ async def test_lanes_that_do_not_fit_come_into_sight_and_the_chain_crosses_cores
             assert len(app.pane.chain) > before
             crossed.add(app.pane.cursor.launch.cores[app.pane.cursor.core].cube)
         assert True in crossed and app.row("cube 0")
+
+
+@in_loop
+async def test_a_low_chart_of_a_group_keeps_the_cube_core_and_the_cursors_own():
+    trace = gallery("matmul_fused")
+    core = [trace.launches[0].core_name(core) for core in range(3)].index("vector 1")
+    app = Host(PipelinePane(), at(trace, "exp", core=core))
+    async with app.run_test(size=(120, 14)):
+        assert "Scalar" in app.row("cube 0") and "Scalar" in app.row("vector 1") and "vector 0" not in app.text
+        assert "9 of 13 lanes" in app.rows[0]

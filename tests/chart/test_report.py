@@ -1,3 +1,4 @@
+import re
 from io import StringIO
 
 import pytest
@@ -86,3 +87,13 @@ def test_of_many_launches_the_longest_is_drawn():
 
 def test_of_a_few_launches_each_is_drawn():
     assert report(run_source(LAUNCHES.format("[1, 2, 3]"))).count("busy cycles") == 3
+
+
+def test_a_mixed_kernel_has_rows_for_each_kind_of_core():
+    trace = gallery("matmul_fused")
+    text = report(trace)
+    rows = re.findall(r"^(\w+(?: \(\w+\))?) +([\d,]+) +[\d.]+ +(\d+)%", text, re.MULTILINE)
+    assert {"MTE2 (cube)", "MTE2 (vector)", "Cube"} <= {name for name, _, _ in rows}
+    for _, cycles, share in rows:
+        assert abs(100 * int(cycles.replace(",", "")) / trace.launches[0].schedule.cycles - int(share)) < 1
+    assert "4 cube and 8 vector cores" in text

@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from ascend_tui.ide.actions import ACTIONS
 from ascend_tui.ide.filters import nearest
 from ascend_tui.ide.state import Stored
 from ascend_tui.runner.job import Job
+from ascend_tui.views.look import Look
 from screenshots.user import opened
 
 PANE_KEYS = ("up", "down", "left", "right", "enter", "backspace", "home", "end", "pagedown", *"0.,()xwWapfvhim中")
@@ -45,6 +47,24 @@ async def test_ascii_and_no_color(script, monkeypatch):
 def test_with_256_colours_a_dark_grey_stays_grey_and_a_hue_stays():
     assert nearest(Color.parse("#252a34")).number in range(232, 256)
     assert nearest(Color.parse("#60b0f8")).get_truecolor().hex == "#5fafff"
+
+
+@pytest.mark.parametrize("dark", [True, False])
+def test_with_256_colours_tints_can_be_told_apart(dark):
+    palette = Look(dark, only_256=True).palette
+    assert len({nearest(style.color) for style in palette.dim_tiles}) == len(palette.dim_tiles)
+    marks = {nearest(style.bgcolor).number for style in (palette.read, palette.written, palette.marked)}
+    assert len(marks) == 3 and max(marks) < 232  # The greys start there.
+
+
+async def test_a_long_problem_is_cut_before_its_hint(script):
+    script.write_text(script.read_text() + "assert False, 'far too long ' * 30\n")
+    async with opened(Job(script), size=(80, 24)) as user:
+        assert "…  (" in user.rows[-3] and user.rows[-3].rstrip().endswith("finds the wrong elements)")
+        await user.command("diff z x")
+        assert "w who wrote this?" in user.rows[-1]
+        await user.press("ctrl+p", *"zoom")
+        await user.until(lambda: re.search(r"Zoom the chart in +\+ =", user.screen))
 
 
 async def test_the_theme_is_kept_and_bad_state_is_only_reported(script, state):

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -40,14 +41,18 @@ def is_gone(process):
         return True
 
 
-@pytest.mark.parametrize("leave", [("send-keys", "q"), ("kill-session",)], ids=["quit", "hang up"])
+@pytest.mark.parametrize("leave", ["quit", "hang up", "interrupt"])
 def test_step_edit_from_outside_and_leave(tmux, script, state, leave):
     def sees(words):
         until(lambda: words in tmux("capture-pane", "-p"), lambda: tmux("capture-pane", "-p"))
 
     tmux("new-session", "-d", "-x", "120", "-y", "37", shlex.join([sys.executable, "-m", "ascend_tui", str(script)]))
-    sees("step 1/15")
-    tmux("send-keys", ":break muls", "Enter", "c", "7")
+    sees("k.py")
+    tmux("send-keys", "F11", "e", "Escape", "s")  # Before the run has ended, and with no pause after Esc.
+    sees("step 3/15")
+    tmux("send-keys", "S-F11")
+    sees("step 15/15")
+    tmux("send-keys", "g", "e", "Escape", ":break muls", "Enter", "c", "7")
     sees("sum 128.0")
     script.with_suffix(".tmp").write_text("# A new line\n" + script.read_text().replace("2.0", "3.0"))
     script.with_suffix(".tmp").replace(script)
@@ -57,6 +62,9 @@ def test_step_edit_from_outside_and_leave(tmux, script, state, leave):
     sees("k.py:2")
     ide = psutil.Process(int(tmux("display-message", "-p", "#{pane_pid}")))
     processes = [ide, *ide.children(recursive=True)]
-    tmux(*leave)
+    if leave == "interrupt":
+        ide.send_signal(signal.SIGINT)
+    else:
+        tmux(*(("send-keys", "q") if leave == "quit" else ("kill-session",)))
     until(lambda: all(map(is_gone, processes)), lambda: processes)
     assert "muls" in next(state.glob("scripts/*.json")).read_text()
