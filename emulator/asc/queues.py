@@ -121,7 +121,8 @@ class TQueBind(Owner):
         tensor: LocalTensor | None = None,
     ) -> Any:
         queue = self.queue or self.lacks_memory("deque")
-        return self._tensor(queue.deque(), dtype or tensor, "deque")
+        event = None if src_user_pos is None or dst_user_pos is None else event_between(src_user_pos, dst_user_pos)
+        return self._tensor(queue.deque(event), dtype or tensor, "deque")
 
     def free_tensor(self, tensor: LocalTensor) -> None:
         queue = self.queue or self.lacks_memory("free_tensor")

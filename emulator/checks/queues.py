@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NoReturn
 
 from emulator.checks.report import related, report, stop
+from emulator.isa.sync import Event, event_name
 from emulator.trace.finding import Bytes, Related
 from emulator.trace.recorder import recorder
 
@@ -39,6 +40,15 @@ def empty(queue: "Queue") -> NoReturn:
             for lease in leases(queue)
             if lease.state == "allocated"
         ],
+    )
+
+
+def other_event(queue: "Queue", lease: "Lease", event: Event, awaited: Event) -> NoReturn:
+    stop(
+        "deadlock",
+        f"deque on {queue.name} waits for ever for {event_name(awaited)}: its enque set {event_name(event)}",
+        "pass the same two positions to enque and to deque",
+        [related(lease.site, "enqueued here", lease.step)],
     )
 
 

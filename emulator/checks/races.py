@@ -80,9 +80,10 @@ def races(
             racing &= ~((here[launch.site[earlier]] | here[launch.site[later]]) & (later + 1 >= cause.met))
     if racing.any():
         # Where the cores race anyway, a barrier between one core's stores is beside the point.
-        places = launch.site[earlier].astype(np.int64) * len(launch.sites) + launch.site[later]
-        same_pipe = racing & ~crosses & (launch.pipe[earlier] == launch.pipe[later])
-        racing[same_pipe] = ~np.isin(places[same_pipe], places[racing & crosses])
+        contested = np.zeros(len(launch.sites), bool)
+        contested[launch.site[np.append(earlier[racing & crosses], later[racing & crosses])]] = True
+        same_pipe = ~crosses & in_gm[pairs.later] & (launch.pipe[earlier] == launch.pipe[later])
+        racing &= ~(same_pipe & (contested[launch.site[earlier]] | contested[launch.site[later]]))
     kinds: list[tuple[Array, Callable[[list[tuple[End, End]]], Finding]]] = [
         (_causes(order, np.flatnonzero(racing & ~crosses), earlier, later), lambda ends: _race(*ends[0])),
         (np.flatnonzero(racing & crosses), lambda ends: _cross_core_race(ends, changes)),

@@ -80,9 +80,9 @@ def track(origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...
     operands = instruction.operands
     if any(operand.layout.nbytes > MAX_STRAY_BYTES for operand in operands):
         return
-    sources = {}
+    sources, bitwise = {}, instruction.name.startswith("bitwise_")
     for index, (operand, tensor) in enumerate(zip(operands, tensors, strict=True)):
-        if operand.access.reads and (marks := read_marks(tensor, operand.layout)) is not None:
+        if operand.access.reads and (marks := read_marks(tensor, operand.layout, bitwise)) is not None:
             fresh = marks == UNWRITTEN
             if fresh.any():
                 marks[fresh] = origins.mark(instruction, index, tensor, fresh, step)
@@ -161,8 +161,11 @@ def window(marks: Array, offset: int, layout: Layout) -> Array | None:
     return None
 
 
-def read_marks(tensor: Tensor, layout: Layout) -> Array | None:
-    """A mark per element, or None if all are good. Elements out of bounds have their own finding."""
+def read_marks(tensor: Tensor, layout: Layout, bitwise: bool = False) -> Array | None:
+    """A mark per element, or None if all are good. Elements out of bounds have their own finding.
+
+    A word that is used `bitwise` may hold the bits of both data and padding, and is bad only if all its bytes are.
+    """
     if tensor.memory.marks is None:
         return None
     marks, offset, layout = mark_bytes(tensor.memory), tensor.address - tensor.memory.base, unsigned(layout)
@@ -173,6 +176,8 @@ def read_marks(tensor: Tensor, layout: Layout) -> Array | None:
     if layout.index is not None or tensor.address < tensor.start or tensor.address + layout.span > tensor.end:
         addresses = tensor.address + layout.offsets()
         words = words * ((addresses >= tensor.start) & (addresses + layout.dtype.itemsize <= tensor.end))
+    if bitwise:
+        words = words * np.ascontiguousarray(words)[..., None].view(np.uint8).all(axis=-1)
     if not words.any():
         return None
     lowest = words.astype(np.uint8)

@@ -110,10 +110,12 @@ class Queue:
         self.queued.append((lease, step, event, self._take_flag(event, step)))
         lease.state, lease.site, lease.step = "queued", recorder.site, step
 
-    def deque(self) -> Lease:
+    def deque(self, awaited: Event | None = None) -> Lease:
         if not self.queued:
             misuse.empty(self)
         lease, source, event, bit = self.queued.popleft()
+        if event != (awaited or self.event) and not self._idle:
+            misuse.other_event(self, lease, event, awaited or self.event)
         self.core.flags[event].by_queues &= ~bit
         call = lease.slot.deque if event is self.event else queue_call("deque", lease.slot.buffer, event)
         step = self._step(call, lease.tile, source)

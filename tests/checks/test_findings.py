@@ -18,6 +18,29 @@ FLUSH = "asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE, z_gm)
 
 # By name: the kernel, the cores, and the options of asc.jit.
 CASES = {
+    "a producer does not wait for its consumer": ("""
+asc.duplicate(a, 1.0, 8)
+fence()
+for i in range(2):
+    if core == 0:
+        asc.data_copy(z_gm, a, 8)
+    asc.cross_core_set_flag(1, 0, PipeID.PIPE_MTE3)
+    if core == 1:
+        asc.cross_core_wait_flag(1, 0, PipeID.PIPE_S)
+        asc.data_copy(b, z_gm, 8)  # cross-core-race
+        fence()
+    # fix: asc.sync_all()
+if core == 0:
+    for i in range(2):
+        asc.cross_core_wait_flag(1, 0, PipeID.PIPE_S)
+""", 2, ""),
+    "only enque is given positions": (QUEUE + """
+t, positions = q.alloc_tensor(asc.float32), ()
+# fix: positions = TPosition.VECOUT, TPosition.GM
+q.enque(t, TPosition.VECOUT, TPosition.GM)
+t = q.deque(asc.float32, *positions)  # deadlock
+q.free_tensor(t)
+""", 1, ""),
     "arbitrary padding reaches a result": ("""
 pad = asc.DataCopyPadExtParams(asc.float32, False, 0, 3, 0.0)
 # fix: pad = asc.DataCopyPadExtParams(asc.float32, True, 0, 3, 0.0)
@@ -400,6 +423,19 @@ def test_padding_that_reaches_no_result_is_no_finding():
     asc.exp(b, a, 64)
     fence()
     asc.data_copy(z_gm, b, 40)
+    """
+    assert_clean(run_body(body))
+
+
+def test_compare_bits_with_padding_may_be_combined():
+    body = """
+    asc.duplicate(a, 1.0, 40)
+    bits, words = b.reinterpret_cast(asc.uint8), b.reinterpret_cast(asc.uint16)
+    asc.compare_scalar(bits, a, 2.0, asc.CMPMODE.LT, 64)
+    asc.bitwise_not(words, words, 4)
+    asc.select(a, bits, a, 0.0, asc.SelMode.VSEL_TENSOR_SCALAR_MODE, 40)
+    fence()
+    asc.data_copy(z_gm, a, 40)
     """
     assert_clean(run_body(body))
 

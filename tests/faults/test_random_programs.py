@@ -94,6 +94,6 @@ def test_within_a_core(operations, auto_sync, crowded):
 @given(st.lists(across, min_size=3, max_size=14), st.booleans())
 def test_between_cores(operations, crowded):
     found, expected = verdicts(operations, 4, crowded, kernel_type=KernelType.MIX_AIV_1_0)
-    if "cross-core-race" in found:  # It stands for a race between the same lines on one core.
+    if "cross-core-race" in found:  # It stands for a race between one core's stores.
         expected -= {"race"} - found
     assert (found <= expected and bool(found) == bool(expected)) if crowded else found == expected

@@ -10,7 +10,6 @@ from emulator.checks.report import report, stop
 from emulator.isa.cube.mmad import ACCUMULATORS, mmad_instruction
 from emulator.isa.hardware import CAPACITY, Space
 from emulator.machine.core import running
-from emulator.machine.issue import issue
 
 
 def without_bias(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, params: MmadParams) -> None:
@@ -47,11 +46,11 @@ def multiply(
         )
     m, n, k = fields("mmad", params, m=UINT12, n=UINT12, k=UINT12)
     if m and n and k:
-        modes, unit_flag = running.core.state(CubeModes), int(params.unit_flag or 0) > 1
+        modes, unit_flag = running.core.state(CubeModes), int(params.unit_flag or 0)
         start = () if clears or bias is None else (bias,)
         hf32 = modes.hf32_rounding if modes.hf32 else None
-        instruction = mmad_instruction(fm.dtype, m, n, k, not (clears or start), bool(start), hf32, unit_flag)
-        (issue_with_unit_flag if unit_flag else issue)(instruction, dst, fm, filter, *start)
+        instruction = mmad_instruction(fm.dtype, m, n, k, not (clears or start), bool(start), hf32, unit_flag > 1)
+        issue_with_unit_flag(unit_flag, instruction, dst, fm, filter, *start)
 
 
 mmad = call(without_bias, with_bias, name="mmad")

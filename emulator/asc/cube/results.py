@@ -14,7 +14,6 @@ from emulator.isa.cube.fractal import L0C_ROW, SIDE
 from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int32, uint8, uint64
 from emulator.isa.hardware import BLOCK, Space
 from emulator.machine.core import running
-from emulator.machine.issue import issue
 
 # By source and target: the mode with one parameter or none, then the one with a parameter for each column.
 MODES: dict[tuple[DataType, DataType], tuple[QuantModes, ...]] = {
@@ -81,7 +80,7 @@ def drain(
     if count > 1 and not width:
         source_step, target_step = fields(name, params, src_nd_stride=512, dst_nd_stride=UINT16)
         matrices = (count, target_step * size, source_step * SIDE * L0C_ROW)
-    unit_flag = whole_number(name, "unit_flag", params.unit_flag) > 1
+    unit_flag = whole_number(name, "unit_flag", params.unit_flag)
     instruction = fixpipe_instruction(
         name,
         dst.space,
@@ -93,12 +92,12 @@ def drain(
         width=width,
         matrices=matrices,
         atomic=running.core.atomic if dst.space is Space.GM else None,
-        unit_flag=unit_flag,
+        unit_flag=unit_flag > 1,
         bypasses_l2=dst.bypasses_l2,
     )
     tensors = (dst, src, scales) if conversion.per_column and scales is not None else (dst, src)
     value = int(params.deq_scalar) % (1 << 64) if conversion.scales and not conversion.per_column else None
-    (issue_with_unit_flag if unit_flag else issue)(instruction, *tensors, value=value)
+    issue_with_unit_flag(unit_flag, instruction, *tensors, value=value)
 
 
 def plain(dst: BaseTensor, src: LocalTensor, params: FixpipeParamsV220, config: Config = ROW_MAJOR) -> None:

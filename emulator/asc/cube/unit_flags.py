@@ -14,9 +14,10 @@ class UnitFlags(dict[tuple[bool, int, int], int]):
     """The latest step on each range of L0C, by whether it is an mmad, and the range's start and end."""
 
 
-def issue_with_unit_flag(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: int = -1) -> int:
-    step = issue(instruction, *tensors, value=value, tile=tile)
-    if step >= 0:
+def issue_with_unit_flag(unit_flag: int, instruction: Instruction, *tensors: Tensor, value: Any = None) -> None:
+    """Both 2 and 3 wait for the other unit, and only 3 hands the range over to it."""
+    step = issue(instruction, *tensors, value=value)
+    if step >= 0 and unit_flag > 1:
         writes = instruction.operands[0].space is Space.L0C
         start = tensors[not writes].address
         end = start + instruction.operands[not writes].layout.span
@@ -24,5 +25,5 @@ def issue_with_unit_flag(instruction: Instruction, *tensors: Tensor, value: Any 
         for key in [key for key in latest if key[0] != writes and key[1] < end and start < key[2]]:
             # An mmad's result may leave in several parts, but a fixpipe frees its range once.
             recorder.links += (step, latest.pop(key) if writes else latest[key])
-        latest[writes, start, end] = step
-    return step
+        if unit_flag > 2:
+            latest[writes, start, end] = step
