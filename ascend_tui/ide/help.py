@@ -78,9 +78,12 @@ class Help(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         with VerticalScroll() as box:
             box.border_title, box.border_subtitle = "Help", "arrows scroll, esc closes"
-            yield Static()
+            yield Static(self._tables())
 
     def on_resize(self) -> None:
+        self.query_one(Static).update(self._tables())
+
+    def _tables(self) -> Group:
         groups = {
             title: [(key_names(action.keys), action.title) for action in actions.values() if action.keys]
             for title, actions in GROUPS.items()
@@ -89,7 +92,7 @@ class Help(ModalScreen[None]):
         for name, pane in sorted(self._panes.items(), key=lambda item: -len(own_keys(item[1]))):
             groups[f"In {name.title()}"] = [(key_names(each.key), each.description) for each in own_keys(pane)]
         # Each group goes under the shortest column so far.
-        columns: list[list[Group]] = [[] for _ in range(max(1, (min(self.size.width, WIDEST) - 6) // COLUMN))]
+        columns: list[list[Group]] = [[] for _ in range(max(1, (min(self.app.size.width, WIDEST) - 6) // COLUMN))]
         heights = [0] * len(columns)
         for title, rows in groups.items():
             if rows:
@@ -98,7 +101,7 @@ class Help(ModalScreen[None]):
                 heights[shortest] += len(rows) + 2
         grid = Table.grid(padding=(0, 3))
         grid.add_row(*(Group(*column) for column in columns))
-        self.query_one(Static).update(Group(grid, self._table("Commands, after :", COMMANDS.items(), 13)))
+        return Group(grid, self._table("Commands, after :", COMMANDS.items(), 13))
 
 
 class Palette(Provider):

@@ -16,6 +16,7 @@ from textual.app import App
 
 Result = TypeVar("Result")
 PATIENCE = 1  # Seconds. A widget that is being removed never answers.
+AFTER_ESCAPE = "[Obf\t\x7f"  # These begin a key's code, or are how terminals send word motions and shift+tab.
 RENAMED = {"f23": "shift+f11"}  # As Textual calls that key without the kitty protocol.
 
 
@@ -24,6 +25,8 @@ def keep_escapes() -> None:
     keys_of = XTermParser._sequence_to_key_events
 
     def with_escape(self: XTermParser, sequence: str, alt: bool = False) -> Iterator[events.Key]:
+        if len(sequence) == 2 and sequence[1] not in AFTER_ESCAPE:
+            sequence, alt = sequence[1], True
         if alt:
             yield events.Key("escape", "\x1b")
         yield from keys_of(self, sequence)

@@ -8,7 +8,7 @@ from rich.text import Text
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.views.findings import findings_summary
 from ascend_tui.views.look import PIPE_NAMES, Look, safe
-from ascend_tui.views.wrap import fitted
+from ascend_tui.views.wrap import elided
 from emulator.trace.model import Trace
 
 
@@ -38,7 +38,7 @@ def change(before: int, after: int, look: Look, pinned: bool) -> Text:
 def status_line(status: Status, width: int, look: Look) -> Text:
     """Where there is no room for all parts, those of the highest rank go first."""
     palette, cursor, trace = look.palette, status.cursor, status.trace
-    parts = [(3, fitted(Text(safe(status.name), palette.accent), min(Text(status.name).cell_len, width // 4), look))]
+    parts = [(3, Text(elided(safe(status.name), max(1, width // 4), look), palette.accent))]
     if cursor:
         launch = cursor.launch
         cycles = launch.schedule.cycles

@@ -10,6 +10,7 @@ from rich.text import Text
 from ascend_tui.views.look import Look
 
 LEAD = re.compile(r" *(\d+ \| )?")
+OUTER_WORDS = re.compile(r"([^_]+_).+(_[^_]+)")
 LABEL_WIDTH = 9
 NOWHERE = Console(file=StringIO())  # Rich asks for a console to wrap with, and prints nothing to it.
 
@@ -55,6 +56,8 @@ def elided(name: str, width: int, look: Look) -> str:
     """A name in at most `width` cells. It loses its middle, since `in_queue_x` and `in_queue_y` differ at the end."""
     if cell_len(name) <= width:
         return name
+    if (words := OUTER_WORDS.fullmatch(name)) and cell_len(words[1] + words[2]) < width:
+        return words[1] + look.glyphs.ellipsis + words[2]
     tail = max(0, width - 1) // 2
     head = set_cell_size(name, max(0, width - 1 - tail))
     return head + look.glyphs.ellipsis + set_cell_size(name[::-1], tail)[::-1]

@@ -100,10 +100,11 @@ class MemoryPane(Pane, can_focus=True):
         near = [shown] if shown else []
         near += (tensor for _, tensor in browser.atlas.operands)
         space = next((tensor.space for tensor in near if tensor.space in spaces), spaces[0])
-        if (title := memory_map.usage(space)) != self.border_title:
+        beside = width >= BESIDE_FROM and shown is not None
+        several = self.listed and not beside and len(spaces) > 1  # Each then has a title of its own in the list.
+        if (title := "Memory" if several else memory_map.usage(space)) != self.border_title:
             self.border_title = Content(title)
 
-        beside = width >= BESIDE_FROM and shown is not None
         if beside or self.listed or shown is None:
             room = LIST_WIDTH if beside else width - 1
             listing = memory_map.listing(room)

@@ -28,7 +28,7 @@ async def test_low_queues_stand_side_by_side():
         assert re.search(r"free, filling #2 +dequeued, in use #1", app.row("in_queue_x"))
 
 
-@pytest.mark.parametrize(("width", "name"), [(55, "in_queue_y"), (48, "in_…e_y")])
+@pytest.mark.parametrize(("width", "name"), [(55, "in_queue_y"), (48, "in_…_y")])
 @in_loop
 async def test_narrow_queues_can_still_be_told_apart(width, name):
     app = Host(QueuesPane(), at(small_add(), "add", 1))

@@ -1,16 +1,20 @@
 import asyncio
 import random
+import re
 from contextlib import asynccontextmanager, closing
 
 import numpy as np
 import pytest
 from textual.app import App
 
+from ascend_tui.debugger.regions import Atlas
 from ascend_tui.views.look import Look
+from ascend_tui.views.memory_map import MemoryMap
 from ascend_tui.widgets import memory
 from ascend_tui.widgets.breakpoints import BreakpointsPane
 from ascend_tui.widgets.memory import MemoryPane
 from ascend_tui.widgets.variables import VariablesPane
+from emulator.isa.hardware import Space
 from tests.debugger.runs import Z, doubled, first, gallery, opened
 
 
@@ -99,6 +103,22 @@ def test_the_list_reaches_an_output_and_x_saves_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     asyncio.run(check())
     np.testing.assert_array_equal(np.load(tmp_path / "z.npy"), Z)
+
+
+def test_a_list_of_several_memories_has_the_title_of_none():
+    async def check():
+        async with showing(MemoryPane, gallery("matmul_basic.py"), "load_data") as (app, pilot):
+            assert app.pane.border_title.startswith("L0A")
+            await pilot.press("m")
+            assert app.pane.border_title == "Memory" and "L0B" in app.text
+
+    asyncio.run(check())
+
+
+def test_narrow_buffers_can_be_told_apart():
+    cursor = first(gallery("add.py"), "add")
+    bar = MemoryMap(Atlas(cursor), None, Look()).bar(Space.UB, 54).text.plain
+    assert re.search(r"in_\S*_x .*in_\S*_y .*out\S*_z ", bar)
 
 
 def test_long_work_is_done_a_little_at_a_time(monkeypatch):

@@ -46,13 +46,15 @@ def test_step_edit_from_outside_and_leave(tmux, script, state, leave):
     def sees(words):
         until(lambda: words in tmux("capture-pane", "-p"), lambda: tmux("capture-pane", "-p"))
 
-    tmux("new-session", "-d", "-x", "120", "-y", "37", shlex.join([sys.executable, "-m", "ascend_tui", str(script)]))
+    command = shlex.join(["env", "COLUMNS=80", sys.executable, "-m", "ascend_tui", str(script)])
+    tmux("new-session", "-d", "-x", "120", "-y", "37", command)
     sees("k.py")
     tmux("send-keys", "F11", "e", "Escape", "s")  # Before the run has ended, and with no pause after Esc.
     sees("step 3/15")
+    sees("─ Queues ─")  # It has the terminal's own width.
     tmux("send-keys", "S-F11")
     sees("step 15/15")
-    tmux("send-keys", "g", "e", "Escape", ":break muls", "Enter", "c", "7")
+    tmux("send-keys", "g", "e", "Escape", ":break muls", "Enter", "c", "e", "Escape", "7")
     sees("sum 128.0")
     script.with_suffix(".tmp").write_text("# A new line\n" + script.read_text().replace("2.0", "3.0"))
     script.with_suffix(".tmp").replace(script)
