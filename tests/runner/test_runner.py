@@ -159,6 +159,11 @@ def test_the_time_limit_holds_for_a_script_that_swallows_the_interrupt(run):
     assert "--timeout" in trace.failure.message
 
 
+def test_a_time_limit_that_ends_before_the_worker_has_started(run, monkeypatch):
+    monkeypatch.setattr("ascend_tui.runner.runner.GRACE_SECONDS", 0)
+    assert "--timeout" in run("kernel[1](3, int)", seconds=0.001).failure.message
+
+
 def test_the_output_limit(run):
     trace = run("while True: print('x' * 99)", output_bytes=10_000)
     assert "--max-output" in trace.failure.message
