@@ -114,7 +114,7 @@ class Queue:
         if not self.queued:
             misuse.empty(self)
         lease, source, event, bit = self.queued.popleft()
-        if event != (awaited or self.event) and not self._idle:
+        if (awaited or event is not self.event) and event != (awaited or self.event) and not self._idle:
             misuse.other_event(self, lease, event, awaited or self.event)
         self.core.flags[event].by_queues &= ~bit
         call = lease.slot.deque if event is self.event else queue_call("deque", lease.slot.buffer, event)
