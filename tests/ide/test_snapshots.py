@@ -20,6 +20,7 @@ def test_the_screen(snap_compare, script, size, keys):
     async def play(pilot):
         user = User(app, pilot)
         await user.arrive()
+        await user.press("ctrl+home")  # The first scroll depends on whether the run or the layout came first.
         await user.press(*keys)
 
     assert snap_compare(app, terminal_size=size, run_before=play)
