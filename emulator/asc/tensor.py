@@ -49,6 +49,19 @@ def space_of(position: TPosition) -> Space:
     return SPACES[position]
 
 
+def offset_of(value: Any, in_slice: bool = False) -> int:
+    """An offset or index in elements. `/` on constants gives a float, which pyasc truncates."""
+    if isinstance(value, (int, np.integer)):
+        return as_int(value)
+    if not isinstance(value, float | np.floating) or not np.isfinite(value):
+        raise TypeError(f"an offset or index is a whole number of elements, and this one is {value!r}")
+    if in_slice:
+        not_portable("pyasc takes no float as a tensor's offset", "divide with `//`").give()
+    if value != int(value):
+        report("truncated-scalar", f"the offset {value:g} becomes {int(value)}", "divide with `//` if that is meant")
+    return int(value)
+
+
 @dataclass(frozen=True)
 class GlobalAddress(Handle):
     """A kernel's array argument. Adding to it counts elements."""
@@ -58,10 +71,11 @@ class GlobalAddress(Handle):
     dtype: DataType
 
     def __add__(self, elements: int) -> "GlobalAddress":
-        if as_int(elements) < 0:
+        elements = offset_of(elements)
+        if elements < 0:
             help = "add the offsets up first, and then add their sum to the kernel's argument"
             miscompiled("pyasc adds an offset to an address as a uint32, and this one is negative", help).give()
-        return GlobalAddress(self.memory, self.address + as_int(elements) * self.dtype.size, self.dtype)
+        return GlobalAddress(self.memory, self.address + elements * self.dtype.size, self.dtype)
 
     def __radd__(self, elements: int) -> "GlobalAddress":
         not_portable("pyasc adds only to an address on the left", "write `address + offset`").give()
@@ -97,12 +111,12 @@ class BaseTensor(Tensor):
 
     def __getitem__(self: T, key: int | slice) -> T:
         if not isinstance(key, slice):
-            return self.view(as_int(key) * self.dtype.size)
+            return self.view(offset_of(key, True) * self.dtype.size)
         if key.step is not None:
             raise TypeError("a tensor's slice takes no step: use the strides of a copy or of a vector call")
-        view = self.view(0 if key.start is None else as_int(key.start) * self.dtype.size)
+        view = self.view(0 if key.start is None else offset_of(key.start, True) * self.dtype.size)
         if key.stop is not None:
-            view.end = min(self.end, self.address + as_int(key.stop) * self.dtype.size)
+            view.end = min(self.end, self.address + offset_of(key.stop, True) * self.dtype.size)
             report("not-portable", "pyasc takes no stop in a tensor's slice", "write t[start:], and pass a count")
         return view
 
@@ -112,7 +126,7 @@ class BaseTensor(Tensor):
         raise TypeError("a tensor cannot be iterated: loop over range(n), and call get_value(i)")
 
     def _get(self, index: int) -> Any:
-        element = self.view(as_int(index) * self.dtype.size)
+        element = self.view(offset_of(index) * self.dtype.size)
         issue(get_value_instruction(self.memory.space, self.dtype), element)
         offset, data = element.address - self.memory.base, self.memory.data
         if 0 <= offset <= len(data) - self.dtype.size:
@@ -124,7 +138,7 @@ class BaseTensor(Tensor):
         plain = int(stored) if self.dtype.is_int() else float(stored)
         if isinstance(plain, int) and isinstance(value, int) and plain != int(value):
             check_narrowed("set_value", value, plain, self.dtype)
-        element = self.view(as_int(index) * self.dtype.size)
+        element = self.view(offset_of(index) * self.dtype.size)
         issue(set_value_instruction(self.memory.space, self.dtype), element, value=plain)
 
     def __setitem__(self, key: int | slice, value: Any) -> None:

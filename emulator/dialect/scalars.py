@@ -132,6 +132,8 @@ def plain(value: Any) -> Any:
 def scalar(value: Any, dtype: DataType) -> Any:
     """A run-time scalar, wrapped or rounded to its type."""
     kind = CLASSES[dtype]
+    if value is None or type(value) is str:
+        raise TypeError(f"a {dtype} value is needed here, and this is {value!r}")
     if issubclass(kind, Float):
         return kind(kind.rounded(float(value)))
     if kind is Bit:
