@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from types import ModuleType
 
+from emulator.asc.unsupported import explain_attribute
 from emulator.checks.report import KernelStop
 from emulator.run import Interrupted, Run
 from emulator.trace.model import Failure
@@ -65,6 +66,8 @@ def _message(error: BaseException) -> str:
             return f"the script exited with status {status}"
         case SyntaxError():
             return f"{type(error).__name__}: {error.msg}"
+        case AttributeError():
+            error = explain_attribute(error)
         case RecursionError():
             return f"RecursionError: calls are nested more than {sys.getrecursionlimit():,} deep"
     return "".join(traceback.format_exception_only(error)).strip()

@@ -45,6 +45,8 @@ def event_between(src: TPosition, dst: TPosition) -> Event:
 
 
 def compile_time(name: str, value: Any) -> int:
+    if not isinstance(ConstExpr.unwrap(value), Integral):
+        raise TypeError(f"{name} is {'a member of asc.TPosition' if 'position' in name else 'an int'}, not {value!r}")
     if is_runtime(value):
         not_portable(f"pyasc needs {name} at compile time", "use a constant, or an asc.ConstExpr parameter").give()
     return as_int(ConstExpr.unwrap(value))

@@ -31,9 +31,19 @@ def stand_in(name: str) -> type:
     return type(name.rpartition(".")[2], (), {"__new__": refuse, "emulated": False})
 
 
+def explain_attribute(error: AttributeError) -> AttributeError:
+    """The same error with the nearest name, if it is about a method, a field or an enum member of ours."""
+    kind = error.obj if isinstance(error.obj, type) else type(error.obj)
+    if not error.name or not kind.__module__.startswith("emulator.") or "; " in str(error):
+        return error
+    names = getattr(kind, "__members__", None) or [name for name in dir(error.obj) if not name.startswith("_")]
+    return no_such_name(kind.__name__, error.name, names)
+
+
 def no_such_name(module: str, name: str, known: Iterable[str]) -> AttributeError:
     """Letter case and underscores are left out of the comparison, so Ascend C's `DataCopy` finds `data_copy`."""
     folded = {each.replace("_", "").lower(): each for each in known}
     nearest = [folded[each] for each in get_close_matches(name.replace("_", "").lower(), folded, 1)]
+    nearest = nearest or [each for each in folded.values() if name.lower() in each.lower()]
     hint = HINTS.get(name) or (f"did you mean {module}.{nearest[0]}?" if nearest else "docs/api.md lists the names")
     return AttributeError(f"{module} has no {name}; {hint}")

@@ -103,6 +103,10 @@ def test_the_command_lines_platform_overrides_the_scripts():
         ("asc.data_copy(a, asc.GlobalTensor(), 8)", "call set_global_buffer on it first"),
         ("asc.TQue(TPosition.GM, 1)", "not an on-chip position"),
         ("asc.set_flag(PipeID.PIPE_V, 0)", "event: HardEvent"),
+        ("a.GetValue(0)", "did you mean LocalTensor.get_value?"),
+        ("asc.RoundMode.RINT", "did you mean RoundMode.CAST_RINT?"),
+        ("asc.TQue('VECIN', 1)", "a member of asc.TPosition"),
+        ("a[None]", "a whole number of elements"),
         ("x[0]", "only an address"),
         ("asc.trap()", "asc.trap() on core 0"),
     ],
@@ -135,6 +139,12 @@ def test_a_name_that_is_not_emulated_stops_the_launch(name):
     assert serious(trace) == ["unsupported"]
     assert name in trace.findings[-1].message
     assert not trace.launches[0].finished
+
+
+@pytest.mark.parametrize(("index", "codes"), [("4 / 2", []), ("5 / 2", ["truncated-scalar"])])
+def test_a_float_index_is_truncated_as_in_pyasc(index, codes):
+    trace = run_body(f"z_gm.set_value({index}, 7.0)", check="assert z[2] == 7")
+    assert (trace.failure, serious(trace)) == (None, codes)
 
 
 def test_asc_answers_only_inside_a_run():
