@@ -109,11 +109,12 @@ def test_a_file_as_people_save_it_behaves_as_a_clean_one(run, tmp_path, saved):
 
 def test_a_pytest_case(run, tmp_path):
     cases = "\nimport pytest\n@pytest.mark.parametrize('n', [1, 2])\ndef test_it(n):\n    main()\n    assert n == 1\n"
-    (tmp_path / "test_add.py").write_text(ADD.read_text() + cases)
+    (tmp_path / "test_add.py").write_text(ADD.read_text() + cases + "def test_lost(nowhere): pass")
     status, _, report = run("test_add.py::test_it[1]")
     assert (status, len(report["launches"])) == (0, 1)
     status, _, report = run("test_add.py::test_it[2]")
     assert (status, report["script_error"].split("\n")[0]) == (1, "AssertionError: assert 2 == 1")
+    assert "no fixture nowhere" in run("test_add.py::test_lost")[2]["script_error"]
     assert "did not run test_other" in run("test_add.py::test_other")[2]["script_error"]
 
 

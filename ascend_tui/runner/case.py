@@ -28,6 +28,8 @@ class Case:
             error = call.excinfo.value
             wrapped = isinstance(error, pytest.Collector.CollectError) and error.__cause__
             self.failure = failure_of(self.run, wrapped or error)
+            if isinstance(error, pytest.FixtureLookupError):
+                self.failure = Failure(f"pytest finds no fixture {error.argname} for this case")
 
 
 def run_case(run: Run, file: str, job: Job) -> Failure | None:
