@@ -36,8 +36,10 @@ $(BIN)/python:
 
 $(VENV)/has-app: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e .
+	$(BIN)/python -m compileall -q ascend_tui emulator
 	touch $@
 
 $(VENV)/has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e ".[$*]"
+	$(BIN)/python -m compileall -q ascend_tui emulator
 	touch $@

@@ -1,6 +1,8 @@
 """The `ascend-tui` command. Each subcommand imports only what it needs, to start quickly."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -22,6 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, value in THREADS.items():
         os.environ.setdefault(name, value)
     signal.signal(signal.SIGTERM, _terminate)
+    atexit.register(gc.freeze)  # The collection at exit would take 50 ms, to no purpose.
     try:
         status = {None: _ide, "run": _run, "sweep": _sweep, "compare": _compare, "new": _new, "lower": _lower}[
             options.command

@@ -140,6 +140,7 @@ def main() -> None:
             importlib.import_module(name)
     sys.dont_write_bytecode = True  # Python's cache misses a second save of a module within one second.
     gc.freeze()  # Or each full collection would walk all that has been imported.
+    gc.set_threshold(20_000)  # A launch makes many small objects, and hardly any cycles.
     try:
         job, source, folder = pickle.load(line.requests)
     except EOFError:

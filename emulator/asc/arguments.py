@@ -31,6 +31,9 @@ class Arguments:
         self.arrays: list[DeviceArray] = []
         self.constexpr = constexpr
         self.values = {name: value if name in constexpr else self._take(name, value) for name, value in given.items()}
+        for array in self.arrays:  # Where nobody could tell, the kernel writes in place.
+            shared = any(other is not array and np.may_share_memory(array.host, other.host) for other in self.arrays)
+            array.memory.borrowed = shared or not array.host.flags.writeable
 
     def _take(self, name: str, value: Any) -> Any:
         value = ConstExpr.unwrap(value)
@@ -81,8 +84,8 @@ class Arguments:
 
     def copy_back(self, site: Site) -> None:
         """In the order of the arguments, inputs too, so the later of two that share memory wins."""
-        written = [array for array in self.arrays if not array.memory.borrowed]
-        for array in written:
+        changed = [array for array in self.arrays if array.memory.written]
+        for array in list(changed):
             if not array.host.flags.writeable:
                 raise ValueError(f"the kernel wrote to {array.memory.name}, which is a read-only array")
             for later in self.arrays[self.arrays.index(array) + 1 :]:
@@ -95,6 +98,7 @@ class Arguments:
                         site=site,
                     )
                     later.memory.own()
+                    changed.append(later)
         for array in self.arrays:
-            if not array.memory.borrowed and array.host.flags.writeable:
+            if array in changed and array.host.flags.writeable and not np.may_share_memory(array.host, array.memory.data):
                 array.host[...] = array.memory.data.view(array.host.dtype.newbyteorder("=")).reshape(array.host.shape)

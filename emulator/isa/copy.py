@@ -32,7 +32,10 @@ def store(target: Array, values: Array, atomic: str | None) -> None:
 
 class Copy(Transfer):
     def run(self, views: list[Array], value: Any) -> None:
-        store(views[0], views[1], self.atomic)
+        if self.atomic:
+            store(views[0], views[1], self.atomic)
+        else:
+            views[0][...] = views[1]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -65,9 +65,12 @@ class Instruction:
         return frozenset(operand.space for operand in self.operands)
 
     @cached_property
-    def plan(self) -> tuple[tuple[Layout, int, bool, memoryview], ...]:
-        """What every issue needs of each operand: layout, alignment, whether it is written, and good marks for it."""
-        return tuple((each.layout, each.align, each.access.writes, GOOD[: each.layout.span]) for each in self.operands)
+    def plan(self) -> tuple[tuple[int, Layout, int, bool, memoryview], ...]:
+        """What every issue needs of an operand: its place, layout and alignment, if it is written, and its good marks."""
+        return tuple(
+            (index, each.layout, each.align, each.access.writes, GOOD[: each.layout.span])
+            for index, each in enumerate(self.operands)
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "plan"}

@@ -92,6 +92,8 @@ def wait_flag(core: "Core", event: Event, flag_id: int) -> None:
         flags.lent |= 1 << flag_id
     elif source < 0:
         core.early_waits[event[1]] = early = EarlyWait(event, flag_id, step, recorder.site)
+        for queue in core.queues:
+            queue.check_each_step()
         if event[1] is Pipe.S:
             deadlock(core, early)
 

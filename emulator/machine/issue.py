@@ -25,7 +25,8 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
     if core.early_waits:
         check_not_held(core, instruction)
     plain, tainted, views, addresses, before = True, instruction.arbitrary, [], [], None
-    for (layout, align, writes, good), tensor in zip(instruction.plan, tensors, strict=True):
+    for index, layout, align, writes, good in instruction.plan:  # A zip would cost a tenth of this function.
+        tensor = tensors[index]
         memory, address, lease = tensor.memory, tensor.address, tensor.lease
         addresses.append(address)
         if lease is not None:

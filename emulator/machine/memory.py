@@ -42,10 +42,10 @@ class Memory:
         self.name = name
         self.data = data
         self.base = base
-        self.borrowed = space is Space.GM  # `data` is still the host's, and is copied before the first write.
+        self.borrowed = space is Space.GM  # `data` is the host's, and must be copied before the first write.
         self.marks = None if space is Space.GM else bytearray([UNWRITTEN]) * len(data)
         self.views = Views(data)
-        self.written = (0, 0)  # In GM: the addresses between which all writes so far lie.
+        self.written: tuple[int, int] | None = None  # In GM: the addresses between which all writes so far lie.
         self.changes: dict[int, tuple[int, int]] = {}  # By step, for writes in there: the addresses that changed.
 
     @classmethod
@@ -57,7 +57,7 @@ class Memory:
 
     def before_write(self, start: int, layout: Layout) -> Array | None:
         """For a write to GM: a copy of the bytes, if another write may have been there."""
-        low, high = (start, start) if self.borrowed else self.written
+        low, high = self.written or (start, start)
         if self.borrowed:
             self.own()
         end = start + layout.span

@@ -5,8 +5,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from emulator.checks import queues as misuse
+from emulator.isa.instruction import Instruction
 from emulator.isa.sync import Buffer, Event, QueueCall
-from emulator.machine.flags import check_not_held, report_second_set
+from emulator.machine.flags import EventFlags, check_not_held, report_second_set
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 
@@ -65,17 +66,22 @@ class Queue:
         self._tiles = 0
         # In a mixed kernel, a queue of the other kind of core keeps its books and does nothing.
         self._idle = not core.pipes.issuperset(event)
+        self._flags = core.flags[event]
+        self._step = self._checked_step if self._idle or core.early_waits else recorder.step
         core.queues.append(self)
 
-    def _step(self, call: QueueCall, tile: int, waits_for: int = -1) -> int:
+    def check_each_step(self) -> None:
+        """From the core's first early wait on. Until then a step needs no check, and this is the hottest path."""
+        self._step = self._checked_step
+
+    def _checked_step(self, instruction: Instruction, tile: int = -1, waits_for: int = -1) -> int:
         if self._idle:
             return -1
         if self.core.early_waits:
-            check_not_held(self.core, call)
-        return recorder.step(call, tile, waits_for)
+            check_not_held(self.core, instruction)
+        return recorder.step(instruction, tile, waits_for)
 
-    def _take_flag(self, event: Event, step: int) -> int:
-        flags = self.core.flags[event]
+    def _take_flag(self, flags: EventFlags, event: Event, step: int) -> int:
         bit = flags.lowest_free(event)
         flags.by_queues |= bit
         if flags.by_hand and bit.bit_length() - 1 in flags.by_hand:
@@ -106,18 +112,20 @@ class Queue:
         step = self._step(call, lease.tile)
         if len(self.queued) >= self.depth > 0 or lease.state == "queued":
             misuse.overfull(self, lease, step)
-        event = event or self.event
-        self.queued.append((lease, step, event, self._take_flag(event, step)))
+        flags, event = (self.core.flags[event], event) if event else (self._flags, self.event)
+        self.queued.append((lease, step, event, self._take_flag(flags, event, step)))
         lease.state, lease.site, lease.step = "queued", recorder.site, step
 
     def deque(self, awaited: Event | None = None) -> Lease:
         if not self.queued:
             misuse.empty(self)
         lease, source, event, bit = self.queued.popleft()
-        if (awaited or event is not self.event) and event != (awaited or self.event) and not self._idle:
-            misuse.other_event(self, lease, event, awaited or self.event)
-        self.core.flags[event].by_queues &= ~bit
-        call = lease.slot.deque if event is self.event else queue_call("deque", lease.slot.buffer, event)
+        flags, call = self._flags, lease.slot.deque
+        if awaited or event is not self.event:
+            flags, call = self.core.flags[event], queue_call("deque", lease.slot.buffer, event)
+            if event != (awaited or self.event) and not self._idle:
+                misuse.other_event(self, lease, event, awaited or self.event)
+        flags.by_queues &= ~bit
         step = self._step(call, lease.tile, source)
         if lease.state != "free":
             lease.state, lease.site, lease.step = "dequeued", recorder.site, step
@@ -134,7 +142,7 @@ class Queue:
         if lease.state == "queued":
             misuse.freed_while_queued(lease, step)
             self._withdraw(lease)
-        slot.free_bit = self._take_flag(self._free_event, step)
+        slot.free_bit = self._take_flag(self._free_flags, self._free_event, step)
         slot.lease = None
         lease.state, lease.site, lease.step = "free", recorder.site, step
 

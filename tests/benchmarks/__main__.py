@@ -10,7 +10,8 @@ US, MS, MB = ("µs", 1e6), ("ms", 1e3), ("MB", 1e-6)
 # What is measured, against what, the most that the ratio may be, and the unit.
 MEASURES = [
     ("A tile of the add", "Triton's interpreter", 0.2, US, commands.tile),
-    ("The whole `run` of 8,192 tiles", "Triton's launch alone", None, MS, commands.whole_command),
+    ("A tile, timed around the launch", "Triton's interpreter", 0.2, US, commands.launch),
+    ("The whole `run` of 8,192 tiles", "Triton's whole script", None, MS, commands.whole_command),
     ("20,480 tiles", "2,048 tiles", 12, MS, commands.scaling),
     ("Peak memory at 81,920 tiles", "3 x the arrays + 250 B a step", 1, MB, commands.memory),
     ("1024³ float16 Matmul", "numpy's float32 product", 15, MS, commands.matmul),

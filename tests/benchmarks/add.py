@@ -1,4 +1,6 @@
-"""A double-buffered TQue add, 1,024 float32 a tile on 8 cores."""
+"""A double-buffered TQue add, 1,024 float32 a tile on 8 cores. Prints the seconds that the launch takes."""
+
+import time
 
 import asc
 import numpy as np
@@ -59,5 +61,7 @@ def copy_out(i, z_gm, out_z):
 x = np.full(TILES * TILE, 1.5, np.float32)
 y = np.full(TILES * TILE, 2, np.float32)
 z = np.zeros_like(x)
+start = time.perf_counter()
 add[CORES](x, y, z, TILES // CORES)
+print(time.perf_counter() - start)
 assert z.min() == z.max() == 3.5

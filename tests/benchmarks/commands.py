@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -14,38 +15,52 @@ REPEATS = 5
 
 
 def timed(*command):
-    """The least of several wall times, and the last output."""
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        output = subprocess.check_output(list(map(str, command)), text=True)
-        times.append(time.perf_counter() - start)
-    return min(times), output
+    """The wall time, and the first line of the output."""
+    start = time.perf_counter()
+    output = subprocess.check_output(list(map(str, command)), text=True)
+    return time.perf_counter() - start, output.partition("\n")[0]
+
+
+def in_turn(*commands):
+    """The results of each command. They alternate, so that a slow spell of the machine falls on all."""
+    return list(zip(*([timed(*command) for command in commands] for _ in range(REPEATS)), strict=True))
+
+
+def wall(results):
+    return min(seconds for seconds, _ in results)
+
+
+def printed(results, column=0):
+    return min(float(line.split()[column]) for _, line in results)
 
 
 def add(tiles):
     return *ASCEND_TUI, "run", HERE / "add.py", "--set", f"TILES={tiles}"
 
 
-def beyond_start(tiles):
-    return timed(*add(tiles))[0] - timed(*add(8))[0]
-
-
-def triton_launch(tiles):
-    command = [sys.executable, HERE / "triton_add.py", str(tiles)]
-    return min(float(subprocess.check_output(command)) for _ in range(2))
+@cache
+def against_triton():
+    return in_turn(add(8192), add(8), *((sys.executable, HERE / "triton_add.py", tiles) for tiles in (8192, 8)))
 
 
 def tile():
-    return beyond_start(8192) / 8184, triton_launch(8192) / 8192
+    """What 8,184 more tiles add to the wall time of each whole command."""
+    ours, our_start, triton, its_start = map(wall, against_triton())
+    return (ours - our_start) / 8184, (triton - its_start) / 8184
+
+
+def launch():
+    ours, _, triton, _ = against_triton()
+    return printed(ours) / 8192, printed(triton) / 8192
 
 
 def whole_command():
-    return timed(*add(8192))[0], triton_launch(8192)
+    ours, _, triton, _ = against_triton()
+    return wall(ours), wall(triton)
 
 
 def scaling():
-    return beyond_start(20480), beyond_start(2048)
+    return tuple(map(printed, in_turn(add(20480), add(2048))))
 
 
 def peak_bytes(command):
@@ -66,6 +81,5 @@ def memory():
 
 
 def matmul():
-    lines = [subprocess.check_output([*ASCEND_TUI, "run", HERE / "matmul.py"]).splitlines()[0] for _ in range(REPEATS)]
-    ours, theirs = zip(*(map(float, line.split()) for line in lines), strict=True)
-    return min(ours), min(theirs)
+    (results,) = in_turn((*ASCEND_TUI, "run", HERE / "matmul.py"))
+    return printed(results), printed(results, 1)

@@ -14,7 +14,7 @@ from statistics import median
 
 from ascend_tui.runner.job import Job
 from screenshots import user as driver
-from tests.benchmarks.commands import ASCEND_TUI, HERE, REPEATS, timed
+from tests.benchmarks.commands import ASCEND_TUI, HERE, REPEATS, in_turn, wall
 from tests.support import KERNELS
 
 EMPTY_APP = """
@@ -49,7 +49,7 @@ def save(imports=""):
     with tempfile.TemporaryDirectory() as folder:
         script = Path(shutil.copy(KERNELS / "add.py", folder))
         script.write_text(script.read_text().replace("import asc\n", f"import asc\n{imports}\n"))
-        return asyncio.run(saves(script)), timed(*ASCEND_TUI, "run", script)[0]
+        return asyncio.run(saves(script)), wall(*in_turn((*ASCEND_TUI, "run", script)))
 
 
 def save_with_torch():

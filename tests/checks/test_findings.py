@@ -416,6 +416,11 @@ def test_a_tensor_past_the_end_of_ub_stops_the_launch_once_that_part_is_used(cou
     assert trace.launches[0].finished == (count == 8)
 
 
+def test_a_queue_call_behind_a_wait_that_came_too_early_is_stuck():
+    body = "asc.wait_flag(HardEvent.V_MTE2, 3)\nt = q.alloc_tensor(asc.half)\nasc.set_flag(HardEvent.V_MTE2, 3)"
+    assert serious(run_body(QUEUE + body)) == ["deadlock"]
+
+
 def test_padding_that_reaches_no_result_is_no_finding():
     body = """
     asc.data_copy(a, x_gm, 40)
