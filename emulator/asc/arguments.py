@@ -100,5 +100,6 @@ class Arguments:
                     later.memory.own()
                     changed.append(later)
         for array in self.arrays:
-            if array in changed and array.host.flags.writeable and not np.may_share_memory(array.host, array.memory.data):
-                array.host[...] = array.memory.data.view(array.host.dtype.newbyteorder("=")).reshape(array.host.shape)
+            host, data = array.host, array.memory.data
+            if array in changed and host.flags.writeable and not np.may_share_memory(host, data):
+                host[...] = data.view(host.dtype.newbyteorder("=")).reshape(host.shape)

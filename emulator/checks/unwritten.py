@@ -124,6 +124,7 @@ def spread(
             origins.stores.append(Store(memory, offset, offset + operand.layout.extent, mark, recorder.site, step))
         if memory.marks is not None:
             fill(mark_bytes(memory), offset, operand.layout, fed)
+            memory.good.clear()
 
 
 def check_results(origins: Origins) -> None:
@@ -185,6 +186,10 @@ def read_marks(tensor: Tensor, layout: Layout, bitwise: bool = False) -> Array |
 
 
 def fill(marks: Array, offset: int, layout: Layout, value: Array | int) -> None:
+    if isinstance(value, int) and offset >= 0 and len(layout.runs) == 1:
+        start, end = layout.runs[0]
+        marks[offset + start : offset + end] = value
+        return
     layout = unsigned(layout)
     words = np.asarray(value, layout.dtype) * layout.dtype.type(np.iinfo(layout.dtype).max // 0xFF)
     view = window(marks, offset, layout)

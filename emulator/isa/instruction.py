@@ -12,12 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from emulator.isa.hardware import CAPACITY, Pipe, Space, Stage
+from emulator.isa.hardware import Pipe, Space, Stage
 from emulator.isa.layout import Array, Layout
 from emulator.trace.values import Site
 
 UNWRITTEN = 1  # A byte's mark. 0 is good data; higher marks say which statement computed it from unwritten data.
-GOOD = memoryview(bytes(max(CAPACITY.values())))  # The marks of written data, to compare against.
 
 
 class Access(IntEnum):
@@ -65,15 +64,9 @@ class Instruction:
         return frozenset(operand.space for operand in self.operands)
 
     @cached_property
-    def plan(self) -> tuple[tuple[int, Layout, int, bool, memoryview], ...]:
-        """What every issue needs of an operand: its place, layout and alignment, if it is written, and its good marks."""
-        return tuple(
-            (index, each.layout, each.align, each.access.writes, GOOD[: each.layout.span])
-            for index, each in enumerate(self.operands)
-        )
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "plan"}
+    def plan(self) -> tuple[tuple[int, Layout, int, bool], ...]:
+        """What every issue needs of an operand: its place, layout and alignment, and whether it is written."""
+        return tuple((index, each.layout, each.align, each.access.writes) for index, each in enumerate(self.operands))
 
     def operand_name(self, index: int, site: Site) -> str:
         """An operand as the user spelled it in a statement, or else by its parameter's name."""

@@ -10,6 +10,7 @@ from emulator.checks.report import report
 from emulator.isa.execute import execute
 from emulator.isa.hardware import Space
 from emulator.isa.instruction import Instruction
+from emulator.isa.layout import Array
 from emulator.machine.core import Core, running
 from emulator.machine.flags import check_not_held
 from emulator.machine.memory import Tensor
@@ -24,8 +25,9 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
         return -1
     if core.early_waits:
         check_not_held(core, instruction)
+    view: Array | None
     plain, tainted, views, addresses, before = True, instruction.arbitrary, [], [], None
-    for index, layout, align, writes, good in instruction.plan:  # A zip would cost a tenth of this function.
+    for index, layout, align, writes in instruction.plan:  # A zip would cost a tenth of this function.
         tensor = tensors[index]
         memory, address, lease = tensor.memory, tensor.address, tensor.lease
         addresses.append(address)
@@ -42,10 +44,11 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
             continue
         if memory.base:
             tainted |= memory.marks is not None
-            views.append(ndarray(layout.shape, layout.dtype, memory.data, offset, layout.strides))
-        else:
-            tainted |= not memory.marks.startswith(good, offset)  # type: ignore[union-attr]
-            views.append(memory.views[layout, offset])
+            view = ndarray(layout.shape, layout.dtype, memory.data, offset, layout.strides)
+        elif (view := memory.good.get((layout, offset))) is None:
+            view = ndarray(layout.shape, layout.dtype, memory.data, offset, layout.strides)
+            tainted |= not memory.keep_if_good(layout, offset, view)
+        views.append(view)
     step = recorder.step(instruction, tile)
     recorder.addresses += addresses
     if value is not None:

@@ -15,27 +15,14 @@ if TYPE_CHECKING:
     from emulator.machine.queue import Lease
 
 MAX_VIEWS = 4096
-SPARSE = 8
-
-
-class Views(dict[tuple[Layout, int], Array]):
-    """Arrays over an on-chip memory, by layout and offset. A loop uses the same few again and again."""
-
-    def __init__(self, data: Array) -> None:
-        self.data = data
-
-    def __missing__(self, key: tuple[Layout, int]) -> Array:
-        if len(self) >= MAX_VIEWS:
-            self.clear()
-        layout, offset = key
-        view = self[key] = np.ndarray(layout.shape, layout.dtype, self.data, offset, layout.strides)
-        return view
+SPARSE = 2
+GOOD = memoryview(bytes(max(CAPACITY.values())))  # The marks of written data, to compare against.
 
 
 class Memory:
     """One on-chip memory of one core, or one array in GM."""
 
-    __slots__ = ("base", "borrowed", "changes", "data", "marks", "name", "space", "views", "written")
+    __slots__ = ("base", "borrowed", "changes", "data", "good", "marks", "name", "space", "written")
 
     def __init__(self, space: Space, name: str, data: Array, base: int = 0) -> None:
         self.space = space
@@ -44,13 +31,23 @@ class Memory:
         self.base = base
         self.borrowed = space is Space.GM  # `data` is the host's, and must be copied before the first write.
         self.marks = None if space is Space.GM else bytearray([UNWRITTEN]) * len(data)
-        self.views = Views(data)
+        # On chip: arrays over good data, by layout and offset. A loop uses the same few again and again.
+        self.good: dict[tuple[Layout, int], Array] = {}
         self.written: tuple[int, int] | None = None  # In GM: the addresses between which all writes so far lie.
         self.changes: dict[int, tuple[int, int]] = {}  # By step, for writes in there: the addresses that changed.
 
     @classmethod
     def on_chip(cls, space: Space) -> "Memory":
         return cls(space, space.name, np.full(CAPACITY[space], POISON, np.uint8))
+
+    def keep_if_good(self, layout: Layout, offset: int, view: Array) -> bool:
+        """Whether all bytes that an on-chip operand spans hold good data."""
+        if self.marks is None or not self.marks.startswith(GOOD[: layout.span], offset):
+            return False
+        if len(self.good) >= MAX_VIEWS:
+            self.good.clear()
+        self.good[layout, offset] = view
+        return True
 
     def own(self) -> None:
         self.data, self.borrowed = self.data.copy(), False

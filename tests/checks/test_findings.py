@@ -48,6 +48,16 @@ asc.data_copy_pad(a, x_gm, asc.DataCopyExtParams(1, 20), pad)
 fence()
 asc.data_copy(z_gm, a, 8)  # uninitialized
 """, 1, ""),
+    "good data is overwritten from unwritten data in a later pass": ("""
+asc.duplicate(a, 1.0, 8)
+# fix: asc.duplicate(b, 1.0, 8)
+for i in range(3):
+    if i == 2:
+        asc.adds(a, b, 1.0, 8)  # uninitialized
+    fence()
+    asc.data_copy(z_gm, a, 8)
+    fence()
+""", 1, ""),
     "a gather's offsets are half written": ("""
 asc.duplicate(a, 1.0, 64)
 table = b[64:].reinterpret_cast(asc.uint32)
