@@ -173,8 +173,11 @@ class Judge:
             if function is range or function is device_range:
                 self.body.facts.scopes.add(node)
                 index = spelling(node.target)
-                if index in view.scope.names and view.scope.names[index].place not in self.body.loops_around(node):
-                    message = f"pyasc cannot make {index} the index of a range while it holds something else"
+                if index in view.scope.names:
+                    if view.scope.names[index].place in self.body.loops_around(node):
+                        message = f"pyasc crashes on some runs when nested loops share the index {index}"
+                    else:
+                        message = f"pyasc cannot make {index} the index of a range while it holds something else"
                     not_portable(message, "give the index another name").give()
             elif function is not static_range and function is not UNKNOWN:
                 syntax.FOR_WHAT.give()

@@ -133,8 +133,9 @@ def test_no_name_of_asc_counts_as_a_plain_function():
     assert (trace.failure, trace.findings) == (None, [])
 
 
-def test_three_loops_may_share_an_index():
-    """The real front end takes some such kernels and crashes on others, so there is no verdict."""
+def test_nested_loops_that_share_an_index_run_with_a_note():
+    """No probe: the real front end reads freed memory here (seen with Valgrind), and so fails only on some runs."""
     loops = "".join(f"{'    ' * depth}for _ in range(2):\n" for depth in range(3))
     trace = run_source(source_of(loops + "            out.set_value(0, out.get_value(0) + 1)\n"))
-    assert (trace.findings, values_of(trace)[0]) == ([], 8)
+    assert (summary(trace), values_of(trace)[0]) == ([("not-portable", 1)] * 2, 8)
+    assert "nested loops share the index _" in trace.findings[0].message
