@@ -9,7 +9,7 @@ run: $(VENV)/has-app
 	$(BIN)/ascend-tui "$(FILE)"
 
 test: $(VENV)/has-dev
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 8
+	$(BIN)/python -m pytest -q -n auto --dist worksteal --maxprocesses 8
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .

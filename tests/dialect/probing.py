@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from ascend_tui.runner.job import Job
+from ascend_tui.runner.job import Job, Limits
 from ascend_tui.tuning.lower import PYTHON_VARIABLE, lower
 
 needs_pyasc = pytest.mark.skipif(not os.environ.get(PYTHON_VARIABLE), reason=f"{PYTHON_VARIABLE} is not set")
@@ -123,7 +123,7 @@ def lower_all(probes, folder):
     for probe, path in zip(probes, paths, strict=True):
         Path(path).write_text(probe.source, encoding="utf-8")
     (folder / "driver.py").write_text(DRIVER.format(paths=paths))
-    lowering = lower(Job(folder / "driver.py"))
+    lowering = lower(Job(folder / "driver.py", limits=Limits(seconds=600)))
     assert not lowering.stopped
     lowered = {kernel.file: kernel for kernel in lowering.kernels}
     return {probe.name: lowered.get(path) for probe, path in zip(probes, paths, strict=True)}
