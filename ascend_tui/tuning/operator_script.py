@@ -102,7 +102,7 @@ def sample(rng, dtype):
 
 def check(got, expected):
     tolerance = 1e-5 if got.itemsize > 2 else 2e-3 if got.dtype == np.float16 else 1e-2
-    np.testing.assert_allclose(got.astype(np.float64), np.float64(expected), rtol=tolerance, atol=tolerance)
+    np.testing.assert_allclose(got.astype(float), np.asarray(expected, float), rtol=tolerance, atol=tolerance)
 
 
 def main():
