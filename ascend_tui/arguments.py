@@ -9,7 +9,7 @@ from typing import TypeVar
 from ascend_tui import __version__
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job, Limits
-from emulator.machine.chips import CHIPS
+from emulator.isa.chips import CHIPS
 
 T = TypeVar("T", int, float)
 COMMANDS = {

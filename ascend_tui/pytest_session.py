@@ -10,15 +10,15 @@ import pytest
 
 from ascend_tui.runner.job import Limits
 from ascend_tui.views.look import safe
-from emulator.checks.report import KernelStop
-from emulator.imports import emulated_imports, seed_generators
-from emulator.run import Run
-from emulator.script import failure_of
+from emulator.frontends.pyasc.imports import emulated_imports, seed_generators
+from emulator.frontends.pyasc.script import failure_of
+from emulator.frontends.pyasc.user_code import EMULATOR
+from emulator.machine.guards.report import KernelStop
+from emulator.run.finish import Result
+from emulator.run.run import Run
+from emulator.run.store import Record
 from emulator.trace.finding import Finding
-from emulator.trace.finish import Result
 from emulator.trace.recorder import StepLimit
-from emulator.trace.store import Record
-from emulator.user_code import EMULATOR
 
 MAX_LISTED = 40
 

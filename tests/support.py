@@ -13,11 +13,11 @@ from pathlib import Path
 from ascend_tui.runner.job import Job, Limits
 from ascend_tui.runner.source import source_of
 from ascend_tui.runner.worker import execute
-from emulator.imports import emulated_imports
-from emulator.run import Run
+from emulator.frontends.pyasc.imports import emulated_imports
+from emulator.frontends.pyasc.user_code import in_library
+from emulator.run.run import Run
+from emulator.run.store import Reader, load
 from emulator.trace.model import Trace
-from emulator.trace.store import Reader, load
-from emulator.user_code import in_library
 
 ROOT = Path(__file__).parents[1]
 KERNELS = ROOT / "kernels"

@@ -1,6 +1,6 @@
 import pytest
 
-from emulator.constants import find_constants, replace_constants
+from emulator.frontends.pyasc.constants import find_constants, replace_constants
 
 SOURCE = """\
 名字 = "块"; TILE = 512  # 每块

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from ascend_tui.tuning.gallery import kernels
-from emulator.analysis.verdict import verdict
+from emulator.analysis.bottleneck import verdict
 from emulator.isa.hardware import Pipe
 from tests.support import KERNELS, ROOT, run_file, run_source, serious
 

@@ -10,10 +10,8 @@ from tests.support import ROOT
 
 FORBIDDEN = {
     "emulator": ("textual", "rich", "ascend_tui", "tests"),
-    "emulator/isa": ("emulator.asc", "emulator.checks", "emulator.timing", "emulator.analysis"),
-    "emulator/machine": ("emulator.asc", "emulator.timing", "emulator.analysis"),
-    "emulator/timing": ("emulator.asc", "emulator.analysis"),
-    "emulator/analysis": ("emulator.asc",),
+    "emulator/timing": ("emulator.frontends.pyasc.asc", "emulator.analysis"),
+    "emulator/analysis": ("emulator.frontends.pyasc.asc",),
     "ascend_tui": ("tests",),
     "ascend_tui/runner": ("textual", "rich"),
     "ascend_tui/debugger": ("textual", "ascend_tui.views", "ascend_tui.widgets", "ascend_tui.ide"),

@@ -52,7 +52,7 @@ class Breakpoint:
 @cache
 def _calls() -> dict[str, str]:
     """The functions and methods of `asc`, by folded name."""
-    from emulator import asc  # Slow to import, and most breakpoints do without it.
+    from emulator.frontends.pyasc import asc  # Slow to import, and most breakpoints do without it.
 
     members = {name: getattr(module, name) for module in (asc, asc.adv) for name in dir(module)}
     names = [name for name, member in members.items() if callable(member) and not isinstance(member, type)]
@@ -64,7 +64,7 @@ def _calls() -> dict[str, str]:
 @cache
 def matmul_calls() -> frozenset[str]:
     """Those that stand for many steps, by folded name."""
-    from emulator import asc
+    from emulator.frontends.pyasc import asc
 
     return frozenset(map(fold, _methods(asc.adv.Matmul)))
 

@@ -13,8 +13,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from ascend_tui.debugger.inspector import Inspector, reason
 from ascend_tui.runner.process import THREADS, python_command
+from emulator.run.store import load
 from emulator.trace.model import Trace
-from emulator.trace.store import load
 
 P = ParamSpec("P")
 T = TypeVar("T")

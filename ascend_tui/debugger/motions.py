@@ -7,8 +7,8 @@ import numpy as np
 
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.lines import follow_line
+from emulator.trace.matmul_requests import callers, requests, steps_for
 from emulator.trace.model import Launch, Trace
-from emulator.trace.served import callers, requests, steps_for
 
 
 def busy_cores(launch: Launch) -> list[int]:

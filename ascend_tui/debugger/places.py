@@ -11,15 +11,15 @@ import numpy as np
 
 from ascend_tui.debugger.breakpoints import Breakpoint, fold, matmul_calls
 from ascend_tui.debugger.expressions import GIVEN_NAMES, expression, tensor_root
-from emulator.checks.report import STOP
+from emulator.frontends.pyasc.parsing import parse_module
 from emulator.isa.hardware import Pipe, Stage
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.isa.sync import InitBuffer, QueueCall, Sync
-from emulator.parsing import parse_module
+from emulator.machine.guards.report import STOP
 from emulator.trace.cache import per_launch
+from emulator.trace.matmul_requests import requests
 from emulator.trace.model import Launch, Trace
-from emulator.trace.served import requests
 from emulator.trace.timeline import Timeline, recorded_sites, timeline_of
 from emulator.trace.values import Site
 from emulator.trace.variables import variable_names

@@ -11,8 +11,8 @@ from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.motions import busy_cores
 from ascend_tui.debugger.places import places
 from emulator.trace.cache import per_launch
+from emulator.trace.matmul_requests import callers
 from emulator.trace.model import Launch, Trace
-from emulator.trace.served import callers
 from emulator.trace.timeline import timeline_of
 
 

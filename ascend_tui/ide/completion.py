@@ -28,7 +28,7 @@ def _names(owner: Any) -> list[str]:
 
 
 def _owners(path: str) -> list[Any]:
-    from emulator import asc  # Not before the first completion, as it would delay the first chart.
+    from emulator.frontends.pyasc import asc  # Not before the first completion, as it would delay the first chart.
 
     first, *rest = path.split(".")
     if first != "asc":

@@ -5,9 +5,9 @@ from typing import Any
 import pytest
 
 from ascend_tui.runner.job import Job
-from emulator.imports import seed_generators
-from emulator.run import Run
-from emulator.script import failure_of
+from emulator.frontends.pyasc.imports import seed_generators
+from emulator.frontends.pyasc.script import failure_of
+from emulator.run.run import Run
 from emulator.trace.model import Failure
 
 

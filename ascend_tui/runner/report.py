@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from emulator.analysis.verdict import verdict
+from emulator.analysis.bottleneck import verdict
 from emulator.trace.finding import Finding
 from emulator.trace.model import Launch, Trace
 

@@ -67,7 +67,7 @@ class Runner:
             source = source_of(job)
             folder = Path(tempfile.mkdtemp(prefix="ascend-tui-"))
             output, ending, last = self._follow(job, source, folder, on_progress, on_output)
-            from emulator.trace.store import RECORDS, load  # Late, so that the worker starts while numpy loads here.
+            from emulator.run.store import RECORDS, load  # Late, so that the worker starts while numpy loads here.
 
             trace = load(folder) if not self._discarded and (folder / RECORDS).exists() else None
         except (UsageError, OSError) as error:

@@ -4,7 +4,7 @@ import tokenize
 
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
-from emulator.constants import replace_constants
+from emulator.frontends.pyasc.constants import replace_constants
 
 
 def source_of(job: Job) -> str:

@@ -18,14 +18,14 @@ from pathlib import Path
 from types import FrameType
 from typing import BinaryIO, NoReturn
 
-import emulator.asc.host  # noqa: F401  All of the emulator, before the script's folder joins the path.
+import emulator.api.host  # noqa: F401  All of the emulator, before the script's folder joins the path.
 from ascend_tui.runner.job import Job
-from emulator.imports import emulated_imports
-from emulator.run import Interrupted, Run
-from emulator.script import failure_of, keep_modules, run_script, use_source
+from emulator.frontends.pyasc.imports import emulated_imports
+from emulator.frontends.pyasc.script import failure_of, keep_modules, run_script, use_source
+from emulator.frontends.pyasc.user_code import in_library
+from emulator.run import store
+from emulator.run.run import Interrupted, Run
 from emulator.trace import recorder as recording
-from emulator.trace import store
-from emulator.user_code import in_library
 
 HEARTBEAT_SECONDS = 0.2
 RUNNER = os.path.dirname(__file__)

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 from pathlib import Path
 
-from emulator.parsing import parse_module
+from emulator.frontends.pyasc.parsing import parse_module
 
 # A wheel holds the gallery as data inside the package; a clone has it at the top level.
 _PACKAGE = Path(__file__).resolve().parents[1]

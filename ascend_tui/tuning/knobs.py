@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ascend_tui.errors import UsageError
-from emulator.constants import Constant, find_constants
+from emulator.frontends.pyasc.constants import Constant, find_constants
 
 
 @dataclass(frozen=True)

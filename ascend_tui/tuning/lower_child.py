@@ -125,7 +125,7 @@ def reach_emulator() -> None:
     for name in lacking:
         sys.modules[name] = types.ModuleType(name)
         vars(sys.modules[name]).update(unused[name])
-    importlib.import_module("emulator.asc.host")
+    importlib.import_module("emulator.api.host")
     for name in lacking:
         del sys.modules[name]
 
@@ -135,7 +135,7 @@ def npu_for_torch(source: str) -> Iterator[None]:
     if re.search(r"\btorch\b", source) and importlib.util.find_spec("torch"):
         import torch
 
-        from emulator.torch_npu import npu_on_cpu
+        from emulator.frontends.pyasc.torch_npu import npu_on_cpu
 
         sys.modules["torch_npu"] = types.ModuleType("torch_npu")
         with npu_on_cpu(torch):
@@ -150,8 +150,8 @@ def stand_in_for_cann(platform: str | None) -> None:
     from asc.lib import runtime
     from asc.runtime import config
 
-    from emulator.asc import host
-    from emulator.machine.chips import CHIPS
+    from emulator.api import host
+    from emulator.isa.chips import CHIPS
 
     def set_platform(backend: Any, soc_version: Any = None, device_id: Any = None, check: bool = True) -> None:
         real_set_platform("Model", config.Platform(platform) if platform else soc_version, check=False)

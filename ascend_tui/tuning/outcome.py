@@ -7,8 +7,8 @@ from textwrap import shorten
 from typing import Any
 
 from ascend_tui.runner.report import report
+from emulator.analysis.bottleneck import verdict
 from emulator.analysis.usage import peak_bytes
-from emulator.analysis.verdict import verdict
 from emulator.isa.hardware import Pipe, Space
 from emulator.trace.model import Launch, Trace
 

@@ -13,7 +13,7 @@ from ascend_tui.views.status import change
 from ascend_tui.views.verdict import bound_words, busy_cycles
 from ascend_tui.views.wrap import fitted, wrapped
 from emulator.analysis.usage import peak_bytes
-from emulator.constants import find_constants
+from emulator.frontends.pyasc.constants import find_constants
 from emulator.isa.hardware import Space
 from emulator.trace.finding import Finding
 from emulator.trace.model import Launch, Trace

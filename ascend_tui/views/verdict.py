@@ -8,7 +8,7 @@ from ascend_tui.views.look import PIPE_NAMES, Look, safe
 from ascend_tui.views.paint import PIPE_TINTS
 from ascend_tui.views.wrap import NOWHERE, labelled
 from emulator.analysis.advice import Advice
-from emulator.analysis.verdict import Rate, by_physical_core, verdict
+from emulator.analysis.bottleneck import Rate, by_physical_core, verdict
 from emulator.isa.hardware import CUBE_PIPES, VECTOR_PIPES, Pipe
 from emulator.timing.accuracy import NOTICE
 from emulator.trace.model import Launch, Trace

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emulator.checks.bounds import stride_units
 from emulator.isa.hardware import REPEAT
 from emulator.isa.instruction import Access, Instruction, Operand, Transfer, VectorInstruction
 from emulator.isa.layout import Array, Layout, common_runs
+from emulator.machine.guards.bounds import stride_units
 from emulator.trace.finding import Bytes, Finding
 from emulator.trace.model import Launch
 

@@ -7,16 +7,16 @@ import numpy as np
 
 from emulator.checks.conflicts import Conflicts
 from emulator.checks.order import Order
-from emulator.checks.report import related
 from emulator.checks.scalar_cache import incoherent
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import CubeInstruction, Instruction
 from emulator.isa.layout import Array, common_runs
 from emulator.isa.scalar import CACHE_LINE
 from emulator.isa.sync import FIRST_RESERVED_ID, InitBuffer, QueueCall, Sync
+from emulator.machine.guards.report import related
 from emulator.trace.finding import Bytes, Finding, Severity
+from emulator.trace.matmul_requests import callers, requests
 from emulator.trace.model import Launch, gm_array
-from emulator.trace.served import callers, requests
 
 CAUSES = ("out-of-bounds", "use-after-free", "queue-misuse")  # A race on such a line is only a consequence.
 SMALL_MMAD = 10  # Fractals of C. Two products into a smaller one need a barrier.

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict, deque
 from typing import NamedTuple
 
-from emulator.checks.report import report
 from emulator.isa.sync import Sync
 from emulator.machine.core import Core
 from emulator.machine.flags import record
+from emulator.machine.guards.report import report
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 

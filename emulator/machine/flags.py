@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NoReturn
 
-from emulator.checks.report import related, report, stop
 from emulator.isa.hardware import Pipe
 from emulator.isa.instruction import Instruction
 from emulator.isa.sync import Event, Sync, event_name
+from emulator.machine.guards.report import related, report, stop
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 

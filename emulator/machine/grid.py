@@ -9,11 +9,11 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 from greenlet import getcurrent, greenlet
 
-from emulator.checks.queues import check_leaks
-from emulator.checks.report import related, stop
-from emulator.machine.chips import Chip
+from emulator.isa.chips import Chip
 from emulator.machine.core import Core, running
 from emulator.machine.flags import check_drained
+from emulator.machine.guards.queues import check_leaks
+from emulator.machine.guards.report import related, stop
 from emulator.trace.model import CoreInfo
 from emulator.trace.recorder import NOWHERE, recorder
 from emulator.trace.values import Site

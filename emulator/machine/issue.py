@@ -4,15 +4,15 @@ from typing import Any
 
 from numpy import ndarray
 
-from emulator.checks import bounds, unwritten
-from emulator.checks.queues import used_after_free
-from emulator.checks.report import report
 from emulator.isa.execute import execute
 from emulator.isa.hardware import Space
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.machine.core import Core, running
 from emulator.machine.flags import check_not_held
+from emulator.machine.guards import bounds, unwritten
+from emulator.machine.guards.queues import used_after_free
+from emulator.machine.guards.report import report
 from emulator.machine.memory import Tensor
 from emulator.trace.recorder import recorder
 

@@ -4,10 +4,10 @@ from collections import deque
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from emulator.checks import queues as misuse
 from emulator.isa.instruction import Instruction
 from emulator.isa.sync import Buffer, Event, QueueCall
 from emulator.machine.flags import EventFlags, check_not_held, report_second_set
+from emulator.machine.guards import queues as misuse
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 

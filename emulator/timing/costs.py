@@ -6,8 +6,8 @@ DK: `cannmirror/asc-devkit`. OP: `Ascend/msopprof`. KPP: the microbenchmarks of 
 
 from dataclasses import dataclass
 
+from emulator.isa.chips import Chip
 from emulator.isa.hardware import Space
-from emulator.machine.chips import Chip
 
 # Launch. Published task times exceed core times by 0.5 to 0.7 us on a few cores, and by 6 us or more on 48.
 DISPATCH_US = 0.6

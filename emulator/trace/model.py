@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from emulator.isa.chips import Chip
 from emulator.isa.hardware import CUBE_PIPES, VECTOR_PIPES, Pipe
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
-from emulator.machine.chips import Chip
 from emulator.trace.finding import Finding
 from emulator.trace.values import Note, Site
 
@@ -181,7 +181,7 @@ class Trace:
     sources: dict[str, str] = field(default_factory=dict)  # The user's files by absolute path, as they ran.
     output: str = ""  # What the script and its kernels printed.
     failure: Failure | None = None
-    folder: Path | None = None  # `emulator.trace.store.load` reads the trace from here, while this object lives.
+    folder: Path | None = None  # `emulator.run.store.load` reads the trace from here, while this object lives.
 
     @property
     def ok(self) -> bool:

@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from statistics import median
 
-from emulator.analysis.verdict import verdict
+from emulator.analysis.bottleneck import verdict
 from emulator.analysis.words import PIPE_NAMES
 from emulator.isa.hardware import Pipe
 from tests.support import run_file

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from emulator.analysis.advice import advise
+from emulator.analysis.bottleneck import verdict
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.lanes import busy_intervals
 from emulator.analysis.profile import by_line, by_stage
 from emulator.analysis.stalls import Reason, explain, gap_at
 from emulator.analysis.usage import peak_bytes
-from emulator.analysis.verdict import verdict
 from emulator.isa.hardware import CAPACITY
 from tests.analysis.launches import trace_of
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emulator import asc
+from emulator.frontends.pyasc import asc
 from tests.support import assert_clean, emulated, run_body, serious
 
 SIZE = 2048

@@ -6,9 +6,9 @@ import sys
 import numpy as np
 import pytest
 
-from emulator import asc
-from emulator.asc.struct import Field, Struct, StructField
-from emulator.asc.unsupported import NAMES
+from emulator.api.struct import Field, Struct, StructField
+from emulator.api.unsupported import NAMES
+from emulator.frontends.pyasc import asc
 from tests.support import assert_clean, line_of, run_body, run_source, serious
 
 

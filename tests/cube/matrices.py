@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from emulator import asc
+from emulator.frontends.pyasc import asc
 
 INPUT_TYPES = st.sampled_from([asc.float16, asc.bfloat16, asc.float32, asc.int8])
 

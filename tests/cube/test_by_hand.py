@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emulator import asc
-from emulator.checks.report import KernelStop
+from emulator.frontends.pyasc import asc
+from emulator.machine.guards.report import KernelStop
 from tests.cube.matrices import (
     INPUT_TYPES,
     in_gm,

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from emulator import asc
-from emulator.checks.report import KernelStop
+from emulator.frontends.pyasc import asc
 from emulator.isa.hardware import Pipe
+from emulator.machine.guards.report import KernelStop
 from tests.cube.matrices import (
     INPUT_TYPES,
     in_gm,

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emulator import asc
-from emulator.asc import host
+from emulator.api import host
+from emulator.frontends.pyasc import asc
 from tests.cube.matrices import up
 
 D = host.DataType

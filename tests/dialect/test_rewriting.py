@@ -11,9 +11,9 @@ import warnings
 
 import pytest
 
-from emulator.dialect.body import Body
-from emulator.dialect.rewrite import rewrite
-from emulator.dialect.source import definition
+from emulator.frontends.pyasc.dialect.body import Body
+from emulator.frontends.pyasc.dialect.rewrite import rewrite
+from emulator.frontends.pyasc.dialect.source import definition
 from emulator.trace.values import Action
 from tests.dialect.probing import Probe, values_of
 from tests.support import run_file, run_source, serious

@@ -2,8 +2,8 @@
 
 import pytest
 
-from emulator import asc
-from emulator.dialect import judge
+from emulator.frontends.pyasc import asc
+from emulator.frontends.pyasc.dialect import judge
 from tests.dialect.probing import Probe, values_of
 from tests.support import KERNELS, run_file, run_source
 

@@ -3,8 +3,8 @@
 import re
 from enum import Enum
 
-from emulator import asc
-from emulator.asc import adv, cube, host, matmul
+from emulator.api import adv, cube, host, matmul
+from emulator.frontends.pyasc import asc
 from emulator.isa.dtype import DataType
 from emulator.isa.vector.functions import FUNCTIONS
 from emulator.isa.vector.ops import VECTOR_OPS
@@ -41,7 +41,12 @@ def area_of(name):
         return "Types"
     if isinstance(value, type) and issubclass(value, Enum):
         return "Enumerations"
-    module = getattr(value, "__module__", "").removeprefix("emulator.")
+    module = (
+        getattr(value, "__module__", "")
+        .removeprefix("emulator.")
+        .replace("frontends.pyasc.", "")
+        .replace("api.", "asc.")
+    )
     return next((area for area, modules in AREAS.items() if module.startswith(modules)), "System and other")
 
 

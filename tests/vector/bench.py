@@ -5,15 +5,15 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from emulator.asc.tensor import place
-from emulator.checks.unwritten import mark_bytes
-from emulator.dialect import verdicts
+from emulator.api.tensor import place
+from emulator.frontends.pyasc.dialect import portability
+from emulator.isa.chips import CHIPS
 from emulator.isa.dtype import from_numpy
 from emulator.isa.execute import execute
 from emulator.isa.hardware import Space
-from emulator.machine.chips import CHIPS
 from emulator.machine.core import running
 from emulator.machine.grid import Grid, plan_cores
+from emulator.machine.guards.unwritten import mark_bytes
 from emulator.trace.recorder import recorder
 
 SPAN = 16384  # Bytes: room for any random sweep.
@@ -74,7 +74,7 @@ def running_bench():
     chip = CHIPS["Ascend910B1"]
     bench = Bench(Grid(chip, 1, plan_cores(chip, 1, 0, 1), insert_sync=False).cores[0])
     recorder.start(bench.chunks.append, replayable=True, max_steps=10_000)
-    verdicts.given.clear()
+    portability.given.clear()
     running.core = bench.core
     try:
         with np.errstate(all="ignore"):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from emulator.asc import adv
-from emulator.asc.pipe import CoreMemory
-from emulator.asc.shape import ShapeInfo
-from emulator.checks.report import KernelStop
+from emulator.api import adv
+from emulator.api.pipe import CoreMemory
+from emulator.api.shape import ShapeInfo
 from emulator.isa.hardware import Space
+from emulator.machine.guards.report import KernelStop
 from tests.vector.bench import random_values
 
 FLOATS = pytest.mark.parametrize("dtype", ["f2", "f4"])

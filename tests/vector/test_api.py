@@ -6,7 +6,7 @@ import pytest
 
 from ascend_tui.runner.job import Job
 from ascend_tui.tuning.lower import PYTHON_VARIABLE, lower
-from emulator import asc
+from emulator.frontends.pyasc import asc
 from tests.support import run_file, run_source
 from tests.vector.api_tables import PAGE, refreshed
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from emulator.asc import vector as asc
-from emulator.asc.enums import MaskMode
-from emulator.checks.report import KernelStop
-from emulator.dialect.scalars import scalar
+from emulator.api import vector as asc
+from emulator.api.enums import MaskMode
+from emulator.frontends.pyasc.dialect.scalars import scalar
 from emulator.isa.dtype import bfloat16, float32, int32
 from emulator.isa.hardware import Space
 from emulator.isa.vector.ops import VECTOR_OPS
+from emulator.machine.guards.report import KernelStop
 from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 

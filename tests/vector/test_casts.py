@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from emulator.asc import vector as asc
-from emulator.asc.enums import RoundMode
-from emulator.checks.report import KernelStop
+from emulator.api import vector as asc
+from emulator.api.enums import RoundMode
 from emulator.isa.dtype import float16, int32
 from emulator.isa.vector.rounding import CASTS
+from emulator.machine.guards.report import KernelStop
 from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 WHOLE = {

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from emulator.asc import vector as asc
-from emulator.asc.enums import MaskMode, ReduceOrder
+from emulator.api import vector as asc
+from emulator.api.enums import MaskMode, ReduceOrder
 from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 pytestmark = pytest.mark.parametrize("dtype", [np.float16, np.float32])

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from emulator.asc import vector as asc
-from emulator.asc.enums import CMPMODE, SelMode
-from emulator.asc.pipe import CoreMemory
-from emulator.checks.report import KernelStop
+from emulator.api import vector as asc
+from emulator.api.enums import CMPMODE, SelMode
+from emulator.api.pipe import CoreMemory
 from emulator.isa.hardware import Space
+from emulator.machine.guards.report import KernelStop
 from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 FLOATS = pytest.mark.parametrize("dtype", ["f2", "f4"])

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from emulator.asc import adv
-from emulator.asc import vector as asc
-from emulator.checks.report import KernelStop
+from emulator.api import adv
+from emulator.api import vector as asc
+from emulator.machine.guards.report import KernelStop
 
 pytestmark = pytest.mark.parametrize("dtype", ["f2", "f4"])
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from emulator.analysis.advice.evidence import Advice, above_memory, advice_at, by_site, critical_work, slack, worth
+from emulator.analysis.bottleneck import verdict
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.usage import peak_bytes
-from emulator.analysis.verdict import verdict
 from emulator.isa.hardware import BLOCK, CAPACITY, Pipe, Space
 from emulator.isa.layout import Array
 from emulator.timing import banks

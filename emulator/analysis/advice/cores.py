@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from emulator.analysis.advice.evidence import Advice, above_memory, advice_at, by_site, worth
+from emulator.analysis.bottleneck import by_physical_core, verdict
 from emulator.analysis.critical_path import critical_path
-from emulator.analysis.verdict import by_physical_core, verdict
 from emulator.timing import costs
 from emulator.timing.scheduler import physical_cores
 from emulator.trace.model import Launch

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from emulator.analysis.bottleneck import verdict
 from emulator.analysis.critical_path import critical_path
-from emulator.analysis.verdict import verdict
 from emulator.isa.layout import Array
 from emulator.isa.sync import Buffer
 from emulator.timing import costs

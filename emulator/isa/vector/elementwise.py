@@ -9,9 +9,9 @@ import numpy as np
 from emulator.isa.dtype import DataType
 from emulator.isa.instruction import Access, VectorInstruction
 from emulator.isa.layout import Array
+from emulator.isa.vector.iteration import Strides, Sweep, Walk, joined, lanes_of, nothing, store, walk
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.isa.vector.rounding import convert, dequantize, saturate
-from emulator.isa.vector.sweep import Strides, Sweep, Walk, joined, lanes_of, nothing, store, walk
 
 
 @cache

@@ -11,10 +11,10 @@ import numpy as np
 from emulator.isa.dtype import DataType, float16, int8, int16, int32, uint16
 from emulator.isa.instruction import Access, VectorInstruction
 from emulator.isa.layout import Array
+from emulator.isa.vector.iteration import Sweep, dense, lanes_of, nothing
 from emulator.isa.vector.kinds import Routine, scratch
 from emulator.isa.vector.ops import FLOATS, TWO, Pairs, same
 from emulator.isa.vector.rounding import convert
-from emulator.isa.vector.sweep import Sweep, dense, lanes_of, nothing
 
 FLOAT_PAIRS = same(*FLOATS)
 

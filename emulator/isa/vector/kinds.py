@@ -8,7 +8,7 @@ from emulator.isa.dtype import uint8
 from emulator.isa.execute import POISON
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array
-from emulator.isa.vector.sweep import dense
+from emulator.isa.vector.iteration import dense
 from emulator.trace.values import Site
 
 

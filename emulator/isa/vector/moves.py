@@ -11,8 +11,8 @@ from emulator.isa.hardware import BLOCK, REPEAT, Space
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array, Layout
 from emulator.isa.vector.elementwise import Move
+from emulator.isa.vector.iteration import Strides, Sweep, dense, lanes_of, nothing, store, store_rows, walk
 from emulator.isa.vector.kinds import Rearrangement, Routine, scratch
-from emulator.isa.vector.sweep import Strides, Sweep, dense, lanes_of, nothing, store, store_rows, walk
 
 # gather_mask's built-in patterns: of each so many elements, which one is kept.
 PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}

@@ -10,7 +10,7 @@ from emulator.isa.dtype import DataType, uint32
 from emulator.isa.hardware import BLOCK, Pipe
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array
-from emulator.isa.vector.sweep import Strides, Sweep, by_repeat, dense, nothing, packed, store_rows, walk
+from emulator.isa.vector.iteration import Strides, Sweep, by_repeat, dense, nothing, packed, store_rows, walk
 
 NEUTRAL = {"sum": 0.0, "max": -np.inf, "min": np.inf}
 Parts = tuple[str, ...]  # What a result consists of: "value" and "index", in their order in memory.

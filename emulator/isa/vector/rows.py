@@ -10,8 +10,8 @@ from emulator.isa.dtype import DataType, float16
 from emulator.isa.hardware import BLOCK, REPEAT
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array
+from emulator.isa.vector.iteration import Passes, dense
 from emulator.isa.vector.kinds import Routine, scratch
-from emulator.isa.vector.sweep import Passes, dense
 
 
 class Rows(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from emulator.isa.dtype import DataType, uint8
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array
-from emulator.isa.vector.sweep import Strides, Sweep, Walk, dense, nothing, store, used_lanes, walk
+from emulator.isa.vector.iteration import Strides, Sweep, Walk, dense, nothing, store, used_lanes, walk
 
 REGISTER_BYTES = 16  # Of the comparison register.
 COMPARISONS = {

@@ -11,8 +11,8 @@ from emulator.isa.dtype import DataType, uint32, uint64
 from emulator.isa.hardware import Space
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array, Layout
+from emulator.isa.vector.iteration import dense, nothing
 from emulator.isa.vector.kinds import Routine, scratch
-from emulator.isa.vector.sweep import dense, nothing
 
 GROUP = 32  # Records in a repeat.
 RECORD = 8

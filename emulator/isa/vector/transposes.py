@@ -10,8 +10,8 @@ from emulator.isa.dtype import DataType, uint64
 from emulator.isa.hardware import BLOCK, REPEAT, Space
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array, Layout
+from emulator.isa.vector.iteration import dense, nothing
 from emulator.isa.vector.kinds import Rearrangement, scratch
-from emulator.isa.vector.sweep import dense, nothing
 
 SIDE = 16
 

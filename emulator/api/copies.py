@@ -1,0 +1,209 @@
+"""`data_copy`, `data_copy_pad`, and the atomic modes that change them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from emulator.api.cube.copies import BIAS_BLOCK, DATA_COPY_FORMS, DATA_COPY_PAD_FORMS, copy_on_chip
+from emulator.api.enums import TPosition
+from emulator.api.forms import call
+from emulator.api.tensor import BaseTensor, GlobalTensor, LocalTensor
+from emulator.frontends.pyasc.dialect.scalars import ConstExpr, plain, scalar
+from emulator.isa.copy import ROUTES, copy_instruction, padded_load_instruction, whole_blocks
+from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int16, int32
+from emulator.isa.hardware import BLOCK, Space
+from emulator.machine.core import running
+from emulator.machine.guards.arguments import in_range, require_dtype, require_same_dtype, require_space, whole_number
+from emulator.machine.guards.report import report, stop
+from emulator.machine.guards.unwritten import excuse
+from emulator.machine.issue import issue
+from emulator.trace.finding import Bytes
+
+ATOMIC_TYPES = (int8, int16, int32, float16, bfloat16, float32)
+MAX_ROWS = 4095
+UINT16, UINT32 = (1 << 16) - 1, (1 << 32) - 1
+
+
+@dataclass
+class DataCopyParams:
+    block_count: int = 1
+    block_len: int = 0
+    src_stride: int = 0
+    dst_stride: int = 0
+
+
+@dataclass
+class DataCopyExtParams:
+    block_count: int = 1
+    block_len: int = 0
+    src_stride: int = 0
+    dst_stride: int = 0
+    rsv: int = 0
+
+
+@dataclass
+class DataCopyPadParams:
+    is_pad: bool = False
+    left_padding: int = 0
+    right_padding: int = 0
+    padding_value: int = 0  # The bits of an element.
+
+
+@dataclass
+class DataCopyPadExtParams:
+    dtype: DataType
+    is_pad: bool = False
+    left_padding: int = 0
+    right_padding: int = 0
+    padding_value: float = 0
+
+
+class CopyModes:
+    """One core's registers."""
+
+    atomic_type: DataType | None = None
+    pad_value: float | None = None
+
+
+def fields(name: str, params: DataCopyParams | DataCopyExtParams) -> list[int]:
+    """Rows, row length, source gap and target gap."""
+    limits = (2097151, UINT32, UINT32) if isinstance(params, DataCopyExtParams) else (UINT16,) * 3
+    return [
+        in_range(name, field, ConstExpr.unwrap(getattr(params, field)), 0, limit)
+        for field, limit in zip(
+            ("block_count", "block_len", "src_stride", "dst_stride"), (MAX_ROWS, *limits), strict=True
+        )
+    ]
+
+
+def copy_rows(
+    name: str, dst: BaseTensor, src: BaseTensor, rows: int, length: int, dst_pitch: int, src_pitch: int
+) -> None:
+    target, dtype, atomic = dst.memory.space, dst.dtype, running.core.atomic
+    if src.dtype is not dtype:
+        require_same_dtype(name, dst, src)
+    if atomic and target is not Space.GM:
+        atomic = None
+    elif atomic:
+        mode = running.core.state(CopyModes).atomic_type or dtype
+        require_dtype(f"an atomic {name}", dtype, ATOMIC_TYPES)
+        if mode is not dtype:
+            stop("bad-dtype", f"the atomic mode is for {mode}, and this copy moves {dtype}", f"set it with asc.{dtype}")
+    bypasses_l2 = dst.bypasses_l2 or src.bypasses_l2
+    step = copy_instruction(
+        name, target, src.memory.space, dtype, rows, length, dst_pitch, src_pitch, atomic, bypasses_l2
+    )
+    issue(step, dst, src)
+
+
+def _by_count(dst: BaseTensor, src: BaseTensor, count: int) -> None:
+    size = count * dst.dtype.size
+    if size & 31 or not 0 <= size <= UINT16 * BLOCK:
+        size = whole_part(dst, in_range("data_copy", "count", count, 0, UINT16 * BLOCK // dst.dtype.size))
+    if (src.memory.space, dst.memory.space) in ROUTES:
+        copy_rows("data_copy", dst, src, 1, size, size, size)
+    else:
+        copy_on_chip(dst, src, 1, size, 0, 0)
+
+
+def whole_part(dst: BaseTensor, count: int) -> int:
+    size = count * dst.dtype.size
+    moved = size // BLOCK * BLOCK
+    if moved < size:
+        report(
+            "truncated-copy",
+            f"data_copy asks for {count:,} {dst.dtype} elements ({size:,} bytes) and moves only whole 32-byte blocks:"
+            f" it drops the last {(size - moved) // dst.dtype.size}",
+            "move a tail with asc.data_copy_pad, whose length counts bytes",
+            bytes=Bytes(dst.space, dst.address + moved, dst.address + size),
+        )
+        excuse(dst, moved, size)
+    return moved
+
+
+def _by_params(dst: BaseTensor, src: BaseTensor, repeat_params: DataCopyParams) -> None:
+    rows, length, src_gap, dst_gap = fields("data_copy", repeat_params)
+    if (src.memory.space, dst.memory.space) in ROUTES:
+        copy_rows("data_copy", dst, src, rows, length * BLOCK, (length + dst_gap) * BLOCK, (length + src_gap) * BLOCK)
+    else:
+        copy_on_chip(dst, src, rows, length * BIAS_BLOCK, src_gap, dst_gap)
+
+
+def padded_fields(tensor: BaseTensor, params: DataCopyParams | DataCopyExtParams) -> list[int]:
+    rows, length, src_gap, dst_gap = fields("data_copy_pad", params)
+    if length % tensor.dtype.size:
+        report(
+            "bad-parameter",
+            f"data_copy_pad gets block_len = {length:,}, which is no whole number of {tensor.dtype} elements",
+            f"block_len counts bytes: multiply the element count by {tensor.dtype.size}",
+        )
+    return [rows, length - length % tensor.dtype.size, src_gap, dst_gap]
+
+
+def _padded_load(
+    dst: LocalTensor,
+    src: GlobalTensor,
+    data_copy_params: DataCopyExtParams | DataCopyParams,
+    pad_params: DataCopyPadExtParams | DataCopyPadParams,
+) -> None:
+    require_same_dtype("data_copy_pad", dst, src)
+    require_space("data_copy_pad", "dst", dst, Space.UB, Space.L1)
+    rows, length, src_gap, dst_gap = padded_fields(dst, data_copy_params)
+    left, right = (
+        in_range("data_copy_pad", side, getattr(pad_params, side), 0, BLOCK // dst.dtype.size, "pad 32 bytes at most")
+        for side in ("left_padding", "right_padding")
+    )
+    value = filler(pad_params, dst.dtype) if left or right else None
+    arbitrary = bool(left or right) and value is None
+    rows = rows if length else 0
+    step = padded_load_instruction(
+        dst.space, dst.dtype, rows, length, dst_gap * BLOCK, length + src_gap, (left, right), arbitrary, src.bypasses_l2
+    )
+    issue(step, dst, src, value=value)
+
+
+def filler(params: DataCopyPadExtParams | DataCopyPadParams, dtype: DataType) -> Any:
+    value = params.padding_value if params.is_pad else running.core.state(CopyModes).pad_value
+    if isinstance(params, DataCopyPadParams) and params.is_pad:
+        return np.array(
+            [whole_number("data_copy_pad", "padding_value", params.padding_value) % (1 << 64)], np.uint64
+        ).view(dtype.numpy)[0]
+    return None if value is None else plain(scalar(value, dtype))
+
+
+def _padded_store(dst: GlobalTensor, src: LocalTensor, data_copy_params: DataCopyExtParams | DataCopyParams) -> None:
+    require_space("data_copy_pad", "src", src, Space.UB)
+    rows, length, src_gap, dst_gap = padded_fields(dst, data_copy_params)
+    copy_rows("data_copy_pad", dst, src, rows, length, length + dst_gap, whole_blocks(length) + src_gap * BLOCK)
+
+
+data_copy = call(_by_count, _by_params, *DATA_COPY_FORMS, name="data_copy")
+data_copy_pad = call(_padded_load, _padded_store, *DATA_COPY_PAD_FORMS, name="data_copy_pad")
+
+
+@call
+def set_pad_value(padding_value: float, pos: TPosition | None = None) -> None:
+    running.core.state(CopyModes).pad_value = padding_value
+
+
+@call
+def set_atomic_type(dtype: DataType | None = None) -> None:
+    if dtype:
+        require_dtype("an atomic copy", dtype, ATOMIC_TYPES)
+    running.core.state(CopyModes).atomic_type = dtype
+
+
+def atomic_mode(mode: str) -> Any:
+    def set_mode(dtype: DataType | None = None) -> None:
+        set_atomic_type(dtype)
+        running.core.atomic = mode
+
+    return call(set_mode, name=f"set_atomic_{mode}")
+
+
+set_atomic_add, set_atomic_max, set_atomic_min = map(atomic_mode, ("add", "max", "min"))
+
+
+def set_atomic_none() -> None:
+    running.core.atomic = None

@@ -1,0 +1,56 @@
+"""`mmad`."""
+
+from emulator.api.cube.modes import CubeModes
+from emulator.api.cube.params import UINT12, MmadParams, fields
+from emulator.api.cube.unit_flags import issue_with_unit_flag
+from emulator.api.forms import call
+from emulator.api.tensor import LocalTensor, place
+from emulator.isa.cube.mmad import ACCUMULATORS, mmad_instruction
+from emulator.isa.hardware import CAPACITY, Space
+from emulator.machine.core import running
+from emulator.machine.guards.arguments import require_dtype, require_same_dtype, require_space
+from emulator.machine.guards.report import report, stop
+
+
+def without_bias(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, params: MmadParams) -> None:
+    bias = None
+    if params.cmatrix_source:  # The bias table is then read from its start.
+        bias = place(dst.dtype, running.core.memory(Space.BT), "C2", 0, CAPACITY[Space.BT])
+    clears = params.cmatrix_init_val is None or bool(params.cmatrix_init_val)
+    multiply(dst, fm, filter, bias, params, clears and not params.is_bias)
+
+
+def with_bias(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: LocalTensor, params: MmadParams) -> None:
+    require_space("mmad", "bias", bias, Space.BT, Space.L0C)
+    require_same_dtype("mmad", dst, bias)
+    if params.cmatrix_init_val:
+        message = "mmad ignores its bias, as cmatrix_init_val=True starts the sums from zero"
+        report("bad-parameter", message, "pass cmatrix_init_val=False with a bias", severity="warning")
+    multiply(dst, fm, filter, bias if bias.space is Space.BT else None, params, bool(params.cmatrix_init_val))
+
+
+def multiply(
+    dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: LocalTensor | None, params: MmadParams, clears: bool
+) -> None:
+    """C starts from zero if it `clears`, or else from the bias, or else from what it holds."""
+    require_space("mmad", "dst", dst, Space.L0C)
+    require_space("mmad", "fm", fm, Space.L0A)
+    require_space("mmad", "filter", filter, Space.L0B)
+    require_same_dtype("mmad", fm, filter)
+    require_dtype("mmad", fm.dtype, ACCUMULATORS)
+    if dst.dtype is not ACCUMULATORS[fm.dtype]:
+        stop(
+            "bad-dtype",
+            f"mmad sums {fm.dtype} products in {ACCUMULATORS[fm.dtype]}, and dst is {dst.dtype}",
+            f"make dst {ACCUMULATORS[fm.dtype]}; fixpipe can convert it on the way out",
+        )
+    m, n, k = fields("mmad", params, m=UINT12, n=UINT12, k=UINT12)
+    if m and n and k:
+        modes, unit_flag = running.core.state(CubeModes), int(params.unit_flag or 0)
+        start = () if clears or bias is None else (bias,)
+        hf32 = modes.hf32_rounding if modes.hf32 else None
+        instruction = mmad_instruction(fm.dtype, m, n, k, not (clears or start), bool(start), hf32, unit_flag > 1)
+        issue_with_unit_flag(unit_flag, instruction, dst, fm, filter, *start)
+
+
+mmad = call(without_bias, with_bias, name="mmad")

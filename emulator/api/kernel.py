@@ -1,0 +1,141 @@
+"""`@asc.jit`, and the launch `kernel[cores](...)`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from emulator.api.arguments import Arguments
+from emulator.api.runtime.config import KernelType
+from emulator.api.system import Workspace
+from emulator.api.tensor import explain_unbound
+from emulator.frontends.pyasc.dialect.function import JitFunction, mark_class
+from emulator.frontends.pyasc.user_code import calling_site
+from emulator.machine.core import running
+from emulator.machine.cross_core import CrossCoreFlags
+from emulator.machine.grid import Grid, plan_cores
+from emulator.machine.guards.unwritten import Origins, check_results
+from emulator.run.run import Run
+from emulator.run.store import Header
+
+MAX_BLOCKS = 65535
+SYSTEM_WORKSPACE_BYTES = 16 << 20
+# The cube cores and vector cores of a block.
+CORES = {
+    KernelType.AIV_ONLY: (0, 1),
+    KernelType.MIX_AIV_HARD_SYNC: (0, 1),
+    KernelType.MIX_AIV_1_0: (0, 1),
+    KernelType.AIC_ONLY: (1, 0),
+    KernelType.MIX_AIC_HARD_SYNC: (1, 0),
+    KernelType.MIX_AIC_1_0: (1, 0),
+    KernelType.MIX_AIC_1_1: (1, 1),
+    KernelType.MIX_AIC_1_2: (1, 2),
+}
+
+
+@dataclass
+class CompileOptions:
+    """Only the first four mean anything without a compiler."""
+
+    kernel_type: KernelType | None = None
+    auto_sync: bool | None = True
+    insert_sync: bool | None = None
+    matmul_cube_only: bool = False
+    debug: bool = False
+    strip_loc: bool = False
+    verify_sync: bool = False
+    print_ir_before_all: bool = False
+    run_passes: bool = True
+    opt_level: int | None = 3
+    auto_sync_log: str | None = ""
+    bisheng_options: tuple[str, ...] | None = None
+    always_compile: bool = False
+
+
+@dataclass
+class CodegenOptions:
+    capture_exceptions: bool = True
+    ir_multithreading: bool = True
+
+
+@dataclass
+class LaunchOptions:
+    core_num: int = 0
+    stream: Any = None
+
+
+COMPILE_OPTIONS = {field.name for field in fields(CompileOptions)}
+OPTIONS = COMPILE_OPTIONS | {field.name for kind in (CodegenOptions, LaunchOptions) for field in fields(kind)}
+
+
+class Kernel(JitFunction):
+    def __init__(self, fn: Callable[..., Any], **options: Any) -> None:
+        super().__init__(fn)
+        for name in sorted(options.keys() - OPTIONS):
+            raise TypeError(f"asc.jit has no option {name}; it has {', '.join(sorted(OPTIONS))}")
+        for name in sorted(self.signature.parameters.keys() & OPTIONS):
+            raise TypeError(f"rename the parameter {name} of {fn.__name__}: pyasc has a launch option of that name")
+        self.options = options
+
+    def __getitem__(self, where: Any) -> Callable[..., None]:
+        parts = where if isinstance(where, tuple) else (where,)
+        blocks = parts[0] if 1 <= len(parts) <= 2 else None
+        if not isinstance(blocks, int | np.integer):
+            raise TypeError(f"launch with {self.fn.__name__}[cores] or [cores, stream], where cores is an int")
+        if not 0 < blocks <= MAX_BLOCKS:
+            raise ValueError(f"a launch takes 1 to {MAX_BLOCKS:,} cores, and this one asks for {blocks:,}")
+        return partial(self._launch, int(blocks))
+
+    def _launch(self, blocks: int, /, *args: Any, **kwargs: Any) -> None:
+        if running:
+            raise RuntimeError("a kernel cannot launch another: call a jit function without the brackets")
+        given = self.options | {name: kwargs.pop(name) for name in OPTIONS & kwargs.keys()}
+        options = CompileOptions(**{name: given[name] for name in COMPILE_OPTIONS & given.keys()})
+        try:
+            bound = self.signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise TypeError(f"{self.fn.__name__}({', '.join(self.signature.parameters)}): {error}") from None
+        omitted = [name for name in self.signature.parameters if name not in bound.arguments]
+        bound.apply_defaults()
+        arguments, site, run = Arguments(bound.arguments, self.constexpr), calling_site(), Run.current()
+        with self.prepared(bound.arguments, omitted) as program:
+            insert_sync = "LocalTensorAuto" in program.names if options.insert_sync is None else options.insert_sync
+            cores = plan_cores(run.chip, blocks, *CORES[kernel_type(options, program.names)])
+            grid = Grid(run.chip, blocks, cores, insert_sync=insert_sync)
+            grid.cube_only = options.matmul_cube_only
+            if "get_sys_workspace" in program.names:
+                workspace = np.zeros(SYSTEM_WORKSPACE_BYTES, np.uint8)
+                grid.state(Workspace).address = arguments.add_array("system workspace", workspace)
+            arrays = [run.describe(array.memory, array.host) for array in arguments.arrays]
+            header = Header(
+                self.fn.__name__, run.chip, blocks, cores, arrays, bool(options.auto_sync), insert_sync, run.l2
+            )
+            with run.recording(header, [array.memory for array in arguments.arrays]):
+                try:
+                    arguments.check(site)
+                    grid.run(lambda: program.run(arguments.for_core()))
+                except AttributeError as error:
+                    if explanation := explain_unbound(error):
+                        raise ValueError(explanation).with_traceback(error.__traceback__) from None
+                    raise
+                finally:
+                    grid.close()
+                grid.state(CrossCoreFlags).check_drained()
+                check_results(grid.state(Origins))
+                arguments.copy_back(site)
+
+
+def kernel_type(options: CompileOptions, names: set[str]) -> KernelType:
+    if options.kernel_type is not None:
+        return KernelType(options.kernel_type)
+    if "register_matmul" not in names:
+        return KernelType.AIV_ONLY
+    return KernelType.AIC_ONLY if options.matmul_cube_only else KernelType.MIX_AIC_1_2
+
+
+def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
+    if fn is None:
+        return partial(jit, **options)
+    return mark_class(fn) if isinstance(fn, type) else Kernel(fn, **options)

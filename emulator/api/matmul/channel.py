@@ -1,0 +1,162 @@
+"""How a vector core has its cube core do the work: messages, and data that is staged in the workspace."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from emulator.api.kernel import SYSTEM_WORKSPACE_BYTES
+from emulator.api.matmul.engine import Engine
+from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor
+from emulator.isa.copy import copy_instruction, whole_blocks
+from emulator.isa.dtype import DataType
+from emulator.isa.hardware import CAPACITY, Pipe, Space
+from emulator.isa.instruction import Instruction
+from emulator.isa.sync import Sync
+from emulator.machine.core import Core, running
+from emulator.machine.flags import record
+from emulator.machine.guards.arguments import require_space
+from emulator.machine.guards.report import stop
+from emulator.machine.issue import issue
+from emulator.trace.recorder import recorder
+from emulator.trace.values import Action, Note
+
+
+@cache
+def message(name: str, pipe: Pipe) -> Sync:
+    """It is sent after the earlier work of a transfer pipe, and awaited by the scalar unit."""
+    return Sync(name=name, pipe=pipe, sets=pipe is not Pipe.S, cross_core=True)
+
+
+@cache
+def note(action: Action, name: str) -> Note:
+    return Note(action, name)
+
+
+@contextmanager
+def frame(name: str) -> Iterator[None]:
+    """To the debugger a request is a call, to step into or over. A stop leaves it open."""
+    recorder.note(note(Action.ENTER, name))
+    yield
+    recorder.note(note(Action.LEAVE, name))
+
+
+@lru_cache(1024)
+def staging_copy(name: str, target: Space, dtype: DataType, size: int) -> Instruction:
+    """The library orders these with the vector unit, in one direction."""
+    source = Space.UB if target is Space.GM else Space.GM
+    copy = copy_instruction(name, target, source, dtype, 1, size, size, size, None, False)
+    return replace(copy, before=(Pipe.V,)) if target is Space.GM else replace(copy, after=(Pipe.V,))
+
+
+def tensor_at(address: GlobalAddress) -> GlobalTensor:
+    """Without a step."""
+    tensor, memory = GlobalTensor(), address.memory
+    tensor.dtype, tensor.memory, tensor.address = address.dtype, memory, address.address
+    tensor.start, tensor.end = memory.base, memory.base + len(memory.data)
+    tensor.position, tensor.owner, tensor.origin, tensor.lease, tensor.bypasses_l2 = (
+        "GM",
+        "",
+        recorder.site,
+        None,
+        False,
+    )
+    return tensor
+
+
+@dataclass
+class Staging:
+    """The latest steps that read a vector core's part of the workspace. The library reuses it only after them."""
+
+    fetched: int = -1  # A copy to UB.
+    answered: int = -1  # A reply, which follows the cube core's reads.
+
+
+class Stagings(dict[int, Staging]):
+    """A launch's, by physical core."""
+
+
+class Channel:
+    """In a cube-only kernel both ends are the same core, and there are no messages."""
+
+    def __init__(self, cube: Core, workspace: GlobalAddress) -> None:
+        self.core, self.cube = running.core, cube
+        self.engine = cube.state(Engine)
+        self.workspace = tensor_at(workspace)
+        self.workspace_bytes = self.workspace.end - workspace.address
+        self.staging = self.core.grid.state(Stagings).setdefault(self.core.info.physical, Staging())
+        self.unanswered = -1  # The latest reply, until it is awaited.
+
+    @contextmanager
+    def request(self, name: str) -> Iterator[Engine]:
+        """Steps inside are the cube core's."""
+        core, engine = self.core, self.engine
+        if core is self.cube:
+            with frame(name):
+                yield engine
+            return
+        if core.grid.cube_only:
+            help = "put it under `if asc.ascend_is_aic():`"
+            stop("bad-parameter", f"with matmul_cube_only, {name} does nothing on a vector core", help)
+        core.grid.wait(lambda: engine.serving, lambda: "its cube core has not reached register_matmul")
+        core.grid.wait(
+            lambda: not engine.undrained or engine.client == core.index,
+            lambda: "the other vector core keeps a tile in L0C, until it calls get_tensor_c or end",
+        )
+        sent = record(core, message(name, Pipe.MTE3))
+        with core.grid.acting_as(self.cube), frame(name):
+            engine.client = core.index
+            received = record(self.cube, message(name, Pipe.S), sent)
+            if self.staging.fetched >= 0:
+                recorder.links += (received, self.staging.fetched)
+                self.staging.fetched = -1
+            yield engine
+
+    def reply(self, name: str) -> int:
+        """Inside a request: tell the client once the results so far are in GM."""
+        if self.core is not self.cube:
+            self.staging.answered = self.unanswered = record(self.cube, message(name, Pipe.FIX))
+        return self.unanswered
+
+    def wait(self, name: str, reply: int | None = None) -> None:
+        """For a reply; by default the latest."""
+        reply = self.unanswered if reply is None else reply
+        if reply >= 0:
+            record(self.core, message(name, Pipe.S), reply)
+            if reply == self.unanswered:
+                self.unanswered = -1
+
+    def give_way(self) -> None:
+        """The cube core takes its two clients' requests in turn."""
+        if self.core is not self.cube and self.core.grid.group_size > 2:
+            self.core.grid.pause()
+
+    def mirror(self, name: str, local: BaseTensor) -> BaseTensor:
+        """The place in the workspace that stands for a tensor in UB."""
+        require_space(name, "its tensor", local, Space.GM, Space.UB)
+        if self.core is self.cube:
+            stop("bad-parameter", f"{name} gets a tensor in UB, and a cube core has no UB", "pass a GlobalTensor")
+        mirror = self.workspace.view(self.core.info.physical * CAPACITY[Space.UB] + local.address, local.dtype)
+        if mirror.address + local.end - local.address > mirror.end:
+            stop(
+                "capacity",
+                f"{name} passes data through the workspace, which has only {self.workspace_bytes:,} bytes",
+                f"give register_matmul a workspace of {SYSTEM_WORKSPACE_BYTES >> 20} MiB",
+            )
+        return mirror
+
+    def to_gm(self, name: str, tensor: BaseTensor) -> BaseTensor:
+        """An input, where the cube core can read it. The kernel may point its own tensor elsewhere afterwards."""
+        if tensor.space is Space.GM:
+            return tensor.view()
+        mirror = self.mirror(name, tensor)
+        step = issue(
+            staging_copy(name, Space.GM, tensor.dtype, whole_blocks(tensor.end - tensor.address)), mirror, tensor
+        )
+        for reader in (self.staging.fetched, self.staging.answered):
+            if reader >= 0:
+                recorder.links += (step, reader)
+        return mirror
+
+    def to_ub(self, name: str, tensor: BaseTensor, source: BaseTensor, size: int) -> None:
+        self.staging.fetched = issue(staging_copy(name, Space.UB, tensor.dtype, size), tensor, source)

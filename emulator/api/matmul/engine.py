@@ -1,0 +1,173 @@
+"""The cube core's side of a Matmul: each tile as real loads, mmads and a fixpipe."""
+
+from emulator.api.enums import TPosition
+from emulator.api.matmul.feeds import Feed, Ring, Rings
+from emulator.api.matmul.job import Job, Target, Tile
+from emulator.api.matmul.plan import SCALE_BYTES, SUM_BYTES, Plan
+from emulator.api.pipe import CoreMemory
+from emulator.api.tensor import BaseTensor, LocalTensor
+from emulator.checks.races import SMALL_MMAD
+from emulator.isa.copy import copy_instruction
+from emulator.isa.cube.fixpipe import fixpipe_instruction
+from emulator.isa.cube.fractal import L0C_ROW, SIDE, round_up
+from emulator.isa.cube.load import bias_instruction
+from emulator.isa.cube.mmad import ACCUMULATORS, mmad_instruction
+from emulator.isa.dtype import uint64
+from emulator.isa.hardware import CAPACITY, Pipe, Space
+from emulator.machine.core import running
+from emulator.machine.flags import barrier
+from emulator.machine.guards.report import stop
+from emulator.machine.issue import issue
+from emulator.timing.costs import MDL_WORK, NORM_WORK, TILE_WORK
+from emulator.trace.recorder import recorder
+from emulator.trace.values import Action, Note
+
+# The variables that the debugger shows inside a Matmul call.
+POSITION = Note(Action.ASSIGN, "Matmul", ("tile_row", "tile_column", "tile_k"))
+OPERANDS = Note(Action.ASSIGN, "Matmul", ("a_l1", "b_l1", "a_l0", "b_l0", "c_l0"))
+
+
+class Buffers:
+    """Those of one plan."""
+
+    def __init__(self, owner: str, plan: Plan) -> None:
+        arenas = running.core.state(CoreMemory).arenas  # The kernel's own buffers come first.
+        tops = {space: round_up(arena.used, SIDE * L0C_ROW) for space, arena in arenas.items()}
+        if fault := plan.misfit({space: size - tops[space] for space, size in CAPACITY.items()}):
+            stop(fault.code, f"the tiling of {owner} does not fit: {fault.message}", fault.help)
+        rings = self.rings = Rings(owner, tops)
+        self.a = Feed(rings, plan, plan.a, TPosition.A1, TPosition.A2)
+        self.b = Feed(rings, plan, plan.b, TPosition.B1, TPosition.B2)
+        self.sums = rings.add(TPosition.CO1, ACCUMULATORS[plan.dtype], plan.l0c_buffers, plan.tile)
+        if plan.bias:
+            self.bias = rings.add(TPosition.C1, plan.bias, 1, plan.columns * plan.bias.size)
+            self.table = rings.add(TPosition.C2, ACCUMULATORS[plan.dtype], 1, plan.columns * SUM_BYTES)
+        if plan.scales:
+            event = (Pipe.MTE2, Pipe.FIX)
+            self.scales = rings.add(TPosition.C1, uint64, 1, plan.columns * SCALE_BYTES, "_quant", event)
+
+
+class Engine:
+    """One per cube core. All its Matmul objects, of both vector cores, take turns on the same memory."""
+
+    def __init__(self) -> None:
+        self.serving = False  # The cube core has reached `register_matmul`.
+        self.client = -1  # The core that it served last.
+        self.known: dict[tuple[str, Plan], Buffers] = {}
+        self.buffers: Buffers | None = None
+        self.job: Job | None = None  # The one whose blocks L1 holds.
+        self.sums: LocalTensor | None = None  # The latest tile in L0C.
+        self.summed: Job | None = None  # The job that it belongs to.
+        self.undrained = False
+
+    def release(self) -> None:
+        """Forget what L1 holds."""
+        if self.buffers and self.job:
+            self.buffers.a.release()
+            self.buffers.b.release()
+        self.job = None
+
+    def free_sums(self) -> None:
+        if self.buffers and self.sums and self.undrained:
+            self.buffers.sums.free(self.sums)
+        self.undrained = False
+
+    def turn_to(self, job: Job) -> Buffers:
+        key = (job.owner, job.plan)
+        if job is not self.job:
+            self.release()
+            if self.buffers and self.known.get(key) is not self.buffers:
+                self.free_sums()
+                self.sums = None
+                for ring in self.buffers.rings:
+                    ring.queue.await_frees()
+            if key not in self.known:
+                self.known[key] = Buffers(*key)
+            self.job, self.buffers = job, self.known[key]
+            self.buffers.a.start(job.a, job.m, job.k)
+            self.buffers.b.start(job.b, job.n, job.k)
+        assert self.buffers
+        return self.buffers
+
+    def hold_sums(self, ring: Ring, again: bool) -> LocalTensor:
+        """A buffer in L0C: the next one, or `again` the latest."""
+        wanted = self.sums if again else None
+        while not (self.undrained and self.sums is wanted):
+            self.free_sums()
+            self.sums, self.undrained = ring.alloc(), True
+            wanted = wanted or self.sums
+        assert self.sums
+        return self.sums
+
+    def multiply(self, job: Job, tile: Tile, partial_sum: bool = False) -> None:
+        """Leave a tile in L0C, added to what is there if it is a `partial_sum`."""
+        recorder.work += TILE_WORK
+        plan, buffers = job.plan, self.turn_to(job)
+        sums, self.summed = self.hold_sums(buffers.sums, partial_sum), job
+        # With m = 1 the cube would read A as a flat vector.
+        m, n = tile.rows if tile.rows > 1 else SIDE, round_up(tile.columns, plan.unit(plan.b))
+        bias = [self.load_bias(buffers, job.bias, tile)] if job.bias and not partial_sum else []
+        for k in range(0, job.k, plan.base_k):
+            recorder.work += MDL_WORK if plan.mdl else NORM_WORK
+            depth = min(plan.base_k, job.k - k)
+            recorder.note(POSITION, tile.top, tile.left, k)
+            buffers.a.fetch(tile.top, k)
+            buffers.b.fetch(tile.left, k)
+            a, b = buffers.a.split(tile.rows, depth), buffers.b.split(tile.columns, depth)
+            recorder.note(OPERANDS, buffers.a.piece, buffers.b.piece, a, b, sums)
+            buffers.a.l0.queue.deque()
+            buffers.b.l0.queue.deque()
+            mmad = mmad_instruction(plan.dtype, m, n, depth, k > 0 or partial_sum, bool(bias), job.hf32, False)
+            issue(mmad, sums, a, b, *bias)
+            if round_up(m, SIDE) * n < SMALL_MMAD * SIDE * SIDE:
+                barrier(running.core, Pipe.M)
+            buffers.a.finish(a)
+            buffers.b.finish(b)
+            if bias:
+                buffers.table.free(bias.pop())
+        if tile is job.tiles[-1]:
+            self.release()
+
+    def load_bias(self, buffers: Buffers, bias: BaseTensor, tile: Tile) -> LocalTensor:
+        staged, table = load_columns(buffers.bias, bias, tile), buffers.table.alloc()
+        issue(bias_instruction(table.dtype, staged.dtype, 1, round_up(tile.columns, SIDE), 0, 0), table, staged)
+        buffers.bias.free(staged)
+        buffers.table.hand_over(table)
+        return table
+
+    def drain(self, tile: Tile, target: Target) -> None:
+        """Write the tile in L0C to GM."""
+        buffers, c, quant = self.buffers, target.c, target.quant
+        assert buffers
+        sums = self.hold_sums(buffers.sums, again=True)
+        scales = [load_columns(buffers.scales, quant, tile)] if isinstance(quant, BaseTensor) else []
+        height = round_up(tile.rows, SIDE)
+        pitch = c.pitch if not target.sequential else height if c.width else tile.columns
+        fixpipe = fixpipe_instruction(
+            "fixpipe",
+            Space.GM,
+            target.conversion,
+            tile.rows,
+            tile.columns,
+            height,
+            pitch * (c.width or 1) * c.tensor.dtype.size,
+            width=c.width,
+            atomic=target.atomic,
+            bypasses_l2=c.tensor.bypasses_l2,
+        )
+        buffers.sums.hand_over(sums)
+        place = c.tensor if target.sequential else c.at(tile.top, tile.left)
+        issue(fixpipe, place, sums, *scales, value=None if scales else quant)
+        self.free_sums()
+        if scales:
+            buffers.scales.free(*scales)
+
+
+def load_columns(ring: Ring, vector: BaseTensor, tile: Tile) -> LocalTensor:
+    """A tile's part of a vector with a value for each column of C, from GM to L1."""
+    staged, dtype = ring.alloc(), ring.tensors[0].dtype
+    size = tile.columns * dtype.size
+    copy = copy_instruction("data_copy", Space.L1, Space.GM, dtype, 1, size, size, size, None, vector.bypasses_l2)
+    issue(copy, staged, vector.view(tile.left * dtype.size, dtype))
+    ring.hand_over(staged)
+    return staged

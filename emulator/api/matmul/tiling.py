@@ -1,0 +1,60 @@
+"""The struct that tells a Matmul how to cut its work."""
+
+from emulator.api.struct import Field, Struct
+from emulator.isa.dtype import int32
+
+
+class TCubeTiling(Struct):
+    used_core_num = Field(dtype=int32, default=0, name="usedCoreNum")
+    m = Field(dtype=int32, default=0, name="M")
+    n = Field(dtype=int32, default=0, name="N")
+    k_a = Field(dtype=int32, default=0, name="Ka")
+    k_b = Field(dtype=int32, default=0, name="Kb")
+    single_core_m = Field(dtype=int32, default=0, name="singleCoreM")
+    single_core_n = Field(dtype=int32, default=0, name="singleCoreN")
+    single_core_k = Field(dtype=int32, default=0, name="singleCoreK")
+    base_m = Field(dtype=int32, default=0, name="baseM")
+    base_n = Field(dtype=int32, default=0, name="baseN")
+    base_k = Field(dtype=int32, default=0, name="baseK")
+    depth_a1 = Field(dtype=int32, default=0, name="depthA1")
+    depth_b1 = Field(dtype=int32, default=0, name="depthB1")
+    step_m = Field(dtype=int32, default=0, name="stepM")
+    step_n = Field(dtype=int32, default=0, name="stepN")
+    is_bias = Field(dtype=int32, default=0, name="isBias")
+    trans_length = Field(dtype=int32, default=0, name="trans_length")
+    iterate_order = Field(dtype=int32, default=0, name="iterateOrder")
+    share_mode = Field(dtype=int32, default=0, name="shareMode")
+    share_l1_size = Field(dtype=int32, default=0, name="shareL1Size")
+    share_l0c_size = Field(dtype=int32, default=0, name="shareL0CSize")
+    share_ub_size = Field(dtype=int32, default=0, name="shareUbSize")
+    batch_m = Field(dtype=int32, default=0, name="batchM")
+    batch_n = Field(dtype=int32, default=0, name="batchN")
+    single_batch_m = Field(dtype=int32, default=0, name="singleBatchM")
+    single_batch_n = Field(dtype=int32, default=0, name="singleBatchN")
+    step_k_a = Field(dtype=int32, default=0, name="stepKa")
+    step_k_b = Field(dtype=int32, default=0, name="stepKb")
+    depth_a_l1_cache_ub = Field(dtype=int32, default=0, name="depthAL1CacheUB")
+    depth_b_l1_cache_ub = Field(dtype=int32, default=0, name="depthBL1CacheUB")
+    db_l0a = Field(dtype=int32, default=0, name="dbL0A")
+    db_l0b = Field(dtype=int32, default=0, name="dbL0B")
+    db_l0c = Field(dtype=int32, default=0, name="dbL0C")
+    a_layout_info_b = Field(dtype=int32, default=0, name="ALayoutInfoB")
+    a_layout_info_s = Field(dtype=int32, default=0, name="ALayoutInfoS")
+    a_layout_info_n = Field(dtype=int32, default=0, name="ALayoutInfoN")
+    a_layout_info_g = Field(dtype=int32, default=0, name="ALayoutInfoG")
+    a_layout_info_d = Field(dtype=int32, default=0, name="ALayoutInfoD")
+    b_layout_info_b = Field(dtype=int32, default=0, name="BLayoutInfoB")
+    b_layout_info_s = Field(dtype=int32, default=0, name="BLayoutInfoS")
+    b_layout_info_n = Field(dtype=int32, default=0, name="BLayoutInfoN")
+    b_layout_info_g = Field(dtype=int32, default=0, name="BLayoutInfoG")
+    b_layout_info_d = Field(dtype=int32, default=0, name="BLayoutInfoD")
+    c_layout_info_b = Field(dtype=int32, default=0, name="CLayoutInfoB")
+    c_layout_info_s1 = Field(dtype=int32, default=0, name="CLayoutInfoS1")
+    c_layout_info_n = Field(dtype=int32, default=0, name="CLayoutInfoN")
+    c_layout_info_g = Field(dtype=int32, default=0, name="CLayoutInfoG")
+    c_layout_info_s2 = Field(dtype=int32, default=0, name="CLayoutInfoS2")
+    batch_num = Field(dtype=int32, default=0, name="BatchNum")
+
+
+class MatmulApiStaticTiling(TCubeTiling):
+    """A tiling that is worked out inside the kernel, by `get_matmul_api_tiling`."""

@@ -1,0 +1,228 @@
+"""TQue, TQueBind and TBuf, as kernels see them."""
+
+from math import prod
+from numbers import Integral
+from operator import index as as_int
+from typing import Any
+
+from emulator.api.enums import TPosition
+from emulator.api.forms import call
+from emulator.api.shape import ShapeInfo
+from emulator.api.tensor import LocalTensor, place, space_of
+from emulator.frontends.pyasc.dialect.portability import not_portable
+from emulator.frontends.pyasc.dialect.scalars import ConstExpr, is_runtime, scalar
+from emulator.isa.dtype import DataType, int1, int32
+from emulator.isa.hardware import BLOCK, Pipe, Space
+from emulator.isa.sync import Buffer, Event
+from emulator.machine.core import running
+from emulator.machine.guards import queues as misuse
+from emulator.machine.guards.report import related, report, stop, unsupported
+from emulator.machine.queue import Lease, Queue
+from emulator.trace.recorder import recorder
+from emulator.trace.values import Handle, OwnerRef, Site, shared_owner
+
+OFF_CHIP = (TPosition.GM, TPosition.CO2)
+# What `enque` sets, by the memory that the buffers are in.
+EVENTS: dict[Space, Event] = {
+    Space.L1: (Pipe.MTE2, Pipe.MTE1),
+    Space.L0A: (Pipe.MTE1, Pipe.M),
+    Space.L0B: (Pipe.MTE1, Pipe.M),
+    Space.BT: (Pipe.MTE1, Pipe.M),
+    Space.L0C: (Pipe.M, Pipe.FIX),
+}
+
+
+def event_between(src: TPosition, dst: TPosition) -> Event:
+    """The event follows from the positions alone, whatever touches the buffer."""
+    space = space_of(src if dst in OFF_CHIP else dst)
+    if space is not Space.UB:
+        return EVENTS[space]
+    if src in OFF_CHIP:
+        return Pipe.MTE2, Pipe.V
+    if dst in OFF_CHIP:
+        return Pipe.V, Pipe.MTE3
+    return (Pipe.V, Pipe.V) if src is dst is TPosition.VECCALC else (Pipe.MTE2, Pipe.MTE3)
+
+
+def compile_time(name: str, value: Any) -> int:
+    if not isinstance(ConstExpr.unwrap(value), Integral):
+        raise TypeError(f"{name} is {'a member of asc.TPosition' if 'position' in name else 'an int'}, not {value!r}")
+    if is_runtime(value):
+        not_portable(f"pyasc needs {name} at compile time", "use a constant, or an asc.ConstExpr parameter").give()
+    return as_int(ConstExpr.unwrap(value))
+
+
+class Owner(Handle):
+    """What `init_buffer` gives memory to."""
+
+    position: TPosition
+    name = ""
+    origin: Site
+
+    def snapshot(self) -> OwnerRef:
+        return shared_owner(type(self).__name__, self.name)
+
+    def lacks_memory(self, method: str) -> Any:
+        name = recorder.site.receiver(method) or f"this {type(self).__name__}"
+        sizes = "length_in_bytes" if isinstance(self, TBuf) else "buffers, length_in_bytes"
+        stop(
+            "queue-misuse",
+            f"{method} on {name}, which has no buffer",
+            f"call pipe.init_buffer({name}, {sizes}) first, and again after a reset",
+        )
+
+
+class TQueBind(Owner):
+    queue: Queue | None = None
+
+    def __init__(
+        self, src: TPosition = TPosition.VECIN, dst: TPosition = TPosition.VECIN, depth: int = 0, mask: int = 0
+    ) -> None:
+        src, dst = (TPosition(compile_time("a queue's position", each)) for each in (src, dst))
+        self.event = event_between(src, dst)
+        self.position = src if dst in OFF_CHIP or self.event == (Pipe.MTE2, Pipe.MTE3) else dst
+        self.depth = compile_time("a queue's depth", depth)
+
+    def _tensor(self, lease: Lease, like: Any, method: str) -> Any:
+        buffer = lease.slot.buffer
+        dtype = like if type(like) is DataType else getattr(ConstExpr.unwrap(like), "dtype", ConstExpr.unwrap(like))
+        if not isinstance(dtype, DataType):
+            raise TypeError(f"{method} takes a dtype such as asc.half, or a LocalTensor, not {type(like).__name__}")
+        tensor = object.__new__(LocalTensor)
+        tensor.dtype, tensor.memory, tensor.lease, tensor.bypasses_l2 = dtype, lease.queue.memory, lease, False
+        tensor.position, tensor.owner, tensor.origin = buffer.position, buffer.owner, lease.queue.origin
+        tensor.address = tensor.start = buffer.address
+        tensor.end = buffer.address + buffer.size
+        if like is not dtype and isinstance(like, LocalTensor):
+            like.rebind(tensor)
+            return None
+        return tensor
+
+    def alloc_tensor(self, dtype: DataType | LocalTensor | None = None, *, tensor: LocalTensor | None = None) -> Any:
+        queue = self.queue or self.lacks_memory("alloc_tensor")
+        return self._tensor(queue.alloc(), dtype or tensor, "alloc_tensor")
+
+    def enque(
+        self, tensor: LocalTensor, src_user_pos: TPosition | None = None, dst_user_pos: TPosition | None = None
+    ) -> None:
+        queue = self.queue or self.lacks_memory("enque")
+        lease = tensor.lease if type(tensor) is LocalTensor else lease_of(tensor, "enque")
+        if lease is None:
+            misuse.foreign(queue, "enque")
+        elif src_user_pos is None or dst_user_pos is None:
+            queue.enque(lease)
+        else:
+            queue.enque(lease, event_between(src_user_pos, dst_user_pos))
+
+    def deque(
+        self,
+        dtype: DataType | LocalTensor | None = None,
+        src_user_pos: TPosition | None = None,
+        dst_user_pos: TPosition | None = None,
+        *,
+        tensor: LocalTensor | None = None,
+    ) -> Any:
+        queue = self.queue or self.lacks_memory("deque")
+        event = None if src_user_pos is None or dst_user_pos is None else event_between(src_user_pos, dst_user_pos)
+        return self._tensor(queue.deque(event), dtype or tensor, "deque")
+
+    def free_tensor(self, tensor: LocalTensor) -> None:
+        queue = self.queue or self.lacks_memory("free_tensor")
+        lease = tensor.lease if type(tensor) is LocalTensor else lease_of(tensor, "free_tensor")
+        if lease is None:
+            misuse.foreign(queue, "free_tensor")
+        else:
+            queue.free(lease)
+
+    def free_all_event(self) -> None:
+        (self.queue or self.lacks_memory("free_all_event")).await_frees()
+
+    def init_buf_handle(self, *args: Any, **kwargs: Any) -> None:
+        unsupported("giving a queue its buffers by handle")
+
+    init_start_buf_handle = init_buf_handle
+
+    def get_tensor_count_in_que(self) -> Any:
+        return scalar(len(self.queue.queued) if self.queue else 0, int32)
+
+    def has_tensor_in_que(self) -> Any:
+        return scalar(bool(self.queue and self.queue.queued), int1)
+
+    def vacant_in_que(self) -> Any:
+        return scalar(self.get_tensor_count_in_que() < self.depth, int1)
+
+    def has_idle_buffer(self) -> Any:
+        return scalar(bool(self.queue and any(slot.lease is None for slot in self.queue.slots)), int1)
+
+
+def lease_of(tensor: Any, method: str) -> Lease | None:
+    if not isinstance(tensor, LocalTensor):
+        raise TypeError(f"{method} takes a LocalTensor, not {type(tensor).__name__}")
+    lease: Lease | None = tensor.lease
+    return lease
+
+
+class TQue(TQueBind):
+    def __init__(self, pos: TPosition = TPosition.VECIN, depth: int | None = None, mask: int = 0) -> None:
+        pos = TPosition(compile_time("a queue's position", pos))
+        if depth is None:
+            not_portable("pyasc's TQue has no default depth", f"write asc.TQue(asc.TPosition.{pos.name}, 1)").give()
+        ends = {TPosition.VECOUT: (pos, TPosition.GM), TPosition.VECCALC: (pos, pos)}.get(pos, (TPosition.GM, pos))
+        super().__init__(*ends, 1 if depth is None else depth)
+
+
+class TBuf(Owner):
+    """One buffer with no synchronisation."""
+
+    buffer: Buffer | None = None
+
+    def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
+        self.position = TPosition(compile_time("a TBuf's position", pos))
+        space_of(self.position)
+
+    def _part(self, method: str, dtype: DataType, offset: int, count: int | None) -> LocalTensor:
+        buffer = self.buffer or self.lacks_memory(method)
+        size = count * dtype.size if count else buffer.size - offset
+        if offset < 0 or offset + size > buffer.size:
+            report(
+                "out-of-bounds",
+                f"{method} takes bytes {offset:,} to {offset + size:,} of {self.name}, which holds {buffer.size:,}",
+                "init_buffer and the offset count bytes, while the length here counts elements",
+                [related(self.origin, f"gave {self.name} {buffer.size:,} bytes")],
+            )
+        memory = running.core.memory(buffer.space)
+        tensor = place(dtype, memory, buffer.position, buffer.address + offset, size, self.name)
+        tensor.start, tensor.end = max(tensor.start, 0), min(tensor.end, len(memory.data))
+        if not count:
+            tensor.origin = self.origin
+        return tensor
+
+    @call
+    def get(self, dtype: DataType, len: int | list[int] | None = None, shape: Any = None) -> Any:
+        if isinstance(len, list | tuple):
+            len, shape = prod(len), len
+        tensor = self._part("get", dtype, 0, len)
+        if shape is not None:
+            tensor.shape_info = ShapeInfo(shape)
+        return tensor
+
+    @call
+    def get_with_offset(self, size: int, buf_offset: Integral, dtype: DataType) -> Any:
+        offset = compile_time("the offset of get_with_offset", buf_offset)
+        if offset % BLOCK:
+            stop(
+                "misaligned",
+                f"get_with_offset starts at byte {offset:,} of {self.name}, {offset % BLOCK} past a 32-byte boundary",
+                "the offset counts bytes, and must be a multiple of 32",
+            )
+        return self._part("get_with_offset", dtype, offset, size)
+
+    def alloc_tensor(self, dtype: DataType) -> Any:
+        """In pyasc a TBuf inherits this, and Huawei's tests call it without `init_buffer`: that is address 0."""
+        if self.buffer:
+            return self.get(dtype)
+        memory = running.core.memory(space_of(self.position))
+        return place(dtype, memory, self.position.name, 0, len(memory.data))
+
+    def free_tensor(self, tensor: LocalTensor) -> None:
+        """A TBuf keeps no books."""

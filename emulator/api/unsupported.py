@@ -1,0 +1,49 @@
+"""pyasc's names that are not emulated, and names that pyasc does not have."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any, NoReturn
+
+from emulator.machine.core import running
+from emulator.machine.guards.report import unsupported
+
+NAMES = """
+    CheckLocalMemoryIAParam DataCopyEnhancedParams ListTensorDesc LoadData2DParamsV2 LoadData2dTransposeParamsV2
+    LoadData3DParamsV1 LoadData3DParamsV2 LoadData3DParamsV2Pro LoadDataRepeatParam LoadImageToLocalParams SliceInfo
+    TensorDesc VdeqInfo cast_deq check_local_memory_ia dump_acc_chk_point get_arch_version get_hccl_context
+    get_icache_preload_status get_program_counter get_store_atomic_config ib_set ib_wait inline load_data_with_sparse
+    load_image_to_local metrics_prof_start metrics_prof_stop mmad_with_sparse mrg_sort4 notify_next_block
+    print_time_stamp proposal_concat proposal_extract rp_sort16 scatter set_hccl_context set_load_data_boundary
+    set_load_data_padding_value set_load_data_repeat set_store_atomic_config wait_pre_block
+""".split()  # noqa: SIM905
+STRUCT_HINT = "import it from asc.language.core.struct"
+HINTS = {"Struct": STRUCT_HINT, "Field": STRUCT_HINT, "StructField": STRUCT_HINT}
+
+
+def stand_in(name: str) -> type:
+    """A class, so that it can also stand in an annotation."""
+
+    def refuse(cls: type, *args: Any, **kwargs: Any) -> NoReturn:
+        if running:
+            unsupported(name)
+        raise NotImplementedError(f"{name} is not emulated")
+
+    return type(name.rpartition(".")[2], (), {"__new__": refuse, "emulated": False})
+
+
+def explain_attribute(error: AttributeError) -> AttributeError:
+    """The same error with the nearest name, if it is about a method, a field or an enum member of ours."""
+    kind = error.obj if isinstance(error.obj, type) else type(error.obj)
+    if not error.name or not kind.__module__.startswith("emulator.") or "; " in str(error):
+        return error
+    names = getattr(kind, "__members__", None) or [name for name in dir(error.obj) if not name.startswith("_")]
+    return no_such_name(kind.__name__, error.name, names)
+
+
+def no_such_name(module: str, name: str, known: Iterable[str]) -> AttributeError:
+    """Letter case and underscores are left out of the comparison, so Ascend C's `DataCopy` finds `data_copy`."""
+    folded = {each.replace("_", "").lower(): each for each in known}
+    nearest = [folded[each] for each in get_close_matches(name.replace("_", "").lower(), folded, 1)]
+    nearest = nearest or [each for each in folded.values() if name.lower() in each.lower()]
+    hint = HINTS.get(name) or (f"did you mean {module}.{nearest[0]}?" if nearest else "docs/api.md lists the names")
+    return AttributeError(f"{module} has no {name}; {hint}")

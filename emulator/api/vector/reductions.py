@@ -1,0 +1,187 @@
+"""The forms of the reductions."""
+
+from emulator.api.enums import ReduceOrder
+from emulator.api.forms import Form, call
+from emulator.api.tensor import LocalTensor
+from emulator.api.vector.arguments import WORD, Mask, alike, counted, field, issue_on, masked
+from emulator.frontends.pyasc.dialect.portability import miscompiled
+from emulator.isa.hardware import BLOCK, CAPACITY, Space
+from emulator.isa.vector.iteration import Sweep, lanes_of
+from emulator.isa.vector.ops import FLOATS
+from emulator.isa.vector.reductions import VALUE, VALUE_INDEX, Parts, group_instruction, total_instruction
+
+MAX_TOTAL_REPEATS = CAPACITY[Space.UB] // BLOCK  # reduce_sum and its kin split the repeats by themselves.
+ORDERS: dict[ReduceOrder, Parts] = {
+    ReduceOrder.ORDER_VALUE_INDEX: VALUE_INDEX,
+    ReduceOrder.ORDER_INDEX_VALUE: ("index", "value"),
+    ReduceOrder.ORDER_ONLY_VALUE: VALUE,
+    ReduceOrder.ORDER_ONLY_INDEX: ("index",),
+}
+
+
+def by_group(
+    name: str,
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeats: int,
+    strides: tuple[int, int, int],
+    is_set_mask: bool = True,
+    parts: Parts = VALUE,
+) -> None:
+    """`strides` are the target's repeat stride, and the source's block and repeat strides."""
+    dtype = alike(name, FLOATS, dst, src)
+    if not is_set_mask:
+        miscompiled(
+            f"pyasc 1.1.1 drops is_set_mask=False from {name}, which then sets the mask register from its argument",
+            "pass the real mask, or in counter mode the real count",
+        ).give()
+    lanes = lanes_of(dtype)
+    scope, _, op = name.split("_")
+    group = {"pair": 2, "block": lanes // 8}.get(scope, lanes)
+    sweep = masked(name, lanes, mask, field(name, "repeat_time", repeats), is_set_mask)
+    names = "dst_rep_stride", "src_blk_stride", "src_rep_stride"
+    target, block, repeat = (field(name, each, stride, WORD) for each, stride in zip(names, strides, strict=True))
+    issue_on(group_instruction(name, op, dtype, sweep, group, target, (block, repeat), parts), dst, src)
+
+
+def block_form(name: str) -> Form:
+    def form(
+        dst: LocalTensor,
+        src: LocalTensor,
+        repeat: int,
+        mask: Mask,
+        dst_rep_stride: int,
+        src_blk_stride: int,
+        src_rep_stride: int,
+    ) -> None:
+        by_group(name, dst, src, mask, repeat, (dst_rep_stride, src_blk_stride, src_rep_stride))
+
+    return call(form, name=name)
+
+
+def whole_form(name: str) -> Form:
+    def form(
+        dst: LocalTensor,
+        src: LocalTensor,
+        mask: Mask,
+        repeat_time: int,
+        dst_rep_stride: int,
+        src_blk_stride: int,
+        src_rep_stride: int,
+        order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX,
+    ) -> None:
+        by_group(
+            name, dst, src, mask, repeat_time, (dst_rep_stride, src_blk_stride, src_rep_stride), True, ORDERS[order]
+        )
+
+    return call(form, name=name)
+
+
+@call
+def whole_reduce_sum(
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeat_time: int,
+    dst_rep_stride: int,
+    src_blk_stride: int,
+    src_rep_stride: int,
+    is_set_mask: bool = True,
+) -> None:
+    strides = dst_rep_stride, src_blk_stride, src_rep_stride
+    by_group("whole_reduce_sum", dst, src, mask, repeat_time, strides, is_set_mask)
+
+
+@call
+def pair_reduce_sum(
+    dst: LocalTensor,
+    src: LocalTensor,
+    repeat_time: int,
+    mask: Mask,
+    dst_rep_stride: int,
+    src_blk_stride: int,
+    src_rep_stride: int,
+    is_set_mask: bool = True,
+) -> None:
+    strides = dst_rep_stride, src_blk_stride, src_rep_stride
+    by_group("pair_reduce_sum", dst, src, mask, repeat_time, strides, is_set_mask)
+
+
+@call
+def repeat_reduce_sum(
+    dst: LocalTensor,
+    src: LocalTensor,
+    repeat_time: int,
+    mask: int,
+    dst_blk_stride: int,
+    src_blk_stride: int,
+    dst_rep_stride: int,
+    src_rep_stride: int,
+    is_set_mask: bool = True,
+) -> None:
+    strides = dst_rep_stride, src_blk_stride, src_rep_stride
+    by_group("repeat_reduce_sum", dst, src, mask, repeat_time, strides, is_set_mask)
+
+
+Tensors = tuple[LocalTensor, LocalTensor, LocalTensor]  # The target, the source and the work buffer.
+
+
+def total_by_count(op: str, tensors: Tensors, count: int, cal_index: bool = False) -> None:
+    name = f"reduce_{op}"
+    dtype = alike(name, FLOATS, *tensors)
+    sweep = Sweep.counted(lanes_of(dtype), counted(name, count))
+    issue_on(total_instruction(op, dtype, sweep, 8, VALUE_INDEX if cal_index else VALUE, op != "sum"), *tensors)
+
+
+def total_by_mask(op: str, tensors: Tensors, mask: Mask, repeats: int, stride: int, cal_index: bool = False) -> None:
+    name = f"reduce_{op}"
+    dtype = alike(name, FLOATS, *tensors)
+    sweep = masked(name, lanes_of(dtype), mask, field(name, "repeat_time", repeats, MAX_TOTAL_REPEATS))
+    stride = field(name, "src_rep_stride", stride)
+    issue_on(total_instruction(op, dtype, sweep, stride, VALUE_INDEX if cal_index else VALUE, True), *tensors)
+
+
+def sum_count(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, count: int) -> None:
+    total_by_count("sum", (dst, src, shared_tmp_buffer), count)
+
+
+def sum_mask(
+    dst: LocalTensor,
+    src: LocalTensor,
+    shared_tmp_buffer: LocalTensor,
+    mask: Mask,
+    repeat_time: int,
+    src_rep_stride: int,
+) -> None:
+    total_by_mask("sum", (dst, src, shared_tmp_buffer), mask, repeat_time, src_rep_stride)
+
+
+def extreme_forms(op: str) -> Form:
+    def count_form(
+        dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, count: int, cal_index: bool = False
+    ) -> None:
+        total_by_count(op, (dst, src, shared_tmp_buffer), count, cal_index)
+
+    def mask_form(
+        dst: LocalTensor,
+        src: LocalTensor,
+        shared_tmp_buffer: LocalTensor,
+        mask: Mask,
+        repeat_time: int,
+        src_rep_stride: int,
+        cal_index: bool = False,
+    ) -> None:
+        total_by_mask(op, (dst, src, shared_tmp_buffer), mask, repeat_time, src_rep_stride, cal_index)
+
+    return call(count_form, mask_form, name=f"reduce_{op}")
+
+
+block_reduce_sum = block_form("block_reduce_sum")
+block_reduce_max = block_form("block_reduce_max")
+block_reduce_min = block_form("block_reduce_min")
+whole_reduce_max = whole_form("whole_reduce_max")
+whole_reduce_min = whole_form("whole_reduce_min")
+reduce_sum = call(sum_count, sum_mask, name="reduce_sum")
+reduce_max = extreme_forms("max")
+reduce_min = extreme_forms("min")

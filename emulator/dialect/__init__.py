@@ -1,5 +1,0 @@
-"""Where `@asc.jit` code is not Python: rewriting, device scalars and portability."""
-
-from emulator.dialect.arithmetic import install_operators
-
-install_operators()

@@ -1,0 +1,1 @@
+"""The kernel languages. Each binds its spelling to `emulator.api`."""

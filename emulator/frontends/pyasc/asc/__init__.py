@@ -1,0 +1,109 @@
+"""pyasc's surface. Inside a run, `import asc` gives these names."""
+
+from typing import Any
+
+from emulator.api import adv
+from emulator.api.aipp import (
+    AippChannelPaddingParams,
+    AippColorSpaceConvParams,
+    AippDataTypeConvParams,
+    AippPaddingParams,
+    AippParams,
+    AippSingleLineParams,
+    AippSwapParams,
+    set_aipp_functions,
+)
+from emulator.api.copies import (
+    DataCopyExtParams,
+    DataCopyPadExtParams,
+    DataCopyPadParams,
+    DataCopyParams,
+    data_copy,
+    data_copy_pad,
+    set_atomic_add,
+    set_atomic_max,
+    set_atomic_min,
+    set_atomic_none,
+    set_atomic_type,
+    set_pad_value,
+)
+from emulator.api.cube import *  # noqa: F403
+from emulator.api.enums import *  # noqa: F403
+from emulator.api.kernel import CodegenOptions, CompileOptions, LaunchOptions, jit
+from emulator.api.pipe import LocalMemAllocator, LocalTensorAuto, TBufPool, TPipe, get_tpipe_ptr
+from emulator.api.printing import dump_tensor, printf
+from emulator.api.queues import TBuf, TQue, TQueBind
+from emulator.api.shape import ShapeInfo, array, get_shape_size
+from emulator.api.sync import (
+    cross_core_set_flag,
+    cross_core_wait_flag,
+    data_sync_barrier,
+    pipe_barrier,
+    set_flag,
+    sync_all,
+    wait_flag,
+)
+from emulator.api.system import (
+    DEFAULT_C0_SIZE,
+    ONE_BLK_SIZE,
+    TOTAL_L0C_SIZE,
+    TOTAL_L1_SIZE,
+    align_up,
+    ascend_is_aic,
+    ascend_is_aiv,
+    data_cache_clean_and_invalid,
+    data_cache_preload,
+    get_block_idx,
+    get_block_num,
+    get_data_block_size_in_bytes,
+    get_sub_block_idx,
+    get_sub_block_num,
+    get_sys_workspace,
+    get_system_cycle,
+    get_task_ratio,
+    icache_preload,
+    init_soc_state,
+    property,
+    set_sys_workspace,
+    trap,
+)
+from emulator.api.tensor import GlobalAddress, GlobalTensor, LocalTensor
+from emulator.api.unsupported import NAMES, no_such_name, stand_in
+from emulator.api.vector import *  # noqa: F403
+from emulator.frontends.pyasc.dialect.ranges import device_range as range
+from emulator.frontends.pyasc.dialect.ranges import static_range
+from emulator.frontends.pyasc.dialect.scalars import ConstExpr, ceildiv, number, static_assert
+from emulator.isa.dtype import (
+    DataType,
+    bfloat16,
+    double,
+    float16,
+    float32,
+    float64,
+    float_,
+    half,
+    int1,
+    int8,
+    int16,
+    int32,
+    int64,
+    int_,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+    void,
+)
+
+globals().update({name: stand_in(f"asc.{name}") for name in NAMES})
+_PLUMBING = {"Any", "IntEnum", "NAMES", "no_such_name", "stand_in"}
+__all__ = ["adv"]
+__all__ += [
+    name
+    for name, value in globals().items()
+    if not name.startswith("_") and name not in _PLUMBING and type(value) is not type(adv)
+]
+
+
+def __getattr__(name: str) -> Any:
+    raise no_such_name("asc", name, __all__)

@@ -1,0 +1,241 @@
+"""Gives the verdicts on a function as it runs.
+
+pyasc compiles each statement once, so each is judged the first time that a launch reaches it. After that, the
+rewritten code pays only for the test of a flag.
+"""
+
+import ast
+import sys
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import partial
+from inspect import Parameter
+from operator import is_
+from types import FrameType
+from typing import Any
+
+from emulator.frontends.pyasc.dialect import calls, portability, syntax
+from emulator.frontends.pyasc.dialect.blocks import check_block
+from emulator.frontends.pyasc.dialect.body import CALLER, Body, Facts
+from emulator.frontends.pyasc.dialect.names import check_names, outer_meaning
+from emulator.frontends.pyasc.dialect.operands import check_condition, check_jit_operands, check_operands
+from emulator.frontends.pyasc.dialect.portability import not_portable, plain_code
+from emulator.frontends.pyasc.dialect.ranges import device_range, static_range
+from emulator.frontends.pyasc.dialect.scalars import is_runtime
+from emulator.frontends.pyasc.dialect.state import check_stores, stores
+from emulator.frontends.pyasc.dialect.tree import LOOPS, assignments, last_name, parameters, parts, reads, spelling
+from emulator.frontends.pyasc.dialect.view import UNKNOWN, View, caller_view, is_device_value
+from emulator.trace.recorder import NOWHERE, recorder
+from emulator.trace.values import Site
+
+CONDITION = "<if>"  # In rewritten code: the variable with the condition of the `if` that has just been entered.
+CALLS_PER_SITE = 4  # A statement may call a function several times, with other types.
+active: set["Judge"] = set()
+
+
+def start_launch() -> None:
+    for judge in active:
+        judge.reset()
+    active.clear()
+    calls.first_calls.clear()
+    portability.given.clear()
+    plain_code.reset()
+
+
+class Look:
+    """Rewritten code has `if look.due: look.take()`."""
+
+    __slots__ = ("action", "due")
+
+    def __init__(self, action: Callable[[FrameType], None]) -> None:
+        self.action = action
+        self.due = True
+
+    def take(self) -> None:
+        self.due = False
+        self.action(sys._getframe(1))
+
+
+def _make_due(looks: list[Look]) -> None:
+    for look in looks:
+        look.due = True
+
+
+class Judge:
+    """`declared` are a jit function's parameters, and `is_method` says that pyasc would not pass the first."""
+
+    def __init__(self, body: Body, declared: Mapping[str, Parameter], is_method: bool) -> None:
+        self.body = body
+        self.declared = declared
+        self.is_method = is_method
+        self.constexpr = [] if is_method else [name for name in parameters(body.node) if name in body.constexpr]
+        self.callers: set[Site] = set()  # Those that need no further look.
+        self._calls: Counter[Site] = Counter()
+        self._constants: tuple[Any, ...] = ()
+        self._is_kernel = False
+        self._looks: list[Look] = []
+        self._statement_looks: list[Look] = []
+        self._store_looks: list[Look] = []
+
+    def reset(self) -> None:
+        self.body.facts = Facts()
+        self.callers.clear()
+        self._calls.clear()
+        self._constants = ()
+        _make_due(self._looks)
+
+    def _look(self, action: Callable[..., None], *args: Any) -> Look:
+        self._looks.append(Look(partial(action, *args)))
+        return self._looks[-1]
+
+    def before(self, node: ast.stmt) -> Look:
+        look = self._look(self._statement, node)
+        self._statement_looks.append(look)
+        if stores(node):
+            self._store_looks.append(look)
+        return look
+
+    def entering(self, block: ast.stmt) -> Look:
+        return self._look(self._enter, block)
+
+    def leaving(self, block: ast.stmt, arm: list[ast.stmt]) -> Look:
+        return self._look(self._leave, block, arm)
+
+    def called(self) -> None:
+        """From a new place, the arguments may be of another kind, so the statements get another look."""
+        body, frame = self.body, sys._getframe(1)
+        values, caller = {name: frame.f_locals[name] for name in parameters(body.node)}, frame.f_locals[CALLER]
+        active.add(self)
+        self._calls[caller] += 1
+        if self._calls[caller] == 1:
+            _make_due(self._looks)
+        if body.jit:
+            self._note_arguments(values, caller_view(frame))
+        if self._calls[caller] >= CALLS_PER_SITE:
+            self.callers.add(caller)
+        self._is_kernel = caller is NOWHERE
+        if self.is_method:
+            calls.refuse_method(body.site)
+        elif body.jit:
+            calls.check_annotations(body, self.declared)
+            calls.check_constants(body, self.declared, values, body.site if self._is_kernel else caller)
+            if not self._is_kernel:
+                calls.check_arguments(body, values, caller)
+                self._check_recursion(frame)
+
+    def given(self, *constants: Any) -> None:
+        """The ConstExpr arguments of every call."""
+        if not self._constants or not all(map(is_, constants, self._constants)):
+            self._constants = constants
+            calls.check_same_constants(self.body, dict(zip(self.constexpr, constants, strict=True)), recorder.site)
+
+    def _note_arguments(self, values: dict[str, Any], caller: View | None) -> None:
+        """pyasc inlines the call, so a constant argument is folded into the body."""
+        node, folded = self.body.node, self.body.facts.folded
+        folded.update({(node, name): value if type(value) in (int, bool) else None for name, value in values.items()})
+        found = [each for each in parts(caller.node) if isinstance(each, ast.Call)] if caller else []
+        found = [each for each in found if last_name(each.func) == node.name]
+        if caller and len(found) == 1 and not self.is_method:
+            passed = dict(zip(values, found[0].args, strict=False)) | {it.arg: it.value for it in found[0].keywords}
+            for name in values:
+                if name in passed and (guess := caller.guess(passed[name])):
+                    folded[node, name] = guess.value
+
+    def _check_recursion(self, frame: FrameType) -> None:
+        outer = frame.f_back
+        while outer and outer.f_code is not frame.f_code:
+            outer = outer.f_back
+        if outer:
+            not_portable(f"pyasc has no recursion, and {self.body.node.name} calls itself", "write a loop").give()
+
+    def _statement(self, node: ast.stmt, frame: FrameType) -> None:
+        view = View(self.body, node, frame)
+        if self.body.jit:
+            if refusal := syntax.refusal(node):
+                refusal.give()
+                plain_code.refused |= isinstance(node, ast.FunctionDef | ast.ClassDef)
+            self._note_block(view)
+            self._check_return(view)
+            check_names(view)
+            check_jit_operands(view)
+            self._check_captured(view)
+            self._note_assignments(view)
+        check_operands(view)
+        check_stores(view)
+        self.body.facts.ran.add(node)
+
+    def _note_block(self, view: View) -> None:
+        node = view.node
+        if isinstance(node, ast.While | ast.With):
+            self.body.facts.scopes.add(node)
+        elif isinstance(node, ast.For) and isinstance(node.iter, ast.Call):
+            function = view.peek(node.iter.func)
+            if function is range or function is device_range:
+                self.body.facts.scopes.add(node)
+                index = spelling(node.target)
+                if index in view.scope.names:
+                    if view.scope.names[index].place in self.body.loops_around(node):
+                        message = f"pyasc crashes on some runs when nested loops share the index {index}"
+                    else:
+                        message = f"pyasc cannot make {index} the index of a range while it holds something else"
+                    not_portable(message, "give the index another name").give()
+            elif function is not static_range and function is not UNKNOWN:
+                syntax.FOR_WHAT.give()
+
+    def _check_return(self, view: View) -> None:
+        node = view.node
+        if not isinstance(node, ast.Return):
+            return
+        if any(not isinstance(block, ast.With) for block in self.body.scopes_around(node)):
+            help = "return once, at the end: `return a if c else b`" if node.value else "put the rest under `if`"
+            not_portable("pyasc has no `return` inside a run-time `if` or a loop", help).give()
+        elif node.value and self._is_kernel and view.peek(node.value) is not None:
+            not_portable("in pyasc a kernel returns nothing", "write the result to a tensor in GM").give()
+        elif node.value:
+            for part in node.value.elts if isinstance(node.value, ast.Tuple) else [node.value]:
+                value = view.peek(part)
+                if not (
+                    value is UNKNOWN or isinstance(value, int | float | list | tuple | None) or is_device_value(value)
+                ):
+                    message = f"in pyasc a jit function returns only numbers and device values, not {spelling(part)}"
+                    not_portable(message, "work it out in the caller, or on the host").give()
+
+    def _check_captured(self, view: View) -> None:
+        """A callee is a function of its own to pyasc, and cannot use the caller's values behind its back."""
+        if self._is_kernel or not set(reads(view.node)).intersection(self.constexpr):
+            return
+        for part in parts(view.node):
+            if isinstance(part, ast.Attribute | ast.Subscript) and isinstance(part.value, ast.Name):
+                value = view.peek(part) if part.value.id in self.constexpr else None
+                if is_device_value(value) and hasattr(value, "snapshot") and isinstance(part.ctx, ast.Load):
+                    message = f"pyasc cannot reach the run-time value {spelling(part)} through a ConstExpr"
+                    not_portable(message, "pass it as an argument of its own").give()
+
+    def _note_assignments(self, view: View) -> None:
+        facts = self.body.facts
+        for target, value in assignments(view.node):
+            if isinstance(target, ast.Name):
+                key, guess = (view.node, target.id), view.guess(value)
+                facts.folded[key] = guess and guess.value
+                if (conversion := view.conversion(value)) and (source := view.guess(conversion[0])):
+                    value = conversion[0] if source.dtype is conversion[1] else value
+                if isinstance(value, ast.Name):
+                    facts.copies[key] = value.id
+
+    def _enter(self, block: ast.stmt, frame: FrameType) -> None:
+        facts, values = self.body.facts, dict(frame.f_locals)
+        if isinstance(block, ast.If):
+            check_condition(values[CONDITION])
+            if is_runtime(values[CONDITION]):
+                facts.scopes.add(block)
+        facts.entry[block] = values
+        if isinstance(block, LOOPS) and block in facts.scopes:
+            for judge in active:
+                _make_due(judge._store_looks)
+
+    def _leave(self, block: ast.stmt, arm: list[ast.stmt], frame: FrameType) -> None:
+        if block in self.body.facts.scopes and block in self.body.facts.entry:
+            view = View(self.body, block, frame)
+            check_block(view, arm)
+            if any(name not in view.scope.names and outer_meaning(view, name) for name in self.body.bound_in(arm)):
+                _make_due(self._statement_looks)  # A later one may have been judged before this arm first ran.

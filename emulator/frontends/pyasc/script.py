@@ -1,0 +1,87 @@
+"""Runs a script as `python FILE` would, and says why it failed in the user's own frames."""
+
+import io
+import linecache
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from itertools import groupby
+from types import ModuleType
+
+from emulator.api.unsupported import explain_attribute
+from emulator.frontends.pyasc.user_code import in_library
+from emulator.machine.guards.report import KernelStop
+from emulator.run.run import Interrupted, Run
+from emulator.run.store import Source
+from emulator.trace.model import Failure
+from emulator.trace.recorder import StepLimit
+
+MAX_FRAMES = 12
+MAX_MESSAGE = 4000
+
+
+def use_source(run: Run, file: str, source: str) -> None:
+    """This text stands for the file, whatever is on disk by now."""
+    linecache.cache[file] = len(source), None, io.StringIO(source).readlines(), file
+    run.sources[file] = source
+    run.sink(Source(file, source))
+
+
+def run_script(run: Run, file: str, args: Sequence[str]) -> Failure | None:
+    """The script's text is in `run.sources`. It becomes `__main__`, and its folder joins the path."""
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    module.__file__ = file
+    sys.argv = [file, *args]
+    sys.path.insert(0, os.path.dirname(os.path.realpath(file)))
+    try:
+        exec(compile(run.sources[file], file, "exec", dont_inherit=True), vars(module))
+    except BaseException as error:
+        return failure_of(run, error)
+    return None
+
+
+def failure_of(run: Run, error: BaseException) -> Failure | None:
+    if isinstance(error, SystemExit) and error.code in (None, 0):
+        return None
+    frames = [
+        (frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    if isinstance(error, Interrupted):
+        frames.pop()  # The signal's handler.
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((error.filename, error.lineno or 1, "<module>"))
+    frames = [frame for frame, _ in groupby(frames) if frame[0] in run.sources or not in_library(frame[0])]
+    frames = [(os.path.abspath(file), line, name) for file, line, name in frames[-MAX_FRAMES:]]
+    for file, _, _ in frames:
+        run.keep_source(file)
+    return Failure(_message(error)[:MAX_MESSAGE], tuple(frames), isinstance(error, KernelStop))
+
+
+def _message(error: BaseException) -> str:
+    match error:
+        case Interrupted() | StepLimit() | KernelStop():
+            return str(error)
+        case SystemExit(code=int(status)):
+            return f"the script exited with status {status}"
+        case SyntaxError():
+            return f"{type(error).__name__}: {error.msg}"
+        case AttributeError():
+            error = explain_attribute(error)
+        case RecursionError():
+            return f"RecursionError: calls are nested more than {sys.getrecursionlimit():,} deep"
+    return "".join(traceback.format_exception_only(error)).strip()
+
+
+def keep_modules(run: Run, before: set[str]) -> None:
+    """Record the user's own modules among those that were imported, so that they can be shown and watched."""
+    for name in sorted(sys.modules.keys() - before):
+        module = sys.modules[name]
+        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+        if (
+            isinstance(file, str)
+            and file.endswith(".py")
+            and not in_library(file)
+            and not name.startswith("ascend_tui")
+        ):
+            run.keep_source(os.path.abspath(file))

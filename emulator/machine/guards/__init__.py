@@ -1,0 +1,1 @@
+"""The rules that need the state of the machine, and so are checked while a kernel runs."""

@@ -1,0 +1,1 @@
+"""One run, from its launches to its finished trace."""

@@ -1,0 +1,98 @@
+"""One run of a script or a test: its settings, and where its launches are recorded."""
+
+import linecache
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from emulator.isa.chips import CHIPS, DEFAULT_CHIP, Chip
+from emulator.isa.layout import Array
+from emulator.machine.guards.report import STOP, KernelStop
+from emulator.machine.memory import Memory
+from emulator.run.finish import finish
+from emulator.run.store import Header, Record, Source, assemble
+from emulator.trace.model import GlobalArray
+from emulator.trace.recorder import Chunk, StepLimit, recorder
+
+
+class Interrupted(BaseException):
+    """Ends a run from outside. Its text says why."""
+
+
+@dataclass(kw_only=True)
+class Run:
+    sink: Callable[[Record], None]
+    folder: Path | None = None  # For the arrays of each launch, which make it replayable.
+    platform: str | None = None  # Overrides the script's.
+    l2: bool = True
+    timed: bool = True
+    max_steps: int = sys.maxsize
+    chip: Chip = DEFAULT_CHIP
+    launches: int = 0
+    sources: dict[str, str] = field(default_factory=dict)
+    _current: ClassVar[list["Run"]] = []
+
+    @classmethod
+    def current(cls) -> "Run":
+        if not cls._current:
+            raise RuntimeError("the emulator's asc works only under ascend-tui or pytest --ascend")
+        return cls._current[-1]
+
+    def __enter__(self) -> "Run":
+        self.choose_chip(self.chip.name)
+        self._current.append(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._current.pop()
+
+    def choose_chip(self, name: str) -> None:
+        self.chip = CHIPS[self.platform or name]
+
+    def keep_source(self, file: str) -> None:
+        if file not in self.sources and (text := "".join(linecache.getlines(file))):
+            self.sources[file] = text
+            self.sink(Source(file, text))
+
+    def describe(self, memory: Memory, host: Array) -> GlobalArray:
+        file = None
+        if self.folder and (memory.data[:64].any() or memory.data.any()):
+            file = self.folder / f"{self.launches}-{memory.base:x}.bin"
+            memory.data.tofile(file)
+        return GlobalArray(memory.name, host.dtype.newbyteorder("="), host.shape, memory.base, len(memory.data), file)
+
+    @contextmanager
+    def recording(self, header: Header, memories: list[Memory]) -> Iterator[None]:
+        """Brackets one launch. However it ends, its steps so far are kept."""
+        chunks: list[Chunk] = []
+
+        def take(chunk: Chunk) -> None:
+            for file in {site.file for site in chunk.sites} | {finding.file for finding in chunk.findings}:
+                self.keep_source(file)
+            self.sink(chunk)
+            chunks.append(chunk.without_log())
+
+        self.launches += 1
+        self.sink(header)
+        recorder.start(take, replayable=self.folder is not None, max_steps=self.max_steps)
+        finished = interrupted = False
+        try:
+            yield
+            finished = True
+        except (Exception, Interrupted) as error:
+            interrupted = isinstance(error, Interrupted)
+            if not isinstance(error, KernelStop):
+                with suppress(StepLimit):
+                    recorder.step(STOP)  # So that the debugger can stand on the line that failed.
+            raise
+        finally:
+            recorder.flush()
+            recorder.reset()
+            if not interrupted:  # Then it is time to leave; the reader of the trace does this work.
+                changes = {step: span for memory in memories for step, span in memory.changes.items()}
+                launch, findings = assemble(header, chunks), chunks[-1].findings
+                chunks.clear()
+                self.sink(finish(launch, findings, self.sources, changes, finished=finished, timed=self.timed))
