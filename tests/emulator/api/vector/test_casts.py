@@ -11,7 +11,7 @@ from emulator.api.enums import RoundMode
 from emulator.isa.dtype import float16, int32
 from emulator.isa.vector.rounding import CASTS
 from emulator.machine.guards.report import KernelStop
-from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
+from tests.emulator.api.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 WHOLE = {
     "CAST_NONE": round,

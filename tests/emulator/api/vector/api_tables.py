@@ -1,4 +1,4 @@
-"""Writes the tables of docs/api.md from the code: `python -m tests.vector.api_tables`."""
+"""Writes the tables of docs/api.md from the code: `python -m tests.emulator.api.vector.api_tables`."""
 
 import re
 from enum import Enum

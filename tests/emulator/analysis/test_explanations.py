@@ -10,7 +10,7 @@ from emulator.analysis.profile import by_line, by_stage
 from emulator.analysis.stalls import Reason, explain, gap_at
 from emulator.analysis.usage import peak_bytes
 from emulator.isa.hardware import Pipe, Space, Stage
-from tests.analysis.launches import launch_of, source_line
+from tests.emulator.analysis.launches import launch_of, source_line
 
 
 def stall_before(launch, core, pipe, work):

@@ -11,7 +11,7 @@ from emulator.analysis.profile import by_line, by_stage
 from emulator.analysis.stalls import Reason, explain, gap_at
 from emulator.analysis.usage import peak_bytes
 from emulator.isa.hardware import CAPACITY
-from tests.analysis.launches import trace_of
+from tests.emulator.analysis.launches import trace_of
 
 COMMANDS = [
     *("hello.py", "add.py", "sinh.py", "softmax.py", "prelu_scalar.py", "barriers.py"),

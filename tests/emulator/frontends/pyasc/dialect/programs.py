@@ -2,7 +2,7 @@
 
 import random
 
-from tests.dialect.probing import Probe
+from tests.emulator.frontends.pyasc.dialect.probing import Probe
 
 NAMES = "abc"
 CALLEES = """C = 3

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from emulator.api import host
 from emulator.frontends.pyasc import asc
-from tests.cube.matrices import up
+from tests.emulator.api.cube.matrices import up
 
 D = host.DataType
 KINDS = {

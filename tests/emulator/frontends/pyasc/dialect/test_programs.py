@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.dialect.probing import lower_all, needs_pyasc, run_lowered, values_of
-from tests.dialect.programs import random_probes
+from tests.emulator.frontends.pyasc.dialect.probing import lower_all, needs_pyasc, run_lowered, values_of
+from tests.emulator.frontends.pyasc.dialect.programs import random_probes
 from tests.support import run_source
 
 PROBES = random_probes(range(80))

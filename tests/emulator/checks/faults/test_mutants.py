@@ -5,7 +5,7 @@ import copy
 
 import pytest
 
-from tests.faults.reference import problems
+from tests.emulator.checks.faults.reference import problems
 from tests.support import KERNELS, run_source, serious
 
 SYNCS = {"enque", "free_tensor", "set_flag", "wait_flag", "pipe_barrier", "cross_core_set_flag", "cross_core_wait_flag"}

@@ -4,7 +4,7 @@ import pytest
 
 from emulator.frontends.pyasc import asc
 from emulator.frontends.pyasc.dialect import judge
-from tests.dialect.probing import Probe, values_of
+from tests.emulator.frontends.pyasc.dialect.probing import Probe, values_of
 from tests.support import KERNELS, run_file, run_source
 
 

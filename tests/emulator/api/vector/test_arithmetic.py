@@ -11,7 +11,7 @@ from emulator.isa.dtype import bfloat16, float32, int32
 from emulator.isa.hardware import Space
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.machine.guards.report import KernelStop
-from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
+from tests.emulator.api.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 
 def relu(x):

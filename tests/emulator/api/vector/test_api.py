@@ -7,8 +7,8 @@ import pytest
 from ascend_tui.runner.job import Job
 from ascend_tui.tuning.lower import PYTHON_VARIABLE, lower
 from emulator.frontends.pyasc import asc
+from tests.emulator.api.vector.api_tables import PAGE, refreshed
 from tests.support import run_file, run_source
-from tests.vector.api_tables import PAGE, refreshed
 
 EVERY_FORM = Path(__file__).with_name("every_form.py")
 HAS_PYASC = PYTHON_VARIABLE in os.environ or importlib.util.find_spec("asc") is not None
@@ -16,7 +16,7 @@ HAS_PYASC = PYTHON_VARIABLE in os.environ or importlib.util.find_spec("asc") is 
 
 def test_the_page_of_names_is_current():
     text = PAGE.read_text(encoding="utf-8")
-    assert text == refreshed(text), "run: python -m tests.vector.api_tables"
+    assert text == refreshed(text), "run: python -m tests.emulator.api.vector.api_tables"
 
 
 def test_every_form_runs_clean():

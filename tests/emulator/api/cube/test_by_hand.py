@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from emulator.frontends.pyasc import asc
 from emulator.machine.guards.report import KernelStop
-from tests.cube.matrices import (
+from tests.emulator.api.cube.matrices import (
     INPUT_TYPES,
     in_gm,
     launch,

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from tests.vector.bench import random_values
+from tests.emulator.api.vector.bench import random_values
 
 EXPRESSIONS = [
     lambda x, y: x + y,

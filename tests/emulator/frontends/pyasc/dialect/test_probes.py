@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.dialect.probing import load_probes, lower_all, needs_pyasc, run_lowered, values_of
+from tests.emulator.frontends.pyasc.dialect.probing import load_probes, lower_all, needs_pyasc, run_lowered, values_of
 from tests.support import run_source
 
 PROBES = load_probes()

@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 from emulator.api import vector as asc
 from emulator.api.enums import TransposeType
 from emulator.machine.guards.report import KernelStop
-from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
+from tests.emulator.api.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 WORDS = pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, np.int16, np.float32])
 

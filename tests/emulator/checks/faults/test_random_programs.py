@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from emulator.api.runtime.config import KernelType
 from emulator.checks import conflicts
 from emulator.frontends.pyasc import asc
-from tests.faults.reference import problems
+from tests.emulator.checks.faults.reference import problems
 from tests.support import emulated, serious
 
 EVENTS = [event for event in asc.HardEvent if set(event.name.split("_")) <= {"S", "V", "MTE2", "MTE3"}]

@@ -15,7 +15,7 @@ from emulator.frontends.pyasc.dialect.body import Body
 from emulator.frontends.pyasc.dialect.rewrite import rewrite
 from emulator.frontends.pyasc.dialect.source import definition
 from emulator.trace.values import Action
-from tests.dialect.probing import Probe, values_of
+from tests.emulator.frontends.pyasc.dialect.probing import Probe, values_of
 from tests.support import run_file, run_source, serious
 
 # Plain methods, which may be any Python. Each `value` must give what it gives on the host.

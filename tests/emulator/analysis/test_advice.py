@@ -5,7 +5,7 @@ import re
 import pytest
 
 from emulator.analysis.advice import advise
-from tests.analysis.launches import launch_of, source_line
+from tests.emulator.analysis.launches import launch_of, source_line
 
 FEW = {"CORES": 4, "TILES": 64}  # So few cores that HBM is no limit.
 

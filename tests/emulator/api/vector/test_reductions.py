@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 
 from emulator.api import vector as asc
 from emulator.api.enums import MaskMode, ReduceOrder
-from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
+from tests.emulator.api.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 pytestmark = pytest.mark.parametrize("dtype", [np.float16, np.float32])
 KINDS = pytest.mark.parametrize("kind", MASK_KINDS)

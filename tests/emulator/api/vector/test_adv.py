@@ -9,7 +9,7 @@ from emulator.api.pipe import CoreMemory
 from emulator.api.shape import ShapeInfo
 from emulator.isa.hardware import Space
 from emulator.machine.guards.report import KernelStop
-from tests.vector.bench import random_values
+from tests.emulator.api.vector.bench import random_values
 
 FLOATS = pytest.mark.parametrize("dtype", ["f2", "f4"])
 LIKE_MATH = "acos acosh asin asinh atan atanh ceil cos cosh erf erfc floor lgamma log sin sinh tan tanh trunc"

@@ -9,7 +9,7 @@ from emulator.api.enums import CMPMODE, SelMode
 from emulator.api.pipe import CoreMemory
 from emulator.isa.hardware import Space
 from emulator.machine.guards.report import KernelStop
-from tests.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
+from tests.emulator.api.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
 
 FLOATS = pytest.mark.parametrize("dtype", ["f2", "f4"])
 PLAIN = asc.BinaryRepeatParams()

@@ -3,7 +3,7 @@ import zlib
 import numpy as np
 import pytest
 
-from tests.vector.bench import running_bench
+from tests.emulator.api.vector.bench import running_bench
 
 
 @pytest.fixture
