@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from ascend_tui.runner.job import Limits
-from ascend_tui.views.look import safe
+from ascend_tui.views.safe_text import safe
 from emulator.frontends.pyasc.imports import emulated_imports, seed_generators
 from emulator.frontends.pyasc.script import failure_of
 from emulator.frontends.pyasc.user_code import EMULATOR

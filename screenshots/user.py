@@ -10,8 +10,8 @@ from textual import events
 from textual.keys import _character_to_key
 from textual.pilot import Pilot
 
-from ascend_tui.app import Ide
-from ascend_tui.ide.workbench import Workbench
+from ascend_tui.ide.app import Ide
+from ascend_tui.ide.main_screen import MainScreen
 from ascend_tui.runner.job import Job
 
 PATIENCE = 60  # Seconds.
@@ -22,9 +22,9 @@ class User:
         self.app, self.pilot = app, pilot
 
     @property
-    def ide(self) -> Workbench:
-        assert self.app.workbench
-        return self.app.workbench
+    def ide(self) -> MainScreen:
+        assert self.app.main_screen
+        return self.app.main_screen
 
     @property
     def rows(self) -> list[str]:
@@ -47,7 +47,7 @@ class User:
     @property
     def current_line(self) -> str:
         """The row of the source pane that has the pointer."""
-        return next((row for row in self.rows if row[2] == self.ide.look.glyphs.pointer), "")
+        return next((row for row in self.rows if row[2] == self.ide.theme.glyphs.pointer), "")
 
     async def arrive(self) -> None:
         """Wait for the first screen, and its run."""

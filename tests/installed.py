@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 TRIAL = """
 import asyncio, re, runpy
 import pytest
-from ascend_tui.app import Ide
+from ascend_tui.ide.app import Ide
 from ascend_tui.cli import main
 from ascend_tui.runner.job import Job
 from ascend_tui.tuning.gallery import kernels

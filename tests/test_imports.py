@@ -46,7 +46,7 @@ def test_direction(folder):
         ("ascend_tui.pytest_plugin", {"numpy", "emulator"}),
         ("ascend_tui.cli", {"numpy", "rich", "textual"}),
         ("ascend_tui.runner.worker", {"ml_dtypes", "torch", "pytest", "rich"}),
-        ("ascend_tui.run_command", {"ml_dtypes", "textual"}),
+        ("ascend_tui.commands.run_output", {"ml_dtypes", "textual"}),
     ],
 )
 def test_slow_imports_wait_until_they_are_needed(module, slow):

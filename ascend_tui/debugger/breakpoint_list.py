@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ascend_tui.debugger.breakpoints import Breakpoint, parse
-from ascend_tui.debugger.lines import follow_line
-from ascend_tui.debugger.places import find_file
+from ascend_tui.debugger.line_mapping import follow_line
+from ascend_tui.debugger.stop_candidates import find_file
 from emulator.trace.model import Trace
 
 

@@ -6,7 +6,7 @@ The cursor stands just after the statement that is marked, so stepping over a ca
 import numpy as np
 
 from ascend_tui.debugger.cursor import Cursor
-from ascend_tui.debugger.lines import follow_line
+from ascend_tui.debugger.line_mapping import follow_line
 from emulator.trace.matmul_requests import callers, requests, steps_for
 from emulator.trace.model import Launch, Trace
 

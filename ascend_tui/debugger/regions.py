@@ -68,7 +68,7 @@ def _parts(buffer: Buffer, whole: Tensor, inside: list[Tensor]) -> list[Region]:
     ]
 
 
-class Atlas:
+class MemoryRegions:
     """The names that memory has at one moment."""
 
     def __init__(self, cursor: Cursor, frame: int = 0) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from ascend_tui.debugger.breakpoints import Breakpoint
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.motions import busy_cores
-from ascend_tui.debugger.places import places
+from ascend_tui.debugger.stop_candidates import places
 from emulator.trace.cache import per_launch
 from emulator.trace.matmul_requests import callers
 from emulator.trace.model import Launch, Trace

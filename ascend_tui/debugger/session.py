@@ -20,8 +20,8 @@ from ascend_tui.debugger.diff import Diff
 from ascend_tui.debugger.evaluator import Evaluator
 from ascend_tui.debugger.expressions import expression, tensor_root
 from ascend_tui.debugger.inspector import Inspector, Place
-from ascend_tui.debugger.places import doubt
 from ascend_tui.debugger.search import Hit, Span, Time, hits
+from ascend_tui.debugger.stop_candidates import doubt
 from ascend_tui.debugger.tensors import Focus, reshaped
 from ascend_tui.debugger.watches import Watcher
 from emulator.isa.hardware import Space

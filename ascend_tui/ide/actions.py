@@ -9,14 +9,14 @@ from ascend_tui.ide.panes import KEYS
 from ascend_tui.widgets.lowered import LoweredScreen
 
 if TYPE_CHECKING:
-    from ascend_tui.ide.workbench import Workbench
+    from ascend_tui.ide.main_screen import MainScreen
 
 
 @dataclass(frozen=True)
 class Action:
     keys: str  # As Textual names them, joined by commas.
     title: str
-    run: Callable[["Workbench"], object]  # What it gives is awaited, if it can be.
+    run: Callable[["MainScreen"], object]  # What it gives is awaited, if it can be.
 
 
 def _move(keys: str, title: str, motion: Callable[..., str], *arguments: object) -> Action:
@@ -24,7 +24,7 @@ def _move(keys: str, title: str, motion: Callable[..., str], *arguments: object)
 
 
 def _pane(name: str) -> Action:
-    return Action(KEYS[name], f"Show {name.title()}", lambda ide: ide.deck.activate(name))
+    return Action(KEYS[name], f"Show {name.title()}", lambda ide: ide.pane_area.activate(name))
 
 
 GROUPS: dict[str, dict[str, Action]] = {
@@ -78,13 +78,13 @@ GROUPS: dict[str, dict[str, Action]] = {
         "pin": Action("P", "Pin this run as the baseline", lambda ide: ide.results.toggle_pin()),
         "compare": Action("D", "Compare with the pin or last run", lambda ide: ide.results.compare()),
         "sweep": Action("X", "Sweep over constants", lambda ide: ide.tuning.sweep()),
-        "lower": Action("A", "Show the Ascend C", lambda ide: ide.app.push_screen(LoweredScreen(ide.job, ide.look))),
+        "lower": Action("A", "Show the Ascend C", lambda ide: ide.app.push_screen(LoweredScreen(ide.job, ide.theme))),
     },
     "Panes": {
         **{name: _pane(name) for name in KEYS},
-        "next_pane": Action("tab", "Next pane", lambda ide: ide.deck.cycle(1)),
-        "previous_pane": Action("shift+tab", "Previous pane", lambda ide: ide.deck.cycle(-1)),
-        "maximise": Action("z", "Maximise or restore the pane", lambda ide: ide.deck.toggle_maximised()),
+        "next_pane": Action("tab", "Next pane", lambda ide: ide.pane_area.cycle(1)),
+        "previous_pane": Action("shift+tab", "Previous pane", lambda ide: ide.pane_area.cycle(-1)),
+        "maximise": Action("z", "Maximise or restore the pane", lambda ide: ide.pane_area.toggle_maximised()),
         "zoom_in": Action("plus,equals_sign", "Zoom the chart in", lambda ide: ide.pipeline.zoom(1)),
         "zoom_out": Action("minus", "Zoom the chart out", lambda ide: ide.pipeline.zoom(-1)),
     },

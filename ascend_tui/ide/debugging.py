@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from textual.timer import Timer
 
-from ascend_tui.ide.typeahead import OrderedApp
+from ascend_tui.ide.key_order import OrderedApp
+from ascend_tui.views.buffer_history import slots
 from ascend_tui.views.lanes import lane
-from ascend_tui.views.slots import slots
 from emulator.analysis.profile import by_line
 from emulator.isa.sync import Buffer
 from emulator.trace.model import Launch, Trace
 
 if TYPE_CHECKING:
-    from ascend_tui.ide.workbench import Workbench
+    from ascend_tui.ide.main_screen import MainScreen
 
 PROMPT = 0.25  # Seconds for which the next key waits. Slower work goes on in the background.
 SKIP = 0.15  # Seconds between pictures while keys pile up.
@@ -25,7 +25,7 @@ FRAME_RATE = 15
 
 
 class Debugging:
-    def __init__(self, ide: "Workbench") -> None:
+    def __init__(self, ide: "MainScreen") -> None:
         self._ide = ide
         self._thread = ThreadPoolExecutor(1, "debugger")
         self._pending: set[asyncio.Future[str]] = set()
@@ -101,9 +101,9 @@ class Debugging:
         except ValueError as error:
             ide.warn(str(error))
         if session.focus and session.focus is not focus:
-            ide.deck.activate("memory")  # So that the next key can ask who wrote the element.
+            ide.pane_area.activate("memory")  # So that the next key can ask who wrote the element.
         elif len(session.watches) > len(watches):
-            ide.deck.bring_into_sight("variables")
+            ide.pane_area.bring_into_sight("variables")
         self._moved |= before != (session.cursor, session.site)
         held = motion and isinstance(ide.app, OrderedApp) and ide.app.repeating
         if not (held and time.monotonic() - self._shown_at < SKIP):

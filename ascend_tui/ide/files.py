@@ -11,9 +11,9 @@ from typing import Any
 from textual.app import SuspendNotSupported
 
 from ascend_tui.ide import source_file
-from ascend_tui.ide.ask import Ask
+from ascend_tui.ide.question import Question
 from ascend_tui.ide.source_file import FILE_ERRORS, Source, reason
-from ascend_tui.ide.state import Stored
+from ascend_tui.ide.stored import Stored
 from ascend_tui.widgets.editor import Editor
 
 TAKE_A_LINE = frozenset({"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "hx", "joe"})  # As `+N`.
@@ -43,7 +43,7 @@ class Buffer:
         return self.edited and self.disk.text != self.base.text
 
 
-def _look_at(file: str) -> Source | str:
+def _read_or_reason(file: str) -> Source | str:
     try:
         return source_file.read(Path(file))
     except FILE_ERRORS as error:
@@ -74,7 +74,7 @@ class Files:
     def open(self, file: str, as_run: str = "") -> Buffer:
         """`as_run` stands in for a file that can no longer be read."""
         if file not in self.buffers:
-            disk = _look_at(file)
+            disk = _read_or_reason(file)
             base = Source(as_run) if isinstance(disk, str) else disk
             buffer = self.buffers[file] = Buffer(file, disk, base, base.text, Stored("drafts", self._warn, Path(file)))
             buffer.draft.load(lambda draft: self._restore(buffer, draft))
@@ -124,12 +124,12 @@ class Files:
             self.rewrite(buffer, buffer.base.text)
         self.keep_drafts()
 
-    def look_at_disk(self) -> bool:
+    def check_disk(self) -> bool:
         """Take in outside changes, except over unsaved edits. Says whether there were any."""
         self.take_edits()
         changed = False
         for buffer in self.buffers.values():
-            disk = _look_at(buffer.file)
+            disk = _read_or_reason(buffer.file)
             if disk == buffer.disk:
                 continue
             buffer.disk, changed = disk, True
@@ -143,7 +143,7 @@ class Files:
 
     def save(self, then: Callable[[], object] = tuple) -> None:
         """Save every edited file, asking before an outside change is overwritten. `then` follows if all went well."""
-        self.look_at_disk()
+        self.check_disk()
         lost = [self.shown] if isinstance(self.shown.disk, str) and not self.shown.edited else []
         self._save([*self.edited, *lost], then)
 
@@ -156,7 +156,7 @@ class Files:
 
         def answered(answer: str | None) -> None:
             if answer == "l":
-                self.look_at_disk()
+                self.check_disk()
                 self.drop_edits([buffer])
             if answer == "l" or (answer == "o" and self._write(buffer)):
                 self._save(rest, then)
@@ -164,7 +164,7 @@ class Files:
         if buffer.in_conflict:
             question = f"{buffer.name} changed on disk while you were editing it. Which do you keep?"
             answers = {"o": "Mine: overwrite the file", "l": "Theirs: load the file (undo brings mine back)"}
-            self._editor.app.push_screen(Ask("Changed on disk", question, answers), answered)
+            self._editor.app.push_screen(Question("Changed on disk", question, answers), answered)
         else:
             answered("o")
 
@@ -199,7 +199,9 @@ class Files:
 
         if edited := self.edited:
             question = f"Save your edits to {', '.join(buffer.name for buffer in edited)}?"
-            self._editor.app.push_screen(Ask("Unsaved edits", question, {"s": "Save", "d": "Discard them"}), answered)
+            self._editor.app.push_screen(
+                Question("Unsaved edits", question, {"s": "Save", "d": "Discard them"}), answered
+            )
         else:
             then()
 

@@ -18,12 +18,12 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from ascend_tui.ide.actions import ACTIONS, GROUPS
-from ascend_tui.ide.commands import COMMANDS
-from ascend_tui.views.look import Look
+from ascend_tui.ide.prompt_commands import COMMANDS
+from ascend_tui.views.theme import Theme
 from ascend_tui.widgets.key_bar import key_name
 
 if TYPE_CHECKING:
-    from ascend_tui.ide.workbench import Workbench
+    from ascend_tui.ide.main_screen import MainScreen
 
 COLUMN = 48
 WIDEST = 200
@@ -63,13 +63,13 @@ class Help(ModalScreen[None]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark,f1", "dismiss")]
 
-    def __init__(self, panes: Mapping[str, Widget], look: Look) -> None:
+    def __init__(self, panes: Mapping[str, Widget], theme: Theme) -> None:
         super().__init__()
-        self._panes, self._look = panes, look
+        self._panes, self._theme = panes, theme
 
     def _table(self, title: str, rows: Iterable[tuple[str, str]], keys_width: int) -> Group:
         table = Table.grid(padding=(0, 2))
-        table.add_column(style=self._look.palette.accent, min_width=keys_width, no_wrap=True)
+        table.add_column(style=self._theme.palette.accent, min_width=keys_width, no_wrap=True)
         table.add_column()
         for keys, what in rows:
             table.add_row(Text(keys), Text(what))
@@ -106,11 +106,11 @@ class Help(ModalScreen[None]):
 
 class Palette(Provider):
     def _entries(self) -> Iterator[tuple[str, str, IgnoreReturnCallbackType]]:
-        ide = cast("Workbench", self.screen)
+        ide = cast("MainScreen", self.screen)
         for name, action in ACTIONS.items():
             if name != "palette":
                 yield action.title, action.keys, partial(ide.action_do, name)
-        for name, pane in ide.deck.panes.items():
+        for name, pane in ide.pane_area.panes.items():
             for binding in own_keys(pane):
                 yield f"{name.title()}: {binding.description}", binding.key, partial(ide.do_in, name, binding.action)
 

@@ -18,14 +18,14 @@ from ascend_tui.widgets.queues import QueuesPane
 from ascend_tui.widgets.variables import VariablesPane
 
 if TYPE_CHECKING:
-    from ascend_tui.ide.workbench import Workbench
+    from ascend_tui.ide.main_screen import MainScreen
 
 
 @dataclass(frozen=True)
 class PaneKind:
     key: str
     home: Home  # Panes with one home take turns there.
-    make: Callable[["Workbench"], Pane]
+    make: Callable[["MainScreen"], Pane]
 
 
 # In the order of the tabs.

@@ -18,8 +18,9 @@ from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job, Limits
 from ascend_tui.runner.source import source_of
 from ascend_tui.tuning.gallery import kernels
-from ascend_tui.views.look import Look, safe
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.syntax import lex, token_style
+from ascend_tui.views.theme import Theme
 from ascend_tui.widgets.key_bar import KeyBar
 
 PREVIEW_LINES = 60
@@ -63,9 +64,9 @@ class Picker(Screen[Path | None]):
         Binding("backspace", "up", "Parent folder"),
     ]
 
-    def __init__(self, look: Look, limits: Limits, leave: str) -> None:
+    def __init__(self, theme: Theme, limits: Limits, leave: str) -> None:
         super().__init__()
-        self._look, self._limits, self._leave = look, limits, leave
+        self._theme, self._limits, self._leave = theme, limits, leave
         self._kernels = kernels()
 
     def compose(self) -> ComposeResult:
@@ -109,7 +110,7 @@ class Picker(Screen[Path | None]):
         texts = [Text(line) for line in lines]
         for text, spans in zip(texts, lex("\n".join(lines)), strict=True):
             for start, end, kind in spans:
-                text.stylize(token_style(kind, self._look) or "", start, end)
+                text.stylize(token_style(kind, self._theme) or "", start, end)
         preview = self.query_one("#preview", Static)
         preview.border_title = Content(safe(path.name))
         preview.update(Text("\n").join(texts))

@@ -12,7 +12,7 @@ from ascend_tui.widgets.compare import CompareScreen
 from emulator.trace.model import Trace
 
 if TYPE_CHECKING:
-    from ascend_tui.ide.workbench import Workbench
+    from ascend_tui.ide.main_screen import MainScreen
 
 TICK = 0.25  # Seconds between reports of progress.
 
@@ -28,7 +28,7 @@ def worth_exploring(trace: Trace) -> bool:
 
 
 class Results:
-    def __init__(self, ide: "Workbench", runs: Runs) -> None:
+    def __init__(self, ide: "MainScreen", runs: Runs) -> None:
         self._ide, self.runs = ide, runs
         self.latest: Trace | None = None  # The session's trace is this one, or else the last good one.
         self.previous: Trace | None = None
@@ -89,7 +89,7 @@ class Results:
         if before is None or ide.session.trace is None or before is ide.session.trace:
             ide.say("There is no other run to compare with yet. Change something and save.")
         else:
-            ide.app.push_screen(CompareScreen(before, ide.session.trace, self.baseline is not None, ide.look))
+            ide.app.push_screen(CompareScreen(before, ide.session.trace, self.baseline is not None, ide.theme))
 
     def rerun(self, job: Job | None = None) -> None:
         """A `job`, such as the present one with other constants, stays for later runs too."""

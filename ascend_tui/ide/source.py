@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from ascend_tui.debugger.lines import follow_line
-from ascend_tui.ide.ask import Ask
+from ascend_tui.debugger.line_mapping import follow_line
+from ascend_tui.ide.question import Question
 from ascend_tui.views.findings import counted
 from ascend_tui.views.gutter import Marks
-from ascend_tui.views.look import safe
 from ascend_tui.views.problems import problems
+from ascend_tui.views.safe_text import safe
 from emulator.trace.model import Trace
 
 if TYPE_CHECKING:
-    from ascend_tui.ide.workbench import Workbench
+    from ascend_tui.ide.main_screen import MainScreen
 
 
 class SourceView:
-    def __init__(self, ide: "Workbench") -> None:
+    def __init__(self, ide: "MainScreen") -> None:
         self._ide, self._editor, self._files, self._session = ide, ide.editor, ide.files, ide.session
         self._revealed: tuple[str, int] = (ide.session.script, 1)
 
@@ -35,7 +35,7 @@ class SourceView:
     def set_editing(self, editing: bool) -> None:
         if editing:
             self._ide.debugger.pause()
-            self._ide.deck.activate("source")
+            self._ide.pane_area.activate("source")
         self._editor.set_editing(editing)
         self._ide.suggestions.close()
         self._ide.show_keys()
@@ -67,7 +67,7 @@ class SourceView:
         }
         names = [safe(buffer.name)] if len(self._files.buffers) > 1 else []
         words = ["Source", *names, *(word for word, holds in states.items() if holds)]
-        self._editor.border_title = Content(f" {self._ide.look.glyphs.dot} ".join(words))
+        self._editor.border_title = Content(f" {self._ide.theme.glyphs.dot} ".join(words))
         self._editor.marks = self._marks(buffer.file)
         self.show_caption()
 
@@ -77,7 +77,7 @@ class SourceView:
         words = [f"line {editor.line}" + (f", column {editor.cursor_location[1] + 1}" if self.editing else "")]
         if cycles := editor.marks.cycles.get(editor.line):
             words.append(f"{counted(cycles, 'cycle')} in all")
-        self._ide.deck.set_caption("source", f" {self._ide.look.glyphs.dot} ".join(words))
+        self._ide.pane_area.set_caption("source", f" {self._ide.theme.glyphs.dot} ".join(words))
 
     def _marks(self, file: str) -> Marks:
         session, latest = self._session, self._ide.results.latest
@@ -117,19 +117,19 @@ class SourceView:
     def edit_outside(self) -> None:
         def edit() -> None:
             self._files.edit_outside()
-            self._ide.look_at_disk()
+            self._ide.check_disk()
 
         self._files.leave(edit)
 
     def reload(self) -> None:
         def answered(answer: str | None) -> None:
-            self._ide.look_at_disk()
+            self._ide.check_disk()
             if answer:
                 self._files.drop_edits([self._files.shown])
                 self.show()
 
         if self._files.shown in self._files.edited:
             question = f"Drop your edits to {self._files.shown.name}?"
-            self._ide.app.push_screen(Ask("Unsaved edits", question, {"d": "Discard them"}), answered)
+            self._ide.app.push_screen(Question("Unsaved edits", question, {"d": "Discard them"}), answered)
         else:
             answered(None)

@@ -12,7 +12,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascend_tui.debugger.lines import unchanged_lines
+from ascend_tui.debugger.line_mapping import unchanged_lines
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 FILE_ERRORS = (OSError, UnicodeError, SyntaxError)  # The last is how `tokenize` refuses an encoding.

@@ -11,13 +11,13 @@ from ascend_tui.widgets.knobs import KnobsPane
 from ascend_tui.widgets.sweep import Choice, SweepScreen
 
 if TYPE_CHECKING:
-    from ascend_tui.ide.workbench import Workbench
+    from ascend_tui.ide.main_screen import MainScreen
 
 CHARTS = 50  # How many rows of a sweep keep their chart.
 
 
 class Tuning:
-    def __init__(self, ide: "Workbench") -> None:
+    def __init__(self, ide: "MainScreen") -> None:
         self._ide = ide
         self._written: dict[str, str] = {}  # The knobs' values in the file, at the last run.
         self._sweep: Sweep | None = None
@@ -64,7 +64,7 @@ class Tuning:
 
     def write_back(self) -> None:
         ide = self._ide
-        ide.look_at_disk()
+        ide.check_disk()
         buffer, constants = ide.files.buffers[ide.session.script], ide.job.constants
         if not constants:
             ide.say("No knob differs from the file.")
@@ -82,12 +82,12 @@ class Tuning:
     def sweep(self) -> None:
         """Shows the last sweep again while the file is as it was."""
         if self._sweep and self._swept == self._source:
-            self._ide.app.push_screen(SweepScreen(self._sweep, self._ide.look), self._chosen)
+            self._ide.app.push_screen(SweepScreen(self._sweep, self._ide.theme), self._chosen)
         else:
             self._ask_grid()
 
     def _ask_grid(self) -> None:
-        ide, pane = self._ide, self._ide.panes.get(self._ide.deck.active)
+        ide, pane = self._ide, self._ide.panes.get(self._ide.pane_area.active)
         if not self.knobs:
             ide.warn("A sweep varies top-level constants, such as TILE = 2048, and this script has none to set.")
             return
@@ -111,4 +111,4 @@ class Tuning:
             self._ask_grid()
         elif choice and self._sweep:
             self.set(self._sweep.job.constants | choice.constants, keep_others=False)
-            self._ide.deck.activate("knobs")
+            self._ide.pane_area.activate("knobs")

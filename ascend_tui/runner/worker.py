@@ -45,7 +45,7 @@ def execute(job: Job, source: str, folder: Path) -> None:
                 if job.case is None:
                     failure = run_script(run, file, job.args)
                 else:
-                    from ascend_tui.runner.case import run_case  # pytest is slow to import.
+                    from ascend_tui.runner.pytest_case import run_case  # pytest is slow to import.
 
                     failure = run_case(run, file, job)
             except Interrupted as error:
@@ -55,7 +55,7 @@ def execute(job: Job, source: str, folder: Path) -> None:
             sink(failure)
 
 
-class Line:
+class ProgressPipe:
     """The worker's end of the pipes to the runner."""
 
     def __init__(self) -> None:
@@ -134,7 +134,7 @@ def leave() -> NoReturn:
 
 
 def main() -> None:
-    line = Line()
+    line = ProgressPipe()
     for name in sys.argv[2:]:
         with suppress(Exception):  # The script meets the same error, at its own line.
             importlib.import_module(name)

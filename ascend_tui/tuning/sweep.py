@@ -1,8 +1,6 @@
 """Runs a script for every combination of values of its constants, and ranks them."""
 
-import ast
 import itertools
-import json
 import math
 import os
 import threading
@@ -10,19 +8,12 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.runner import Runner
 from ascend_tui.runner.source import source_of, with_constants
 from ascend_tui.tuning.outcome import Outcome, outcome_of, ranked
-from ascend_tui.views.look import Look
-from ascend_tui.views.sweep import sweep_report
 
 Grid = dict[str, list[str]]  # For each constant, the text of each of its values.
 
@@ -101,48 +92,3 @@ class Sweep:
 def _cpu_cores() -> int:
     """Those that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _as_json(outcome: Outcome) -> dict[str, Any]:
-    def value(text: str) -> Any:
-        try:
-            return json.loads(json.dumps(ast.literal_eval(text), allow_nan=False))
-        except (ValueError, SyntaxError, TypeError):
-            return text
-
-    values = {name: value(text) for name, text in outcome.constants.items()}
-    peak = {space.name: size for space, size in outcome.peak.items()}
-    return {"set": values, **outcome.report, "peak_bytes": peak, "reason": outcome.reason or None}
-
-
-def _write(path: Path, text: str, mode: str) -> None:
-    try:
-        with path.open(mode, encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
-
-
-def sweep_command(console: Console, job: Job, grid: Grid, json_path: Path | None, look: Look) -> int:
-    """0 if some combination ran clean, 1 if none did, 130 after Ctrl+C."""
-    sweep = Sweep(job, grid)
-    if json_path:
-        if json_path.exists() and json_path.samefile(job.script):
-            raise UsageError(f"{json_path} is the script itself; give the output another name")
-        _write(json_path, "", "a")  # Better to learn of a bad path now than after the last run.
-    interrupted = False
-    columns = "Sweeping", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "Ctrl+C keeps what is finished"
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("", total=sweep.total)
-        try:
-            sweep.run(lambda: progress.update(task, completed=len(sweep.outcomes)))
-        except KeyboardInterrupt:
-            interrupted = True
-    outcomes = sweep.outcomes
-    try:
-        if json_path:
-            _write(json_path, json.dumps({"format": 1, "runs": list(map(_as_json, outcomes))}, indent=1) + "\n", "w")
-    finally:
-        for line in sweep_report(outcomes, sweep.grid, sweep.total, console.width, look):
-            console.print(line, soft_wrap=True)
-    return 130 if interrupted else 0 if outcomes and not outcomes[0].reason else 1

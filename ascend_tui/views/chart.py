@@ -9,9 +9,9 @@ import numpy as np
 from rich.text import Text
 
 from ascend_tui.views.findings import SEVERITIES, finding_ends
+from ascend_tui.views.lane_painter import Cells, LanePainter, axis
 from ascend_tui.views.lanes import Window, lane, turns
-from ascend_tui.views.look import PIPE_NAMES, Look
-from ascend_tui.views.paint import Brush, Cells, axis
+from ascend_tui.views.theme import PIPE_NAMES, Theme
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.lanes import is_sync
 from emulator.isa.hardware import Pipe
@@ -68,7 +68,7 @@ class Chart:
     launch: Launch
     core: int
     window: Window
-    look: Look
+    theme: Theme
     findings: Sequence[Finding] = ()  # Those of this launch.
     reached: int | None = None  # The cursor's step. What the program has not reached is dim...
     critical: bool = False  # ...or else, with this, what is off the critical path.
@@ -78,22 +78,22 @@ class Chart:
         return rows_of(self.launch, self.core)
 
     def axis(self, cursor: int | None = None, left: int = 0) -> Text:
-        label = ("cycle  ".rjust(left or label_width(self.launch)), self.look.palette.muted)
-        return Text.assemble(label, axis(self.window, self.look, cursor).text(), (" busy", self.look.palette.muted))
+        label = ("cycle  ".rjust(left or label_width(self.launch)), self.theme.palette.muted)
+        return Text.assemble(label, axis(self.window, self.theme, cursor).text(), (" busy", self.theme.palette.muted))
 
     def cells(self, row: Row) -> Cells:
-        brush = Brush(self.launch, self.window, self.look, self.by_tile[row.core], self._dimmed)
-        cells = brush.lane(lane(self.launch, *row))
+        painter = LanePainter(self.launch, self.window, self.theme, self.by_tile[row.core], self._dimmed)
+        cells = painter.lane(lane(self.launch, *row))
         cores = turns(self.launch)[row.core]
         for step, severity in finding_marks(self.findings):
             if self.launch.pipe[step] == row.pipe and self.launch.core[step] in cores:
                 column = self.window.column(moment_of(self.launch, step))
-                cells.write(column, self.look.mark(severity), self.look.badge(severity))
+                cells.write(column, self.theme.mark(severity), self.theme.badge(severity))
         return cells
 
     def line(self, row: Row, cells: Cells, chosen: bool = False, named: bool = False) -> Text:
         """A lane between its name and its share of the launch. A core is named at its first lane, or if asked."""
-        launch, palette = self.launch, self.look.palette
+        launch, palette = self.launch, self.theme.palette
         room, busy = label_width(launch) - PIPE_WIDTH, lane(launch, *row).work.cycles
         core = launch.core_name(row.core) if room and (named or row.pipe == Pipe.S) else ""
         return Text.assemble(
@@ -152,17 +152,17 @@ def telling_core(launch: Launch, findings: Sequence[Finding] = ()) -> int:
 
 
 def whole_chart(
-    launch: Launch, look: Look, width: int, cycles: int | None = None, findings: Sequence[Finding] = ()
+    launch: Launch, theme: Theme, width: int, cycles: int | None = None, findings: Sequence[Finding] = ()
 ) -> Chart:
     """A launch from end to end, on an axis of `cycles` if given."""
     window = Window.whole(cycles or launch.schedule.cycles, max(1, width - label_width(launch) - SHARE_WIDTH))
-    return Chart(launch, telling_core(launch, findings), window, look, findings)
+    return Chart(launch, telling_core(launch, findings), window, theme, findings)
 
 
 def chart_lines(
-    launch: Launch, look: Look, width: int, cycles: int | None = None, findings: Sequence[Finding] = ()
+    launch: Launch, theme: Theme, width: int, cycles: int | None = None, findings: Sequence[Finding] = ()
 ) -> list[Text]:
     if not len(launch):
-        return [Text("The kernel made no asc call, so there is nothing to draw.", look.palette.muted)]
-    chart = whole_chart(launch, look, width, cycles, findings)
+        return [Text("The kernel made no asc call, so there is nothing to draw.", theme.palette.muted)]
+    chart = whole_chart(launch, theme, width, cycles, findings)
     return [chart.axis(), *(chart.line(row, chart.cells(row)) for row in chart.rows)]

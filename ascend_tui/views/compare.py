@@ -6,11 +6,12 @@ from itertools import zip_longest
 from rich.text import Text
 
 from ascend_tui.tuning.outcome import failure_line
+from ascend_tui.views.bottleneck import bound_words, busy_cycles
 from ascend_tui.views.chart import chart_lines
 from ascend_tui.views.findings import finding_row, findings_summary, source_line
-from ascend_tui.views.look import Look, safe
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.status import change
-from ascend_tui.views.verdict import bound_words, busy_cycles
+from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted, wrapped
 from emulator.analysis.usage import peak_bytes
 from emulator.frontends.pyasc.constants import find_constants
@@ -19,42 +20,42 @@ from emulator.trace.finding import Finding
 from emulator.trace.model import Launch, Trace
 
 
-def comparison_lines(before: Trace, after: Trace, width: int, look: Look) -> list[Text]:
+def comparison_lines(before: Trace, after: Trace, width: int, theme: Theme) -> list[Text]:
     """Launches are paired in order."""
-    lines = _changed_constants(before, after, width, look)
+    lines = _changed_constants(before, after, width, theme)
     alike = before.script.name == after.script.name and before.script != after.script
     names = [os.path.relpath(trace.script) if alike else trace.script.name for trace in (before, after)]
     pairs = list(zip_longest(before.launches, after.launches))
     for number, pair in enumerate(pairs, 1):
         if len(pairs) > 1:
-            lines.append(Text(f"Launch {number}/{len(pairs)}", look.palette.accent))
+            lines.append(Text(f"Launch {number}/{len(pairs)}", theme.palette.accent))
         cycles = max(launch.schedule.cycles for launch in pair if launch is not None)
         for label, name, launch in zip(("before", "after"), names, pair, strict=True):
-            lines.append(fitted(_heading(label, name, launch, look), width, look))
+            lines.append(fitted(_heading(label, name, launch, theme), width, theme))
             if launch is not None:
-                lines += chart_lines(launch, look, width, cycles)
+                lines += chart_lines(launch, theme, width, cycles)
             lines.append(Text())
         if None not in pair:
-            lines += *_table(*pair, look), Text()
-    return lines + _findings(before, after, width, look)
+            lines += *_table(*pair, theme), Text()
+    return lines + _findings(before, after, width, theme)
 
 
-def _changed_constants(before: Trace, after: Trace, width: int, look: Look) -> list[Text]:
+def _changed_constants(before: Trace, after: Trace, width: int, theme: Theme) -> list[Text]:
     try:
         old, new = (find_constants(trace.sources.get(str(trace.script), "")) for trace in (before, after))
     except SyntaxError:
         return []
     changes = [
-        Text.assemble(f"{name} {old[name].text} {look.glyphs.arrow} ", (constant.text, look.palette.strong))
+        Text.assemble(f"{name} {old[name].text} {theme.glyphs.arrow} ", (constant.text, theme.palette.strong))
         for name, constant in new.items()
         if name in old and constant.is_number and old[name].is_number and constant.text != old[name].text
     ]
-    line = Text.assemble(("changed ", look.palette.accent), Text(", ").join(changes))
+    line = Text.assemble(("changed ", theme.palette.accent), Text(", ").join(changes))
     return [*wrapped(line, width), Text()] if changes else []
 
 
-def _heading(label: str, name: str, launch: Launch | None, look: Look) -> Text:
-    palette = look.palette
+def _heading(label: str, name: str, launch: Launch | None, theme: Theme) -> Text:
+    palette = theme.palette
     heading = Text.assemble((f"{label:8}", palette.accent), (safe(name), palette.strong))
     if launch is None:
         return heading.append("  has no such launch", palette.muted)
@@ -64,19 +65,19 @@ def _heading(label: str, name: str, launch: Launch | None, look: Look) -> Text:
     return heading.append(f"  {bound_words(launch)}" * launch.finished + f"  {launch.chip.name}", palette.muted)
 
 
-def _table(before: Launch, after: Launch, look: Look) -> list[Text]:
+def _table(before: Launch, after: Launch, theme: Theme) -> list[Text]:
     def row(name: str, old: int, new: int, unit: str = "", scale: int = 1) -> Text:
         amounts = "".join(f"{f'{round(amount / scale, 2):,.10g}{unit}':>14}" for amount in (old, new))
         # A launch that stopped early is not faster.
-        moved = Text(" (new)", look.palette.muted) if new and not old else change(old, new, look, pinned=False)
-        return Text.assemble((f"{name:{left}}", look.palette.muted), amounts, " ", moved if both_finished else "")
+        moved = Text(" (new)", theme.palette.muted) if new and not old else change(old, new, theme, pinned=False)
+        return Text.assemble((f"{name:{left}}", theme.palette.muted), amounts, " ", moved if both_finished else "")
 
     both_finished = before.finished and after.finished
     old, new = (
         {f"{name} busy": round(cycles) for name, (_, cycles) in busy_cycles(each).items()} for each in (before, after)
     )
     left = max([14, *map(len, old | new)])
-    rows = [Text(f"{'':{left}}{'before':>14}{'after':>14}", look.palette.muted)]
+    rows = [Text(f"{'':{left}}{'before':>14}{'after':>14}", theme.palette.muted)]
     rows.append(row("cycles", before.schedule.cycles, after.schedule.cycles))
     old_ns, new_ns = (round(each.schedule.time_us * 1000) for each in (before, after))
     rows.append(row("task time", old_ns, new_ns, " us", 1000))
@@ -87,7 +88,7 @@ def _table(before: Launch, after: Launch, look: Look) -> list[Text]:
     return rows
 
 
-def _findings(before: Trace, after: Trace, width: int, look: Look) -> list[Text]:
+def _findings(before: Trace, after: Trace, width: int, theme: Theme) -> list[Text]:
     def by_cause(trace: Trace) -> dict[tuple[str, str, int], Finding]:
         """Keyed by the text of the line, since an edit moves the numbers."""
         found: dict[tuple[str, str, int], Finding] = {}
@@ -96,9 +97,9 @@ def _findings(before: Trace, after: Trace, width: int, look: Look) -> list[Text]
             found[(*key, sum(other[:2] == key for other in found))] = finding
         return found
 
-    palette = look.palette
-    summaries = (findings_summary(trace.findings, look) for trace in (before, after))
-    lines = [Text(f"{'findings':14}", palette.muted).append_text(Text(f" {look.glyphs.arrow} ").join(summaries))]
+    palette = theme.palette
+    summaries = (findings_summary(trace.findings, theme) for trace in (before, after))
+    lines = [Text(f"{'findings':14}", palette.muted).append_text(Text(f" {theme.glyphs.arrow} ").join(summaries))]
     old, new = by_cause(before), by_cause(after)
     stopped = after.failure and (after.failure.is_finding or len(after.launches) < len(before.launches))
     for key, finding in (old | new).items():
@@ -106,8 +107,8 @@ def _findings(before: Trace, after: Trace, width: int, look: Look) -> list[Text]
             label, style = ("still", palette.muted) if key in old else ("new", palette.error)
         else:  # A run that stopped early may not have come that far.
             label, style = ("unseen", palette.muted) if stopped else ("fixed", palette.good)
-        row = finding_row(finding, after if key in new else before, look)
-        lines.append(fitted(Text.assemble((f"  {label:7}", style), row), width, look))
+        row = finding_row(finding, after if key in new else before, theme)
+        lines.append(fitted(Text.assemble((f"  {label:7}", style), row), width, theme))
     for label, trace in (("before", before), ("after", after)):
         if failure := safe(failure_line(trace)):
             lines += wrapped(Text.assemble((f"{label} failed: ", palette.error), failure), width)

@@ -10,8 +10,9 @@ from rich.text import Text
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.views.findings import line_name
 from ascend_tui.views.lanes import is_set
-from ascend_tui.views.look import Look, safe
 from ascend_tui.views.queues import tile_name
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import elided, fitted
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
@@ -89,24 +90,24 @@ def matching(launch: Launch, steps: Array, query: str) -> Array:
     return steps
 
 
-def event_row(cursor: Cursor, step: int, look: Look, width: int) -> Text:
+def event_row(cursor: Cursor, step: int, theme: Theme, width: int) -> Text:
     """`1,604  DeQue in_y #3  MTE2→V  line 31  waited 212`. The cycle is when the event was over."""
-    launch, palette, sync = cursor.launch, look.palette, cursor.launch.instruction_at(step)
+    launch, palette, sync = cursor.launch, theme.palette, cursor.launch.instruction_at(step)
     assert isinstance(sync, Sync)
     table, site, tile = events(launch, cursor.core), launch.site_at(step), int(launch.tile[step])
     cycle_width = len(f"{launch.schedule.cycles:,}")
     wait = int(waited(launch, np.array([step]))[0])
-    pipes = f"{sync.event[0].name}{look.glyphs.arrow}{sync.event[1].name}" if sync.event else ""
+    pipes = f"{sync.event[0].name}{theme.glyphs.arrow}{sync.event[1].name}" if sync.event else ""
 
     spare = width - cycle_width - table.kind_width - table.wait_width - len("> " + " " + "  line 100 waited ")
     subject_width = max(8, min(table.subject_width, spare))
     suffix = tile_name(tile) if isinstance(sync, QueueCall) else ""
-    name = Text(elided(subject(sync), subject_width - len(suffix), look))
+    name = Text(elided(subject(sync), subject_width - len(suffix), theme))
     row = Text.assemble(
-        (look.glyphs.pointer if step == cursor.step else " ", palette.accent),
+        (theme.glyphs.pointer if step == cursor.step else " ", palette.accent),
         (f"{int(launch.schedule.end[step]):>{cycle_width},} ", palette.muted),
         (f"{kind(sync):{table.kind_width}} ", palette.strong),
-        fitted(name.append(suffix, look.tile(tile)), subject_width, look),
+        fitted(name.append(suffix, theme.tile(tile)), subject_width, theme),
         (f"  {pipes:9}" if spare - subject_width >= len("  MTE2>MTE1") else "", palette.muted),
         (f"  {line_name(cursor.trace, site.file, site.line):8}", palette.muted),
         (f" waited {wait:,}" if wait else "", palette.warning),

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ascend_tui.views.look import Look, safe
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import Theme
 from emulator.trace.finding import Finding
 from emulator.trace.model import Trace
 
@@ -40,22 +41,22 @@ def source_line(trace: Trace, file: str, line: int) -> str:
     return safe(lines[line - 1]).strip() if 0 < line <= len(lines) else ""
 
 
-def quoted(trace: Trace, file: str, line: int, look: Look) -> list[Text]:
+def quoted(trace: Trace, file: str, line: int, theme: Theme) -> list[Text]:
     """A line of source under its number; nothing if the trace does not have it."""
     source = source_line(trace, file, line)
-    return [Text.assemble((f"{line:>5} | ", look.palette.muted), source)] if source else []
+    return [Text.assemble((f"{line:>5} | ", theme.palette.muted), source)] if source else []
 
 
-def finding_text(finding: Finding, trace: Trace, look: Look) -> Text:
-    palette = look.palette
+def finding_text(finding: Finding, trace: Trace, theme: Theme) -> Text:
+    palette = theme.palette
     lines = [
         Text.assemble(
             (f"{place(trace, finding.file, finding.line)}: ", palette.strong),
-            (f"{finding.severity}[{finding.code}]", look.severity(finding.severity)),
+            (f"{finding.severity}[{finding.code}]", theme.severity(finding.severity)),
             f": {safe(finding.message)}",
             (f" ({finding.count:,} times)" if finding.count > 1 else "", palette.muted),
         ),
-        *quoted(trace, finding.file, finding.line, look),
+        *quoted(trace, finding.file, finding.line, theme),
     ]
     shown = {(finding.file, finding.line)}
     for other in finding.related:
@@ -63,30 +64,30 @@ def finding_text(finding: Finding, trace: Trace, look: Look) -> Text:
         lines.append(Text.assemble(("  note: ", palette.note), f"{where} {safe(other.message)}"))
         if (other.file, other.line) not in shown:
             shown.add((other.file, other.line))
-            lines += quoted(trace, other.file, other.line, look)
+            lines += quoted(trace, other.file, other.line, theme)
     if finding.help:
         lines.append(Text.assemble(("  help: ", palette.good), safe(finding.help)))
     return Text("\n").join(lines)
 
 
-def finding_row(finding: Finding, trace: Trace, look: Look) -> Text:
+def finding_row(finding: Finding, trace: Trace, theme: Theme) -> Text:
     """A finding in one line, for a list."""
     return Text.assemble(
-        (f"{look.mark(finding.severity)} {finding.code}", look.severity(finding.severity)),
-        (f" {line_name(trace, finding.file, finding.line)}", look.palette.muted),
-        (f" {look.glyphs.times}{finding.count:,}" if finding.count > 1 else "", look.palette.muted),
+        (f"{theme.mark(finding.severity)} {finding.code}", theme.severity(finding.severity)),
+        (f" {line_name(trace, finding.file, finding.line)}", theme.palette.muted),
+        (f" {theme.glyphs.times}{finding.count:,}" if finding.count > 1 else "", theme.palette.muted),
         "  " + safe(finding.message).partition("\n")[0],
     )
 
 
-def findings_summary(findings: list[Finding], look: Look) -> Text:
+def findings_summary(findings: list[Finding], theme: Theme) -> Text:
     """`✗ 2 errors, 1 note`, in the colour of the worst."""
     counts = {severity: sum(finding.severity == severity for finding in findings) for severity in SEVERITIES}
     met = [severity for severity, count in counts.items() if count]
     if not met:
-        return Text.assemble((f"{look.glyphs.ok} no findings", look.palette.good))
+        return Text.assemble((f"{theme.glyphs.ok} no findings", theme.palette.good))
     words = ", ".join(counted(counts[severity], severity) for severity in met)
-    return Text.assemble((f"{look.mark(met[0])} {words}", look.severity(met[0])))
+    return Text.assemble((f"{theme.mark(met[0])} {words}", theme.severity(met[0])))
 
 
 def finding_ends(finding: Finding) -> list[int]:
@@ -95,16 +96,16 @@ def finding_ends(finding: Finding) -> list[int]:
     return list(dict.fromkeys(step for step in steps if step is not None))
 
 
-def failure_text(trace: Trace, look: Look) -> Text:
+def failure_text(trace: Trace, theme: Theme) -> Text:
     """Why the script stopped, at the user's own line. Empty if it did not, or if a finding says it all."""
-    failure, palette = trace.failure, look.palette
+    failure, palette = trace.failure, theme.palette
     if failure is None or failure.is_finding:
         return Text()
     file, line, _ = failure.frames[-1] if failure.frames else ("", 0, "")
     first, *rest = safe(failure.message).strip().split("\n")
     lines = [
         Text.assemble((f"{place(trace, file, line)}: ", palette.strong), ("error", palette.error), f": {first}"),
-        *quoted(trace, file, line, look),
+        *quoted(trace, file, line, theme),
         *(Text(f"  {more}") for more in rest if more.strip()),
     ]
     # Runaway recursion gives a thousand equal frames.

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from rich.text import Text
 
-from ascend_tui.views.look import Look
+from ascend_tui.views.theme import Theme
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ def gutter_width(digits: int, figures: bool) -> int:
     return digits + 5 + 5 * figures
 
 
-def gutter(line: int, marks: Marks, look: Look, digits: int, figures: bool, selected: bool) -> Text:
+def gutter(line: int, marks: Marks, theme: Theme, digits: int, figures: bool, selected: bool) -> Text:
     """`figures` adds the cycles as a number to their bar."""
-    palette, glyphs = look.palette, look.glyphs
+    palette, glyphs = theme.palette, theme.glyphs
     text = Text(end="")
-    on, off = "*o" if look.ascii else "●○"
+    on, off = "*o" if theme.ascii else "●○"
     text.append({True: on, False: off, None: " "}[marks.breakpoints.get(line)], palette.error)
     if line == marks.current:
         text.append(glyphs.pointer, palette.accent)
@@ -43,7 +43,7 @@ def gutter(line: int, marks: Marks, look: Look, digits: int, figures: bool, sele
     text.append(f"{line:>{digits}}", palette.strong if selected else palette.muted)
     if line in marks.problems:
         severity = marks.problems[line][0]
-        text.append(look.mark(severity), look.severity(severity))
+        text.append(theme.mark(severity), theme.severity(severity))
     else:
         text.append(" ")
     cycles = marks.cycles.get(line, 0)

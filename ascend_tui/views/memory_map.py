@@ -7,12 +7,13 @@ from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
-from ascend_tui.debugger.browser import flagged
-from ascend_tui.debugger.regions import Atlas, Region
+from ascend_tui.debugger.regions import MemoryRegions, Region
+from ascend_tui.debugger.tensor_browser import flagged
 from ascend_tui.debugger.tensors import Tensor
-from ascend_tui.views.look import Look, safe
-from ascend_tui.views.slots import slots
+from ascend_tui.views.buffer_history import slots
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.tensors import size_text, type_text
+from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import elided, fitted
 from emulator.isa.hardware import CAPACITY, Space
 
@@ -42,14 +43,14 @@ def _shares(sizes: list[int], wishes: list[int], room: int) -> list[int]:
 
 
 class MemoryMap:
-    def __init__(self, atlas: Atlas, shown: Tensor | None, look: Look) -> None:
-        self.atlas, self.shown, self.look = atlas, shown, look
-        self.slots = {slot.of: slot for slot in slots(atlas.cursor)}
-        self.flagged = flagged(atlas.cursor)
+    def __init__(self, memory_regions: MemoryRegions, shown: Tensor | None, theme: Theme) -> None:
+        self.memory_regions, self.shown, self.theme = memory_regions, shown, theme
+        self.slots = {slot.of: slot for slot in slots(memory_regions.cursor)}
+        self.flagged = flagged(memory_regions.cursor)
 
     def usage(self, space: Space) -> str:
-        used, capacity = self.atlas.used(space), CAPACITY[space]
-        separator = self.look.glyphs.separator
+        used, capacity = self.memory_regions.used(space), CAPACITY[space]
+        separator = self.theme.glyphs.separator
         of = f"{size_text(used).removesuffix(' KiB')} of {size_text(capacity)}"
         return f"{space.name} {separator} {of} {separator} {size_text(max(0, capacity - used))} free"
 
@@ -69,13 +70,13 @@ class MemoryMap:
     def _style(self, region: Region) -> Style:
         state, tile = self._state(region)
         if self._is_flagged(region):
-            return self.look.badge("error")
-        return self.look.tile(tile, fill=True, dim=state == "free")
+            return self.theme.badge("error")
+        return self.theme.tile(tile, fill=True, dim=state == "free")
 
     def bar(self, space: Space, width: int) -> MapLine:
         """In the order of addresses. Names come before scale, and the free rest is drawn short."""
-        look, regions = self.look, self.atlas.regions_in(space)
-        free = max(0, CAPACITY[space] - self.atlas.used(space))
+        theme, regions = self.theme, self.memory_regions.regions_in(space)
+        free = max(0, CAPACITY[space] - self.memory_regions.used(space))
         rest = min(-(-free * width // CAPACITY[space]), max(1, width // 8)) if regions else width
         names = [safe(region.tensor.name).removeprefix("self.") for region in regions]
         wishes = [cell_len(name) + 1 if region.named else 2 for name, region in zip(names, regions, strict=True)]
@@ -85,31 +86,37 @@ class MemoryMap:
             gap = cells > 1
             label = name if cell_len(name) <= cells - gap or cells > (3 if region.named else 6) else ""
             if cell_len(label) > cells - gap:  # The order of a queue's buffers goes without saying.
-                label = elided(re.sub(r"\[\d+]$", "", label), cells - gap, look)
+                label = elided(re.sub(r"\[\d+]$", "", label), cells - gap, theme)
             style = self._style(region) + (SHOWN if self._is_shown(region) else None)
-            fill = " " if look.color or label else look.glyphs.shades[0]
-            text.append(fitted(label or fill * (cells - gap), cells - gap, look).plain, style).append(" " * gap)
+            fill = " " if theme.color or label else theme.glyphs.shades[0]
+            text.append(fitted(label or fill * (cells - gap), cells - gap, theme).plain, style).append(" " * gap)
             targets.append((text.cell_len, region.tensor))
-        return MapLine(text.append(look.glyphs.dot * rest, look.palette.faint), tuple(targets))
+        return MapLine(text.append(theme.glyphs.dot * rest, theme.palette.faint), tuple(targets))
 
     def listing(self, width: int) -> list[MapLine]:
         """Every memory that is in use, and the launch's arrays."""
-        look, atlas, palette = self.look, self.atlas, self.look.palette
-        spaces = [space for space in atlas.spaces if space == atlas.spaces[0] or atlas.regions_in(space)]
-        regions = [region for space in (*spaces, Space.GM) for region in atlas.regions_in(space)]
+        theme, memory_regions, palette = self.theme, self.memory_regions, self.theme.palette
+        spaces = [
+            space
+            for space in memory_regions.spaces
+            if space == memory_regions.spaces[0] or memory_regions.regions_in(space)
+        ]
+        regions = [region for space in (*spaces, Space.GM) for region in memory_regions.regions_in(space)]
         column = min(max((cell_len(region.tensor.name) for region in regions), default=0), width // 3)
         lines = []
         for space in (*spaces, Space.GM):
             title = ("GM" if space == Space.GM else self.usage(space)) + " "
-            rule = look.glyphs.rule * (width - len(title))
+            rule = theme.glyphs.rule * (width - len(title))
             lines.append(MapLine(Text.assemble((title, palette.muted), (rule, palette.faint))))
-            lines += (MapLine(self._row(it, column, width), ((width, it.tensor),)) for it in atlas.regions_in(space))
+            lines += (
+                MapLine(self._row(it, column, width), ((width, it.tensor),)) for it in memory_regions.regions_in(space)
+            )
         return lines
 
     def _row(self, region: Region, column: int, width: int) -> Text:
-        look, palette, tensor = self.look, self.look.palette, region.tensor
+        theme, palette, tensor = self.theme, self.theme.palette, region.tensor
         state, tile = self._state(region)
-        name = fitted(safe(tensor.name), column, look)
+        name = fitted(safe(tensor.name), column, theme)
         name.stylize(palette.accent if self._is_shown(region) else palette.text if region.named else palette.muted)
         forms = [type_text(tensor)]  # Of the last column, the longest first.
         if region.buffer:
@@ -117,7 +124,7 @@ class MemoryMap:
             forms = [f"{held}  {safe(region.buffer.owner)}"] * region.named + [held, state]
         in_gm = tensor.space == Space.GM
         row = Text.assemble(
-            " " if in_gm else (" " if look.color else look.glyphs.upright, self._style(region)),
+            " " if in_gm else (" " if theme.color else theme.glyphs.upright, self._style(region)),
             " ",
             name,
             ("" if in_gm else f" {tensor.address:#07x}", palette.muted),

@@ -7,7 +7,8 @@ from dataclasses import replace
 from rich.text import Text
 
 from ascend_tui.views.findings import SEVERITIES, failure_text, finding_text
-from ascend_tui.views.look import Look, safe
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import Theme
 from emulator.trace.model import Trace
 
 NO_STEPS = "the script launched no kernel that takes a step; launch an @asc.jit function, as in kernel[8](x, y, z)"
@@ -27,7 +28,7 @@ def problems(trace: Trace) -> Iterator[tuple[str, int, str, str]]:
             yield other.file, other.line, "note", f"{finding.code}: {' '.join(other.message.split())}"
 
 
-def headline(trace: Trace, look: Look, set_aside: bool) -> tuple[Text, Text]:
+def headline(trace: Trace, theme: Theme, set_aside: bool) -> tuple[Text, Text]:
     """The first line of the failure, or else of the first error, and what to press. Empty for a good run.
 
     A run that is `set_aside` has steps, but is not the one on the screen.
@@ -36,16 +37,16 @@ def headline(trace: Trace, look: Look, set_aside: bool) -> tuple[Text, Text]:
     failure = trace.failure if trace.failure and not trace.failure.is_finding else None
     wrong = failure is not None and failure.message.startswith("AssertionError") and bool(trace.launches)
     if errors and (failure is None or wrong):
-        line, hint = finding_text(errors[0], trace, look).split("\n")[0], "press 6 for more"
+        line, hint = finding_text(errors[0], trace, theme).split("\n")[0], "press 6 for more"
     elif failure:
         # numpy's assertions leave their first line empty.
         brief = replace(failure, message=re.sub(r":\s*\n\s*", ": ", failure.message, count=1))
-        line, *more = failure_text(replace(trace, failure=brief), look).split("\n")
+        line, *more = failure_text(replace(trace, failure=brief), theme).split("\n")
         hint = "press 7 for more" if more[1:] else ""
         hint += ("; " if hint else "") + ":diff finds the wrong elements" if wrong else ""
     elif not any(map(len, trace.launches)):
-        line, hint = Text.assemble((f"{safe(trace.script.name)}: ", look.palette.strong), NO_STEPS), ""
+        line, hint = Text.assemble((f"{safe(trace.script.name)}: ", theme.palette.strong), NO_STEPS), ""
     else:
         return Text(), Text()
     hint = "F explores that run" if set_aside else hint
-    return line, Text(f"  ({hint})" if hint else "", look.palette.muted)
+    return line, Text(f"  ({hint})" if hint else "", theme.palette.muted)

@@ -6,8 +6,8 @@ from rich.text import Text
 
 from ascend_tui.views.chart import percent
 from ascend_tui.views.findings import line_name, source_line
-from ascend_tui.views.look import PIPE_NAMES, Look
-from ascend_tui.views.paint import PIPE_TINTS
+from ascend_tui.views.lane_painter import PIPE_TINTS
+from ascend_tui.views.theme import PIPE_NAMES, Theme
 from ascend_tui.views.wrap import fitted
 from emulator.analysis.profile import Cost, by_line, by_stage
 from emulator.trace.model import Launch, Trace
@@ -41,9 +41,9 @@ def stage_entries(launch: Launch) -> list[Entry]:
 class Table:
     """Figures sort from the largest down; places stay in the order of the source, or of the stages."""
 
-    def __init__(self, entries: list[Entry], order: str, cycles: int, look: Look, width: int) -> None:
+    def __init__(self, entries: list[Entry], order: str, cycles: int, theme: Theme, width: int) -> None:
         self.entries = sorted(entries, key=lambda entry: -getattr(entry.cost, order, 0))
-        self._order, self._cycles, self._look, self._width = order, max(1, cycles), look, width
+        self._order, self._cycles, self._theme, self._width = order, max(1, cycles), theme, width
         self.widths = {"place": min(width // 3, max((len(entry.name) for entry in entries), default=0) + 1)}
         for name in FIGURES:
             widest = max((len(f"{getattr(entry.cost, name):,}") for entry in entries), default=0)
@@ -59,9 +59,9 @@ class Table:
         return "place"
 
     def header(self) -> Text:
-        palette, header = self._look.palette, Text()
+        palette, header = self._theme.palette, Text()
         for name, width in self.widths.items():
-            title = name + self._look.glyphs.down * (name == self._order)
+            title = name + self._theme.glyphs.down * (name == self._order)
             header.append(
                 title.ljust(width) if name == "place" else title.rjust(width),
                 palette.accent if name == self._order else palette.muted,
@@ -69,13 +69,13 @@ class Table:
         return header
 
     def row(self, index: int) -> Text:
-        entry, look, palette = self.entries[index], self._look, self._look.palette
-        row, tint = fitted(entry.name, self.widths["place"], look), look.tile(PIPE_TINTS[entry.cost.pipe])
+        entry, theme, palette = self.entries[index], self._theme, self._theme.palette
+        row, tint = fitted(entry.name, self.widths["place"], theme), theme.tile(PIPE_TINTS[entry.cost.pipe])
         for name, width in list(self.widths.items())[1:]:
             figure = getattr(entry.cost, name)
             style = palette.text if figure else palette.faint
             if name == "critical":
-                row.append(f" {look.bar(figure / self._cycles, BAR_WIDTH)}", tint)
+                row.append(f" {theme.bar(figure / self._cycles, BAR_WIDTH)}", tint)
                 row.append(f"{percent(figure / self._cycles):>5}", style)
             else:
                 row.append(f"{figure:>{width},}", style)
@@ -85,5 +85,5 @@ class Table:
             row.append(f"  {PIPE_NAMES[entry.cost.pipe]:6}", tint)
             spare -= 8
         if spare >= SOURCE_FROM:
-            row += Text("  ") + fitted(Text(entry.source, palette.muted), spare, look)
+            row += Text("  ") + fitted(Text(entry.source, palette.muted), spare, theme)
         return row

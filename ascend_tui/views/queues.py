@@ -7,8 +7,9 @@ from itertools import groupby
 from rich.cells import cell_len
 from rich.text import Text
 
-from ascend_tui.views.look import PIPE_NAMES, Look, safe
-from ascend_tui.views.slots import Flag, Slot
+from ascend_tui.views.buffer_history import Flag, Slot
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import PIPE_NAMES, Theme
 from ascend_tui.views.wrap import elided, fitted
 from emulator.isa.sync import Buffer, event_name
 
@@ -40,10 +41,10 @@ def _name(slot: Slot) -> str:
     return event_name(slot.of.event) if slot.of.event else "cross-core"
 
 
-def _state(word: str, tile: int, look: Look) -> Text:
+def _state(word: str, tile: int, theme: Theme) -> Text:
     if word not in SHAPES:
-        return Text.assemble((f"{look.glyphs.dot} {word}", look.palette.faint if not word else look.palette.muted))
-    return Text.assemble((f"{SHAPES[word][look.ascii]} {word}{tile_name(tile)}", look.tile(tile)))
+        return Text.assemble((f"{theme.glyphs.dot} {word}", theme.palette.faint if not word else theme.palette.muted))
+    return Text.assemble((f"{SHAPES[word][theme.ascii]} {word}{tile_name(tile)}", theme.tile(tile)))
 
 
 @dataclass(frozen=True)
@@ -53,19 +54,19 @@ class QueueTable:
     slots: list[list[Slot]]  # Those of each row.
 
 
-def queue_table(slots: list[Slot], cycle: int, look: Look, width: int, height: int) -> QueueTable:
+def queue_table(slots: list[Slot], cycle: int, theme: Theme, width: int, height: int) -> QueueTable:
     """A row for each buffer; or, where only that fits, a row for each queue with its buffers side by side."""
     groups = [list(group) for _, group in groupby(slots, _name)]
     digits = len(str(max(max(slot.program_tile, slot.activity_tile, 9) for slot in slots)))
     if len(slots) >= height:
-        table = _side_by_side(groups, cycle, look, width, digits)
+        table = _side_by_side(groups, cycle, theme, width, digits)
         if table:
             return table
-    return _one_by_one(slots, cycle, look, width, digits)
+    return _one_by_one(slots, cycle, theme, width, digits)
 
 
-def _one_by_one(slots: list[Slot], cycle: int, look: Look, width: int, digits: int) -> QueueTable:
-    palette, shared = look.palette, Counter(map(_name, slots))
+def _one_by_one(slots: list[Slot], cycle: int, theme: Theme, width: int, digits: int) -> QueueTable:
+    palette, shared = theme.palette, Counter(map(_name, slots))
     suffixes = [
         f" {slot.of.id}" if isinstance(slot.of, Flag) else f"[{slot.of.slot}]" if shared[_name(slot)] > 1 else ""
         for slot in slots
@@ -78,15 +79,15 @@ def _one_by_one(slots: list[Slot], cycle: int, look: Look, width: int, digits: i
     titles = _details("", "address", "size", spare) if any(isinstance(slot.of, Buffer) for slot in slots) else ""
     rows = []
     for slot, suffix in zip(slots, suffixes, strict=True):
-        name = Text(elided(_name(slot), name_width - len(suffix), look))
+        name = Text(elided(_name(slot), name_width - len(suffix), theme))
         name.stylize(palette.strong if slot.current else palette.text)
-        row = fitted(name.append(suffix, palette.muted), name_width + 1, look)
+        row = fitted(name.append(suffix, palette.muted), name_width + 1, theme)
         if isinstance(buffer := slot.of, Buffer):
             row.append(_details(buffer.position, f"{buffer.address:#07x}", f"{buffer.size:,} B", spare), palette.muted)
         elif titles:
             row.append(_details("flag", "", "", spare), palette.muted)
-        row += fitted(_state(slot.program, slot.program_tile, look), state_width, look)
-        row += _state(slot.activity, slot.activity_tile, look)
+        row += fitted(_state(slot.program, slot.program_tile, theme), state_width, theme)
+        row += _state(slot.activity, slot.activity_tile, theme)
         if slot.pipe is not None and spare >= DETAILS_WIDTH + len(" by Vector"):
             row.append(f" by {PIPE_NAMES[slot.pipe]}", palette.muted)
         rows.append(row)
@@ -103,8 +104,8 @@ def _details(position: str, address: str, size: str, spare: int) -> str:
     return f"{address:8}" if spare >= 8 else ""
 
 
-def _side_by_side(groups: list[list[Slot]], cycle: int, look: Look, width: int, digits: int) -> QueueTable | None:
-    palette, most = look.palette, max(map(len, groups))
+def _side_by_side(groups: list[list[Slot]], cycle: int, theme: Theme, width: int, digits: int) -> QueueTable | None:
+    palette, most = theme.palette, max(map(len, groups))
     name_width = max(cell_len(_name(group[0])) for group in groups)
     needed, words = len("allocated, draining # ") + digits, {}
     if name_width + needed * most > width:
@@ -114,14 +115,14 @@ def _side_by_side(groups: list[list[Slot]], cycle: int, look: Look, width: int, 
         return None
     rows = []
     for group in groups:
-        row = fitted(elided(_name(group[0]), name_width, look), name_width + 1, look)
+        row = fitted(elided(_name(group[0]), name_width, theme), name_width + 1, theme)
         for slot in group:
             held = slot.program in SHAPES
             word = words.get(slot.program, slot.program) + tile_name(slot.program_tile) * (not slot.activity)
-            state = Text.assemble((word, look.tile(slot.program_tile) if held else palette.muted))
+            state = Text.assemble((word, theme.tile(slot.program_tile) if held else palette.muted))
             if slot.activity:
                 state.append(", ", palette.muted)
-                state.append(slot.activity + tile_name(slot.activity_tile), look.tile(slot.activity_tile))
-            row += fitted(state, needed, look)
+                state.append(slot.activity + tile_name(slot.activity_tile), theme.tile(slot.activity_tile))
+            row += fitted(state, needed, theme)
         rows.append(row)
     return QueueTable(Text(f"{'':{name_width + 1}}in program, at cycle {cycle:,}", palette.muted), rows, groups)

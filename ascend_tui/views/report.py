@@ -6,11 +6,12 @@ from itertools import chain, zip_longest
 from rich.console import Console
 from rich.text import Text
 
+from ascend_tui.views.bottleneck import advice_text, bottleneck_lines, bound_words, notice_lines, pipe_table
 from ascend_tui.views.chart import Chart, chart_lines, finding_marks, label_width, whole_chart
 from ascend_tui.views.findings import counted, failure_text, finding_text, findings_summary
 from ascend_tui.views.lanes import turns
-from ascend_tui.views.look import Look, safe
-from ascend_tui.views.verdict import advice_text, bound_words, notice_lines, pipe_table, verdict_lines
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted, wrapped
 from emulator.analysis.advice import advise
 from emulator.trace.model import Launch, Trace
@@ -20,9 +21,9 @@ MAX_KERNELS = 20  # Rows in the table that stands for the other launches.
 TABLE_WIDTH = 60  # Of the pipe table. The verdict stands beside it where there is twice as much room, and a little.
 
 
-def print_report(console: Console, trace: Trace, look: Look) -> None:
+def print_report(console: Console, trace: Trace, theme: Theme) -> None:
     """Findings are left for the terminal to wrap, so that each can be searched for and copied as one line."""
-    for number, block in enumerate(_blocks(trace, look, max(40, console.width))):
+    for number, block in enumerate(_blocks(trace, theme, max(40, console.width))):
         if number or trace.output:
             console.print()
         for line in block:
@@ -30,19 +31,19 @@ def print_report(console: Console, trace: Trace, look: Look) -> None:
             console.print(line, soft_wrap=True)
 
 
-def _blocks(trace: Trace, look: Look, width: int) -> Iterator[list[Text]]:
-    palette, charted = look.palette, _charted(trace)
+def _blocks(trace: Trace, theme: Theme, width: int) -> Iterator[list[Text]]:
+    palette, charted = theme.palette, _charted(trace)
     for index in charted:
-        yield from _launch(trace, index, look, width)
+        yield from _launch(trace, index, theme, width)
     if len(charted) < len(trace.launches):
-        yield _kernel_table(trace, len(charted), look, width)
+        yield _kernel_table(trace, len(charted), theme, width)
     if any(map(len, trace.launches)):
-        yield notice_lines(look, width)
+        yield notice_lines(theme, width)
     for finding in trace.findings:
-        yield [finding_text(finding, trace, look)]
+        yield [finding_text(finding, trace, theme)]
     if trace.findings or (trace.launches and not trace.failure):
-        yield [findings_summary(trace.findings, look)]
-    if failure := failure_text(trace, look):
+        yield [findings_summary(trace.findings, theme)]
+    if failure := failure_text(trace, theme):
         yield [failure]
     elif not trace.launches and not trace.failure:
         yield [
@@ -64,27 +65,27 @@ def _charted(trace: Trace) -> list[int]:
     return sorted(list(dict.fromkeys([*faulty[:1], *stopped, *longest.values()]))[:MAX_CHARTS])
 
 
-def _launch(trace: Trace, index: int, look: Look, width: int) -> Iterator[list[Text]]:
+def _launch(trace: Trace, index: int, theme: Theme, width: int) -> Iterator[list[Text]]:
     launch, findings = trace.launches[index], [finding for finding in trace.findings if finding.launch == index]
-    yield _heading(trace, index, look, width)
-    lines = chart_lines(launch, look, width, findings=findings)
+    yield _heading(trace, index, theme, width)
+    lines = chart_lines(launch, theme, width, findings=findings)
     if not len(launch):
         yield lines
         return
-    yield [*lines, *_legend(whole_chart(launch, look, width, findings=findings), width)]
-    table = pipe_table(launch, look, min(width, TABLE_WIDTH))
+    yield [*lines, *_legend(whole_chart(launch, theme, width, findings=findings), width)]
+    table = pipe_table(launch, theme, min(width, TABLE_WIDTH))
     if width >= 2 * TABLE_WIDTH + 12:
-        beside = zip_longest(table, chain(*verdict_lines(launch, look, width - TABLE_WIDTH - 2)), fillvalue=Text())
-        yield [Text.assemble(fitted(left, TABLE_WIDTH + 2, look), right) for left, right in beside]
+        beside = zip_longest(table, chain(*bottleneck_lines(launch, theme, width - TABLE_WIDTH - 2)), fillvalue=Text())
+        yield [Text.assemble(fitted(left, TABLE_WIDTH + 2, theme), right) for left, right in beside]
     else:
         yield table
-        yield list(chain(*verdict_lines(launch, look, width)))
+        yield list(chain(*bottleneck_lines(launch, theme, width)))
     for advice in advise(launch):
-        yield [advice_text(advice, launch, trace, look)]
+        yield [advice_text(advice, launch, trace, theme)]
 
 
-def _heading(trace: Trace, index: int, look: Look, width: int) -> list[Text]:
-    launch, palette, rule = trace.launches[index], look.palette, look.glyphs.rule
+def _heading(trace: Trace, index: int, theme: Theme, width: int) -> list[Text]:
+    launch, palette, rule = trace.launches[index], theme.palette, theme.glyphs.rule
     title = Text.assemble(
         (f"{rule * 2} ", palette.faint),
         (safe(launch.kernel), palette.accent),
@@ -104,7 +105,7 @@ def _heading(trace: Trace, index: int, look: Look, width: int) -> list[Text]:
 
 
 def _legend(chart: Chart, width: int) -> list[Text]:
-    launch, look, glyphs = chart.launch, chart.look, chart.look.glyphs
+    launch, theme, glyphs = chart.launch, chart.theme, chart.theme.glyphs
     sharing, keys = len(turns(launch)[chart.core]), []
     if len(launch.cores) == launch.blocks:
         keys.append(launch.core_name(chart.core))
@@ -115,16 +116,16 @@ def _legend(chart: Chart, width: int) -> list[Text]:
     if not all(chart.by_tile.values()):
         keys.append(f"{glyphs.bars[0]}{glyphs.bars[3]}{glyphs.bars[6]} how busy")
     keys.append(f"{glyphs.dot * 3} waits")
-    keys += dict.fromkeys(f"{look.mark(severity)} {severity}" for _, severity in finding_marks(chart.findings))
-    return wrapped(Text(" " * label_width(launch) + "   ".join(keys), look.palette.muted), width)
+    keys += dict.fromkeys(f"{theme.mark(severity)} {severity}" for _, severity in finding_marks(chart.findings))
+    return wrapped(Text(" " * label_width(launch) + "   ".join(keys), theme.palette.muted), width)
 
 
-def _kernel_table(trace: Trace, charted: int, look: Look, width: int) -> list[Text]:
+def _kernel_table(trace: Trace, charted: int, theme: Theme, width: int) -> list[Text]:
     kernels: dict[str, list[Launch]] = {}
     for launch in trace.launches:
         kernels.setdefault(launch.kernel, []).append(launch)
     times = {name: sum(launch.schedule.time_us for launch in launches) for name, launches in kernels.items()}
-    room, muted = max(8, min(max(map(len, kernels)), width - 62)), look.palette.muted
+    room, muted = max(8, min(max(map(len, kernels)), width - 62)), theme.palette.muted
     lines = [
         *wrapped(Text(f"{len(trace.launches):,} launches, {charted} of them drawn above. --json lists each."), width),
         Text(f"{'kernel':{room}}{'launches':>9}{'total us':>12}{'cycles each':>21}", muted),
@@ -133,7 +134,7 @@ def _kernel_table(trace: Trace, charted: int, look: Look, width: int) -> list[Te
         launches = sorted(kernels[name], key=lambda launch: launch.schedule.cycles)
         cycles = " to ".join(dict.fromkeys(f"{launches[end].schedule.cycles:,}" for end in (0, -1)))
         figures = f"{len(launches):>9,}{times[name]:>12,.1f}{cycles:>21}  "
-        lines.append(Text.assemble(fitted(safe(name), room, look), figures, (bound_words(launches[-1]), muted)))
+        lines.append(Text.assemble(fitted(safe(name), room, theme), figures, (bound_words(launches[-1]), muted)))
     if len(kernels) > MAX_KERNELS:
         lines.append(Text(f"and {counted(len(kernels) - MAX_KERNELS, 'more kernel')}", muted))
     return lines

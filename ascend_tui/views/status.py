@@ -7,7 +7,8 @@ from rich.text import Text
 
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.views.findings import findings_summary
-from ascend_tui.views.look import PIPE_NAMES, Look, safe
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import PIPE_NAMES, Theme
 from ascend_tui.views.wrap import elided
 from emulator.trace.model import Trace
 
@@ -25,20 +26,22 @@ class Status:
     watching: bool
 
 
-def change(before: int, after: int, look: Look, pinned: bool) -> Text:
+def change(before: int, after: int, theme: Theme, pinned: bool) -> Text:
     share = abs(after - before) / max(before, 1)
     against = " vs pin" if pinned else ""
     if before == after:
-        return Text(f" (={against})", look.palette.muted)
+        return Text(f" (={against})", theme.palette.muted)
     amount = f"{share:.0%}" if share >= 0.0095 else f"{max(share, 0.001):.1%}"
-    arrow, style = (look.glyphs.down, look.palette.good) if after < before else (look.glyphs.up, look.palette.warning)
+    arrow, style = (
+        (theme.glyphs.down, theme.palette.good) if after < before else (theme.glyphs.up, theme.palette.warning)
+    )
     return Text(f" ({arrow} {amount}{against})", style)
 
 
-def status_line(status: Status, width: int, look: Look) -> Text:
+def status_line(status: Status, width: int, theme: Theme) -> Text:
     """Where there is no room for all parts, those of the highest rank go first."""
-    palette, cursor, trace = look.palette, status.cursor, status.trace
-    parts = [(3, Text(elided(safe(status.name), max(1, width // 4), look), palette.accent))]
+    palette, cursor, trace = theme.palette, status.cursor, status.trace
+    parts = [(3, Text(elided(safe(status.name), max(1, width // 4), theme), palette.accent))]
     if cursor:
         launch = cursor.launch
         cycles = launch.schedule.cycles
@@ -47,15 +50,15 @@ def status_line(status: Status, width: int, look: Look) -> Text:
         if status.baseline is cursor.trace:
             parts.append((2, Text(" (pinned)", palette.muted)))
         elif status.before is not None:
-            parts.append((2, change(status.before, cycles, look, status.baseline is not None)))
+            parts.append((2, change(status.before, cycles, theme, status.baseline is not None)))
     if status.stale:
         parts.append((1, Text("stale", palette.warning + palette.marked)))
     if status.activity:
         parts.append((1, Text(safe(status.activity), palette.warning)))
     if trace and trace.failure and not trace.failure.is_finding:
-        parts.append((2, Text(f"{look.glyphs.error} failed", palette.error)))
+        parts.append((2, Text(f"{theme.glyphs.error} failed", palette.error)))
     if trace and (trace.findings or (trace.launches and not trace.failure)):
-        parts.append((5, findings_summary(trace.findings, look)))
+        parts.append((5, findings_summary(trace.findings, theme)))
     if cursor:
         same_kind = sum(core.cube == launch.cores[cursor.core].cube for core in launch.cores)
         count = len(cursor.trace.launches)
@@ -76,18 +79,18 @@ def status_line(status: Status, width: int, look: Look) -> Text:
         del parts[last]
 
 
-def whereabouts(cursor: Cursor, stack: Sequence[str], selected: int, look: Look) -> Text:
+def whereabouts(cursor: Cursor, stack: Sequence[str], selected: int, theme: Theme) -> Text:
     """The call stack, outermost first, then the step. `stack` and `selected` count from the innermost."""
-    palette, instruction = look.palette, cursor.instruction
+    palette, instruction = theme.palette, cursor.instruction
     calls = [Text(safe(name), palette.strong if at == selected else palette.muted) for at, name in enumerate(stack)]
     facts = [f"cycle {cursor.cycle:,}"]
     if instruction.stage is not None:
         facts.insert(0, instruction.stage.name)
     tile = int(cursor.launch.tile[cursor.step])
     return Text.assemble(
-        Text(" > " if look.ascii else " › ", palette.muted).join([*reversed(calls), Text()]),
+        Text(" > " if theme.ascii else " › ", palette.muted).join([*reversed(calls), Text()]),
         (instruction.name, palette.accent),
-        (f" #{tile}" if tile >= 0 else "", look.tile(tile)),
+        (f" #{tile}" if tile >= 0 else "", theme.tile(tile)),
         (f" on {PIPE_NAMES[instruction.pipe]}", palette.muted),
-        *((f" {look.glyphs.dot} {fact}", palette.muted) for fact in facts),
+        *((f" {theme.glyphs.dot} {fact}", palette.muted) for fact in facts),
     )

@@ -6,7 +6,8 @@ from rich.text import Text
 from ascend_tui.tuning.outcome import Outcome
 from ascend_tui.views.chart import chart_lines
 from ascend_tui.views.findings import counted
-from ascend_tui.views.look import PIPE_NAMES, Look, safe
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import PIPE_NAMES, Theme
 from ascend_tui.views.wrap import NOWHERE, fitted, wrapped
 from emulator.isa.hardware import CAPACITY, Space
 
@@ -16,8 +17,8 @@ MAX_VALUE_CELLS = 20
 class SweepTable:
     """`outcomes` are ranked. Cycle bars are scaled to the slowest row, and memory bars to the memory's size."""
 
-    def __init__(self, outcomes: list[Outcome], grid: dict[str, list[str]], width: int, look: Look) -> None:
-        self.outcomes, self.look = outcomes, look
+    def __init__(self, outcomes: list[Outcome], grid: dict[str, list[str]], width: int, theme: Theme) -> None:
+        self.outcomes, self.theme = outcomes, theme
         self.columns = {
             name: max(cell_len(name), min(MAX_VALUE_CELLS, max(map(cell_len, values)))) for name, values in grid.items()
         }
@@ -42,48 +43,48 @@ class SweepTable:
         names = "".join(f"{name:>{cells - cell_len(name) + len(name)}}  " for name, cells in self.columns.items())
         memories = "".join(f"  {space.name:>9} {'':{self.memory_bar}}" for space in self.spaces)
         cycles = f"{'cycles':>{self.digits}} {'':{self.cycles_bar + 6}}"
-        return Text(f"  #  {names}{cycles}{memories}  bound by", self.look.palette.muted)
+        return Text(f"  #  {names}{cycles}{memories}  bound by", self.theme.palette.muted)
 
     def _bar(self, share: float, cells: int) -> str:
         """Lower than a row, or the bars would run together."""
-        return self.look.glyphs.bars[-2] * max(round(share * cells), share > 0)
+        return self.theme.glyphs.bars[-2] * max(round(share * cells), share > 0)
 
     def row(self, index: int, width: int) -> Text:
-        return fitted(self.whole_row(index), width, self.look)
+        return fitted(self.whole_row(index), width, self.theme)
 
     def whole_row(self, index: int) -> Text:
-        outcome, look, palette = self.outcomes[index], self.look, self.look.palette
+        outcome, theme, palette = self.outcomes[index], self.theme, self.theme.palette
         best = index == 0 and not outcome.reason
         style = palette.muted if outcome.reason else palette.good + palette.strong if best else palette.text
         row = Text.assemble(
-            (f"{look.glyphs.error:>3}", palette.error) if outcome.reason else (f"{index + 1:>3}", style)
+            (f"{theme.glyphs.error:>3}", palette.error) if outcome.reason else (f"{index + 1:>3}", style)
         )
         for name, cells in self.columns.items():
             value = Text(safe(outcome.constants[name]), style)
             value.pad_left(max(0, cells - value.cell_len))
-            row += Text("  ") + fitted(value, cells, look)
+            row += Text("  ") + fitted(value, cells, theme)
         if outcome.reason:
             kind, colon, rest = safe(outcome.reason).partition(":")
             return Text.assemble(row, "  ", (kind, palette.error), colon, rest)
         ratio = outcome.cycles / max(1, self.outcomes[0].cycles)
         behind = (
-            "best" if best else f"+{ratio - 1:.0%}" if ratio < 2 else f"{ratio:.{ratio < 100:d}f}{look.glyphs.times}"
+            "best" if best else f"+{ratio - 1:.0%}" if ratio < 2 else f"{ratio:.{ratio < 100:d}f}{theme.glyphs.times}"
         )
         row.append(f"  {outcome.cycles:>{self.digits},} ", style)
         row.append(
             self._bar(outcome.cycles / max(1, self.slowest), self.cycles_bar).ljust(self.cycles_bar),
-            palette.good if best else look.tile(0),
+            palette.good if best else theme.tile(0),
         )
         row.append(f"{behind:>6}", style if best else palette.muted)
         for space in self.spaces:
             size = outcome.peak.get(space, 0)
             bar = self._bar(size / CAPACITY[space], self.memory_bar)
             row.append(f"  {size / 1024:>5.4g} KiB ", style)
-            row.append(bar, look.tile(3))
-            row.append(look.glyphs.dot * (self.memory_bar - len(bar)), palette.faint)
+            row.append(bar, theme.tile(3))
+            row.append(theme.glyphs.dot * (self.memory_bar - len(bar)), palette.faint)
         row.append(f"  {'' if outcome.bottleneck is None else PIPE_NAMES[outcome.bottleneck]:8}", palette.muted)
         if outcome.warnings:
-            row.append(f"{look.glyphs.warning} {', '.join(outcome.warnings)}", palette.warning)
+            row.append(f"{theme.glyphs.warning} {', '.join(outcome.warnings)}", palette.warning)
         row.rstrip()
         return row
 
@@ -92,16 +93,16 @@ def settings(outcome: Outcome) -> str:
     return safe(" ".join(f"{name}={value}" for name, value in outcome.constants.items()))
 
 
-def outcome_lines(outcome: Outcome, width: int, look: Look) -> list[Text]:
+def outcome_lines(outcome: Outcome, width: int, theme: Theme) -> list[Text]:
     """Why it failed, and its chart if it was kept."""
-    lines = wrapped(Text(safe(outcome.reason), look.palette.error), width) if outcome.reason else []
+    lines = wrapped(Text(safe(outcome.reason), theme.palette.error), width) if outcome.reason else []
     if outcome.longest and outcome.longest.finished:
-        lines += chart_lines(outcome.longest, look, width)
-    return lines or [Text("Enter opens this run.", look.palette.muted)]
+        lines += chart_lines(outcome.longest, theme, width)
+    return lines or [Text("Enter opens this run.", theme.palette.muted)]
 
 
-def sweep_summary(outcomes: list[Outcome], total: int, look: Look) -> Text:
-    palette = look.palette
+def sweep_summary(outcomes: list[Outcome], total: int, theme: Theme) -> Text:
+    palette = theme.palette
     failed = sum(bool(outcome.reason) for outcome in outcomes)
     ran = counted(total, "combination") if len(outcomes) == total else f"{len(outcomes):,} of {total:,} combinations"
     summary = Text.assemble((f"{ran}{f', {failed:,} failed' if failed else ''}.", palette.muted))
@@ -111,9 +112,11 @@ def sweep_summary(outcomes: list[Outcome], total: int, look: Look) -> Text:
     return summary
 
 
-def sweep_report(outcomes: list[Outcome], grid: dict[str, list[str]], total: int, width: int, look: Look) -> list[Text]:
+def sweep_report(
+    outcomes: list[Outcome], grid: dict[str, list[str]], total: int, width: int, theme: Theme
+) -> list[Text]:
     """For `ascend-tui sweep`. A long reason hangs under its start."""
-    table = SweepTable(outcomes, grid, width, look)
+    table = SweepTable(outcomes, grid, width, theme)
     lines = [table.header()]
     for index, outcome in enumerate(outcomes):
         row = table.whole_row(index)
@@ -125,4 +128,4 @@ def sweep_report(outcomes: list[Outcome], grid: dict[str, list[str]], total: int
             lines.append(row)
     for line in lines:
         line.rstrip()
-    return [*lines, Text(), sweep_summary(outcomes, total, look)]
+    return [*lines, Text(), sweep_summary(outcomes, total, theme)]

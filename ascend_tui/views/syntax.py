@@ -6,7 +6,7 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Token, _TokenType
 from rich.style import Style
 
-from ascend_tui.views.look import Look
+from ascend_tui.views.theme import Theme
 
 Spans = list[tuple[int, int, _TokenType]]
 
@@ -45,9 +45,9 @@ def lex(text: str) -> list[Spans]:
 
 
 @cache
-def token_style(kind: _TokenType, look: Look) -> Style | None:
-    if look.color and kind in COLORS:
-        return Style.parse(COLORS[kind][not look.dark])
+def token_style(kind: _TokenType, theme: Theme) -> Style | None:
+    if theme.color and kind in COLORS:
+        return Style.parse(COLORS[kind][not theme.dark])
     if kind in WITHOUT_COLOR:
         return Style.parse(WITHOUT_COLOR[kind])
-    return None if kind.parent is None else token_style(kind.parent, look)
+    return None if kind.parent is None else token_style(kind.parent, theme)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from rich.text import Text
 
-from ascend_tui.debugger.browser import Browser
-from ascend_tui.debugger.contents import Cells, Mark, Summary
+from ascend_tui.debugger.tensor_browser import Browser
+from ascend_tui.debugger.tensor_contents import Cells, Mark, Summary
 from ascend_tui.debugger.tensors import Tensor
-from ascend_tui.views.look import Look, safe
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import Theme
 from emulator.isa.hardware import Space
 from emulator.trace.model import Launch, gm_array
 from emulator.trace.replay import State
@@ -55,18 +56,18 @@ def number_text(value: float) -> str:
     return text
 
 
-def heading(browser: Browser, look: Look) -> Text:
+def heading(browser: Browser, theme: Theme) -> Text:
     """The tensor that is shown, and what the step does to it."""
-    tensor, palette = browser.tensor, look.palette
+    tensor, palette = browser.tensor, theme.palette
     text = Text.assemble(
         (safe(tensor.name), palette.accent),
         f" {type_text(tensor)} ",
         (safe(place_text(browser.cursor.launch, tensor)), palette.muted),
     )
-    assert browser.spot
-    if browser.spot.fed:
+    assert browser.selected
+    if browser.selected.fed:
         return text.append("  ").append(" as read ", palette.read)
-    operands = [use.operand for use, of in browser.atlas.operands if tensor.holds(of.space, use.address)]
+    operands = [use.operand for use, of in browser.memory_regions.operands if tensor.holds(of.space, use.address)]
     for operand in operands[:1]:
         writes = operand.access.writes
         words = f" {'wrote' if writes else 'read'} {operand.layout.nbytes // tensor.dtype.itemsize:,} "
@@ -74,11 +75,11 @@ def heading(browser: Browser, look: Look) -> Text:
     return text.append("  pinned", palette.warning) if browser.pinned else text
 
 
-def summary_text(summary: Summary | None, look: Look) -> Text:
+def summary_text(summary: Summary | None, theme: Theme) -> Text:
     """`summary` is None while it is being worked out."""
-    palette = look.palette
+    palette = theme.palette
     if summary is None:
-        return Text(f"min {look.glyphs.ellipsis}  max {look.glyphs.ellipsis}", palette.muted)
+        return Text(f"min {theme.glyphs.ellipsis}  max {theme.glyphs.ellipsis}", palette.muted)
     text = Text()
     if summary.low is not None and summary.high is not None:
         for label, value in (("min ", summary.low), ("max ", summary.high)):
@@ -86,13 +87,13 @@ def summary_text(summary: Summary | None, look: Look) -> Text:
     if summary.nans or isinstance(summary.low, np.floating):
         text.append("NaN ", palette.muted).append(f"{summary.nans:,}  ", palette.error if summary.nans else None)
     if summary.unwritten:
-        text.append(f"{look.glyphs.dot} unwritten ", palette.muted).append(f"{summary.unwritten:,}")
+        text.append(f"{theme.glyphs.dot} unwritten ", palette.muted).append(f"{summary.unwritten:,}")
     return text
 
 
-def element_text(browser: Browser, cell: Cells, expected: Any, look: Look) -> Text:
+def element_text(browser: Browser, cell: Cells, expected: Any, theme: Theme) -> Text:
     """The selected element, in full, and the step that wrote it."""
-    palette, cursor, tensor = look.palette, browser.cursor, browser.tensor
+    palette, cursor, tensor = theme.palette, browser.cursor, browser.tensor
     launch, writer, state = cursor.launch, browser.writer, cell.state[0]
     text = Text(safe(tensor.element(browser.index)))
     if state != State.UNWRITTEN or (tensor.space == Space.GM and browser.index < tensor.length):

@@ -11,9 +11,10 @@ from rich.text import Text
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.tensors import Tensor
 from ascend_tui.debugger.watches import Watch
-from ascend_tui.views.look import Look, safe
-from ascend_tui.views.slots import slots
+from ascend_tui.views.buffer_history import slots
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.tensors import place_text, type_text
+from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted
 from emulator.isa.sync import Buffer
 from emulator.trace.values import Fields, Opaque, OwnerRef, Scalar, TensorRef
@@ -85,44 +86,44 @@ def _describe(cursor: Cursor, variable: Variable) -> tuple[str, str]:
     return _plain(value), ""
 
 
-def _row(mark: str, label: str, changed: bool, column: int, look: Look) -> Text:
-    palette = look.palette
+def _row(mark: str, label: str, changed: bool, column: int, theme: Theme) -> Text:
+    palette = theme.palette
     start = Text("*", palette.warning) if changed else Text(mark, palette.muted)
-    return Text.assemble(start, " ", fitted(safe(label), column, look), "  ")
+    return Text.assemble(start, " ", fitted(safe(label), column, theme), "  ")
 
 
-def variable_row(cursor: Cursor, variable: Variable, column: int, look: Look) -> Text:
-    palette, (value, more) = look.palette, _describe(cursor, variable)
-    mark = {None: " ", True: look.glyphs.down, False: look.glyphs.right}[variable.opened]
-    row = _row(mark, variable.label, variable.changed, column, look)
+def variable_row(cursor: Cursor, variable: Variable, column: int, theme: Theme) -> Text:
+    palette, (value, more) = theme.palette, _describe(cursor, variable)
+    mark = {None: " ", True: theme.glyphs.down, False: theme.glyphs.right}[variable.opened]
+    row = _row(mark, variable.label, variable.changed, column, theme)
     row.append(" ".join(safe(value).splitlines()), palette.warning if variable.changed else palette.note)
     return row.append(f"  {safe(more).removesuffix(': ')}", palette.muted)
 
 
-def watch_row(expression: str, watch: Watch | None, column: int, look: Look) -> Text:
+def watch_row(expression: str, watch: Watch | None, column: int, theme: Theme) -> Text:
     """`watch` is None while its value is being worked out."""
-    palette = look.palette
-    row = _row(" ", expression, bool(watch and watch.changed), column, look)
+    palette = theme.palette
+    row = _row(" ", expression, bool(watch and watch.changed), column, theme)
     if watch is None:
-        return row.append(look.glyphs.ellipsis, palette.muted)
+        return row.append(theme.glyphs.ellipsis, palette.muted)
     style = palette.muted if watch.value.failed else palette.warning if watch.changed else palette.note
     return row.append(" ".join(safe(watch.value.text[:1000]).split()), style)
 
 
-def stack_line(frames: Sequence[Frame], selected: Frame, look: Look) -> tuple[Text, list[int]]:
+def stack_line(frames: Sequence[Frame], selected: Frame, theme: Theme) -> tuple[Text, list[int]]:
     """Outermost first. Also gives the column at which each frame's name ends."""
     text = Text()
     ends: list[int] = []
     for frame in reversed(frames):
-        text.append(f" {look.glyphs.arrow} " if ends else "", look.palette.faint)
-        text.append(safe(frame.function), look.palette.accent if frame is selected else look.palette.muted)
+        text.append(f" {theme.glyphs.arrow} " if ends else "", theme.palette.faint)
+        text.append(safe(frame.function), theme.palette.accent if frame is selected else theme.palette.muted)
         ends.append(text.cell_len)
     return text, ends
 
 
-def frame_row(frame: Frame, selected: bool, column: int, look: Look) -> Text:
-    palette = look.palette
+def frame_row(frame: Frame, selected: bool, column: int, theme: Theme) -> Text:
+    palette = theme.palette
     name = Text(safe(frame.function), palette.accent if selected else palette.text)
     place = f"  {safe(PurePath(frame.site.file).name)}:{frame.site.line}"
-    mark = f"{look.glyphs.pointer if selected else ' '} "
-    return Text.assemble((mark, palette.accent), fitted(name, column, look), (place, palette.muted))
+    mark = f"{theme.glyphs.pointer if selected else ' '} "
+    return Text.assemble((mark, palette.accent), fitted(name, column, theme), (place, palette.muted))

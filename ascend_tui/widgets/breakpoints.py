@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 
 from ascend_tui.debugger.breakpoints import Breakpoint
 from ascend_tui.debugger.session import Session
-from ascend_tui.views.look import safe
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.wrap import fitted, wrapped
 from ascend_tui.widgets.messages import SessionChanged
 from ascend_tui.widgets.pane import ListPane
@@ -38,13 +38,13 @@ class BreakpointsPane(ListPane):
 
     def follow(self) -> None:
         self.breakpoints = list(self.session.breakpoints)
-        hint = Text(HINT.replace("\n", " "), self.look.palette.muted)
+        hint = Text(HINT.replace("\n", " "), self.theme.palette.muted)
         self.header = () if self.breakpoints else tuple(wrapped(hint, self.size.width - 1))
         self.set_count(len(self.breakpoints))
 
     def row(self, index: int, width: int) -> Text:
-        breakpoint, palette = self.breakpoints[index], self.look.palette
-        on, off = "*o" if self.look.ascii else "●○"
+        breakpoint, palette = self.breakpoints[index], self.theme.palette
+        on, off = "*o" if self.theme.ascii else "●○"
         meaning = MEANINGS.get(breakpoint.kind) or self.session.breakpoints.source_line(breakpoint)
         column = min(max(len(each.spec()) for each in self.breakpoints), width // 2)
         text = Text.assemble(
@@ -52,7 +52,7 @@ class BreakpointsPane(ListPane):
             (safe(breakpoint.spec()).ljust(column), palette.strong if breakpoint.enabled else palette.muted),
             (f"  {safe(meaning) if breakpoint.enabled else 'disabled'}", palette.muted),
         )
-        return fitted(text, width, self.look)
+        return fitted(text, width, self.theme)
 
     def choose(self, index: int) -> None:
         self.session.breakpoints.switch(self.breakpoints[index])

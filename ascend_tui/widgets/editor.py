@@ -19,10 +19,11 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import EditHistory, Selection, TextAreaTheme
 
-from ascend_tui.debugger.lines import follow_line
+from ascend_tui.debugger.line_mapping import follow_line
 from ascend_tui.views.gutter import Marks, gutter, gutter_width
-from ascend_tui.views.look import Look, safe
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.syntax import Spans, lex, token_style
+from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted
 
 LONG = 400  # Lines. A longer file is coloured only when typing pauses.
@@ -57,7 +58,7 @@ class Editor(TextArea):
     EDITS = frozenset({"undo", "redo", "indent", "comment"})
 
     marks: reactive[Marks] = reactive(Marks(), init=False)
-    look: reactive[Look] = reactive(Look(), init=False)
+    view_theme: reactive[Theme] = reactive(Theme(), init=False)
     figures = False
     _ground = Style()
 
@@ -239,7 +240,7 @@ class Editor(TextArea):
         self.scroll_cursor_visible()
         self._laid_out = True
 
-    def watch_look(self) -> None:
+    def watch_view_theme(self) -> None:
         self.notify_style_update()
 
     def _colour(self) -> None:
@@ -266,7 +267,7 @@ class Editor(TextArea):
         lexed, spans = self._lexed[line_index] if line_index < len(self._lexed) else (None, [])
         text = Text(CONTROLS.sub(_picture, line), end="", no_wrap=True)
         for start, end, kind in spans if lexed == line else lex(line)[0]:
-            if style := token_style(kind, self.look):
+            if style := token_style(kind, self.view_theme):
                 text.stylize(style, start, end)
         return text
 
@@ -280,14 +281,14 @@ class Editor(TextArea):
 
     def _with_note(self, code: Strip, line: int, width: int) -> Strip:
         """A line's problem follows it: whole, or else cut short, or else just its kind."""
-        look, (severity, message) = self.look, self.marks.problems[line]
+        view_theme, (severity, message) = self.view_theme, self.marks.problems[line]
         end = max(0, cell_len(self.document[line - 1].expandtabs(self.indent_width)) + 2 - self.scroll_offset.x)
-        note, room = f"{look.mark(severity)} {safe(message)}", width - end
+        note, room = f"{view_theme.mark(severity)} {safe(message)}", width - end
         kind = note.partition(":")[0]
         if room < min(len(kind), SHORTEST_NOTE):
             return code
-        note = fitted(kind if room < len(kind) + SHORTEST_NOTE else note, room, look).plain
-        return Strip([*code.crop(0, end), Segment(note, look.severity(severity) + Style(bold=False))])
+        note = fitted(kind if room < len(kind) + SHORTEST_NOTE else note, room, view_theme).plain
+        return Strip([*code.crop(0, end), Segment(note, view_theme.severity(severity) + Style(bold=False))])
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._ground = self.rich_style  # Too slow to work out for each line.
@@ -298,17 +299,21 @@ class Editor(TextArea):
         line = y + self.scroll_offset.y + 1
         if line > self.document.line_count:
             return strip
-        look, marks, console = self.look, self.marks, self.app.console
+        view_theme, marks, console = self.view_theme, self.marks, self.app.console
         width = self.scrollable_content_region.width - self.gutter_width
         code = strip.crop(0, width)
         if line in marks.problems:
             code = self._with_note(code, line, width)
-        left = gutter(line, marks, look, self._digits, self.figures, line == self.line)
+        left = gutter(line, marks, view_theme, self._digits, self.figures, line == self.line)
         row = Strip([*left.render(console), *code.adjust_cell_length(max(0, width))]).apply_style(self._ground)
         if line in (marks.current, marks.caller):
-            tint = look.palette.selected if line == marks.current and look.color else look.palette.current
-        elif line == self.line and self.has_focus and look.color:
-            tint = look.palette.current
+            tint = (
+                view_theme.palette.selected
+                if line == marks.current and view_theme.color
+                else view_theme.palette.current
+            )
+        elif line == self.line and self.has_focus and view_theme.color:
+            tint = view_theme.palette.current
         else:
             return row
         # The cursor and the selection keep their own backgrounds.

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.views.events import event_row, events, matching
-from ascend_tui.views.look import safe
+from ascend_tui.views.safe_text import safe
 from ascend_tui.widgets.pane import ListPane
 from emulator.isa.layout import Array
 
@@ -31,7 +31,7 @@ class EventsPane(ListPane):
     latest = -1  # The row of the last event up to the cursor.
 
     def follow(self) -> None:
-        cursor, palette = self.cursor, self.look.palette
+        cursor, palette = self.cursor, self.theme.palette
         if cursor is None:
             self.header, self.empty = (), ""
             self.set_count(0)
@@ -56,10 +56,10 @@ class EventsPane(ListPane):
 
     def row(self, index: int, width: int) -> Text:
         assert self.cursor
-        return event_row(self.cursor, int(self.steps[index]), self.look, width)
+        return event_row(self.cursor, int(self.steps[index]), self.theme, width)
 
     def ground(self, index: int) -> Style | None:
-        return super().ground(index) or (self.look.palette.current if index == self.latest else None)
+        return super().ground(index) or (self.theme.palette.current if index == self.latest else None)
 
     def choose(self, index: int) -> None:
         if self.cursor:

@@ -37,7 +37,7 @@ class FindingsPane(ListPane):
         self.redraw()
 
     def follow(self) -> None:
-        self.empty = f"{self.look.glyphs.ok} No findings." if self.trace else ""
+        self.empty = f"{self.theme.glyphs.ok} No findings." if self.trace else ""
         if self.cursor != self.followed:
             self.followed = self.cursor
             here = [index for index, finding in enumerate(self.findings) if self.end_at_cursor(finding) is not None]
@@ -54,7 +54,7 @@ class FindingsPane(ListPane):
     def spell_out(self) -> None:
         self.details = ()
         if self.trace and self.findings:
-            text = finding_text(self.findings[self.opened], self.trace, self.look)
+            text = finding_text(self.findings[self.opened], self.trace, self.theme)
             self.details = tuple(wrapped(text, self.size.width - 3))  # Less the bar and the scrollbar.
         self.set_count(max(0, len(self.findings) - 1) + len(self.details))
 
@@ -71,12 +71,12 @@ class FindingsPane(ListPane):
         assert self.trace
         finding = self.findings[self.finding_at(index)]
         if self.finding_at(index) == self.opened:
-            bar = (f"{self.look.glyphs.slivers[2]} ", self.look.severity(finding.severity))
+            bar = (f"{self.theme.glyphs.slivers[2]} ", self.theme.severity(finding.severity))
             return Text.assemble(bar, self.details[index - self.opened])
-        return finding_row(finding, self.trace, self.look)
+        return finding_row(finding, self.trace, self.theme)
 
     def ground(self, index: int) -> Style | None:
-        return self.look.palette.current if self.finding_at(index) == self.opened and self.has_focus else None
+        return self.theme.palette.current if self.finding_at(index) == self.opened and self.has_focus else None
 
     def action_move(self, rows: int) -> None:
         """By findings; but the rest of one that does not fit is scrolled into sight first."""

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from ascend_tui.tuning.knobs import Knob
-from ascend_tui.views.look import safe
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.wrap import fitted
 from ascend_tui.widgets.pane import ListPane
 
@@ -46,21 +46,23 @@ class KnobsPane(ListPane):
         self.follow()  # Keys may come before the first paint.
 
     def row(self, index: int, width: int) -> Text:
-        knob, look, palette = self._knobs[index], self.look, self.look.palette
+        knob, theme, palette = self._knobs[index], self.theme, self.theme.palette
         names = min(width // 2, max(cell_len(each.name) for each in self._knobs))
         cells = min(MAX_VALUE_CELLS, max(cell_len(each.value) for each in self._knobs))
         value = Text(" ".join(safe(knob.value).split()), palette.warning if knob.changed else palette.strong)
         value.pad_left(max(0, cells - value.cell_len))
-        left, right = (look.glyphs.left, look.glyphs.right) if index == self.selected and self.has_focus else (" ", " ")
+        left, right = (
+            (theme.glyphs.left, theme.glyphs.right) if index == self.selected and self.has_focus else (" ", " ")
+        )
         row = Text.assemble(
-            fitted(knob.name, names, look),
+            fitted(knob.name, names, theme),
             (f" {left} ", palette.accent),
-            fitted(value, cells, look),
+            fitted(value, cells, theme),
             (f" {right} ", palette.accent),
             (f"file: {' '.join(safe(knob.written).split())}  " if knob.changed else "", palette.note),
             (safe(knob.comment), palette.muted),
         )
-        return fitted(row, width, look)
+        return fitted(row, width, theme)
 
     def choose(self, index: int) -> None:
         self._tuning.ask_value(self._knobs[index])

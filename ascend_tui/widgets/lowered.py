@@ -9,18 +9,19 @@ from textual.app import ComposeResult
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
 from ascend_tui.tuning.lower import lower, lowering_text
-from ascend_tui.views.look import Look, safe
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import wrapped
 from ascend_tui.widgets.key_bar import KeyBar
-from ascend_tui.widgets.sheet import Lines, Sheet
+from ascend_tui.widgets.pane_screen import PaneScreen, TextPane
 
 
-class LoweredScreen(Sheet[None]):
-    def __init__(self, job: Job, look: Look) -> None:
+class LoweredScreen(PaneScreen[None]):
+    def __init__(self, job: Job, theme: Theme) -> None:
         super().__init__()
-        self._job, self._look = job, look
-        self._text = Text("Running pyasc's front end...", look.palette.muted)
-        self._lines = Lines(lambda width: wrapped(self._text, width), look)
+        self._job, self._theme = job, theme
+        self._text = Text("Running pyasc's front end...", theme.palette.muted)
+        self._lines = TextPane(lambda width: wrapped(self._text, width), theme)
         self._lines.border_title = "Ascend C"
         self._cancelled = threading.Event()
 
@@ -36,7 +37,7 @@ class LoweredScreen(Sheet[None]):
 
     async def _lower(self) -> None:
         try:
-            self._text = await asyncio.to_thread(lambda: lowering_text(lower(self._job, self._cancelled), self._look))
+            self._text = await asyncio.to_thread(lambda: lowering_text(lower(self._job, self._cancelled), self._theme))
         except UsageError as error:
             self._text = Text(safe(str(error)))
         self._lines.redraw()

@@ -12,12 +12,12 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.timer import Timer
 
-from ascend_tui.debugger.browser import Browser
-from ascend_tui.debugger.contents import CHUNK, Summary, cells, expected, next_mark, summarise
-from ascend_tui.debugger.saving import save
+from ascend_tui.debugger.save_tensor import save
 from ascend_tui.debugger.session import Session
+from ascend_tui.debugger.tensor_browser import Browser
+from ascend_tui.debugger.tensor_contents import CHUNK, Summary, cells, expected, next_mark, summarise
 from ascend_tui.debugger.tensors import Focus, Tensor
-from ascend_tui.views import grid, heat
+from ascend_tui.views import heat_map, value_grid
 from ascend_tui.views.memory_map import MapLine, MemoryMap
 from ascend_tui.views.tensors import element_text, heading, summary_text
 from ascend_tui.views.wrap import fitted
@@ -68,7 +68,7 @@ class MemoryPane(Pane, can_focus=True):
         self._lines: list[Text] = []
         self._maps: list[MapLine] = []  # The lines of the list that are in sight.
         self._bars: list[MapLine] = []
-        self._grid: grid.Grid | None = None
+        self._grid: value_grid.Grid | None = None
         self._origin = (0, 0)  # Of the grid.
         self._bar_start = 0
         self._focus: Focus | None = None
@@ -83,11 +83,11 @@ class MemoryPane(Pane, can_focus=True):
     def follow(self) -> None:
         if self._timer:
             self._timer.stop()
-        cursor, look, (width, height) = self.cursor, self.look, self.size
+        cursor, theme, (width, height) = self.cursor, self.theme, self.size
         self._maps, self._bars = [], []
         if cursor is None:
             self.browser, self.border_title = None, "Memory"
-            self._lines = [Text("Memory appears here once a kernel has run.", look.palette.muted)]
+            self._lines = [Text("Memory appears here once a kernel has run.", theme.palette.muted)]
             return
         browser = self.browser = self.browser or Browser(cursor)
         browser.follow(cursor, self.session.frame)
@@ -95,10 +95,10 @@ class MemoryPane(Pane, can_focus=True):
             self._focus, self.listed = focus, False
             browser.pin(focus)
 
-        shown, spaces = browser.spot.tensor if browser.spot else None, browser.atlas.spaces
-        memory_map = MemoryMap(browser.atlas, shown, look)
+        shown, spaces = browser.selected.tensor if browser.selected else None, browser.memory_regions.spaces
+        memory_map = MemoryMap(browser.memory_regions, shown, theme)
         near = [shown] if shown else []
-        near += (tensor for _, tensor in browser.atlas.operands)
+        near += (tensor for _, tensor in browser.memory_regions.operands)
         space = next((tensor.space for tensor in near if tensor.space in spaces), spaces[0])
         beside = width >= BESIDE_FROM and shown is not None
         several = self.listed and not beside and len(spaces) > 1  # Each then has a title of its own in the list.
@@ -109,7 +109,7 @@ class MemoryPane(Pane, can_focus=True):
             room = LIST_WIDTH if beside else width - 1
             listing = memory_map.listing(room)
             self._maps = self._in_sight(listing[len(spaces) == 1 :], shown)  # The title says what its first line does.
-            self._lines = [fitted(line.text, room, look) for line in self._maps]
+            self._lines = [fitted(line.text, room, theme) for line in self._maps]
             if not beside:
                 self._origin = (width, 0)
                 return
@@ -117,21 +117,21 @@ class MemoryPane(Pane, can_focus=True):
         lines = self._bar_lines(memory_map, space, left) if height > 4 else []
         self._origin = (left, len(lines) + 1)
         lines += self._tensor_lines(browser, width - left - 1, height - len(lines))
-        lines = [fitted(line, width - left, look) for line in lines]
+        lines = [fitted(line, width - left, theme) for line in lines]
         if beside:
-            rule = Text(f" {look.glyphs.upright} ", look.palette.faint)
+            rule = Text(f" {theme.glyphs.upright} ", theme.palette.faint)
             listed = [*self._lines, *[Text(" " * LIST_WIDTH)] * height]
             lines = [Text.assemble(listed[y], rule, *lines[y : y + 1]) for y in range(height)]
         self._lines = lines
 
     def _bar_lines(self, memory_map: MemoryMap, space: Space, left: int) -> list[Text]:
         """A tall pane shows all of a cube core's memories."""
-        used = [each for each in memory_map.atlas.spaces if memory_map.atlas.regions_in(each)]
+        used = [each for each in memory_map.memory_regions.spaces if memory_map.memory_regions.regions_in(each)]
         several = len(used) > 1 and self.size.height >= 12 + len(used)
         spaces, self._bar_start = (used, left + 4) if several else ([space], left)
         self._bars = [memory_map.bar(each, self.size.width - self._bar_start - 1) for each in spaces]
         return [
-            Text.assemble((f"{each.name:4}" if several else "", self.look.palette.muted), bar.text)
+            Text.assemble((f"{each.name:4}" if several else "", self.theme.palette.muted), bar.text)
             for each, bar in zip(spaces, self._bars, strict=True)
         ]
 
@@ -144,25 +144,25 @@ class MemoryPane(Pane, can_focus=True):
         return lines[top : top + height]
 
     def _tensor_lines(self, browser: Browser, width: int, height: int) -> list[Text]:
-        look, diff = self.look, self.session.diff
-        lines = [heading(browser, look)]
+        theme, diff = self.theme, self.session.diff
+        lines = [heading(browser, theme)]
         try:
             browser.replay.seek(browser.step, _deadline())
         except Unfinished as unfinished:
             self._timer = self.set_timer(0.005, self.redraw)
-            return [*lines, Text(f"Replaying to this step: {unfinished.args[0]:.0%}", look.palette.muted)]
+            return [*lines, Text(f"Replaying to this step: {unfinished.args[0]:.0%}", theme.palette.muted)]
         if not browser.length:
-            return [*lines, Text("It has no elements.", look.palette.muted)]
+            return [*lines, Text("It has no elements.", theme.palette.muted)]
         summary = self._summarise(browser)
-        element = element_text(browser, cells(browser, np.array([browser.index]), diff), expected(browser, diff), look)
-        footer = [summary_text(summary, look), element][(height < 5) + (height < 3) :]
+        element = element_text(browser, cells(browser, np.array([browser.index]), diff), expected(browser, diff), theme)
+        footer = [summary_text(summary, theme), element][(height < 5) + (height < 3) :]
         height -= 1 + len(footer)
         if self.form == "heat":
-            self._grid = heat.lay_out(browser, width, height)
-            body = heat.heat_lines(browser, self._grid, diff, look)
+            self._grid = heat_map.lay_out(browser, width, height)
+            body = heat_map.heat_lines(browser, self._grid, diff, theme)
         else:
-            self._grid = grid.lay_out(browser, self.form == "hex", summary, width, height, self._grid)
-            body = grid.grid_lines(browser, self._grid, self.form == "hex", diff, look)
+            self._grid = value_grid.lay_out(browser, self.form == "hex", summary, width, height, self._grid)
+            body = value_grid.grid_lines(browser, self._grid, self.form == "hex", diff, theme)
         return [*lines, *[*body, *[Text()] * height][:height], *footer]
 
     def _summarise(self, browser: Browser) -> Summary | None:
@@ -201,7 +201,7 @@ class MemoryPane(Pane, can_focus=True):
     def action_writer(self) -> None:
         if self.listed:
             self.action_list()
-        elif self.browser and self.browser.spot and self.browser.writer == self.browser.cursor.step:
+        elif self.browser and self.browser.selected and self.browser.writer == self.browser.cursor.step:
             self.action_input()
         else:
             self._do(lambda browser: self.jump(browser.to_writer()))
@@ -261,7 +261,7 @@ class MemoryPane(Pane, can_focus=True):
 
     def action_move(self, down: int, across: int) -> None:
         browser, placed = self.browser, self._grid
-        if browser and (self.listed or not browser.spot):
+        if browser and (self.listed or not browser.selected):
             browser.turn(down + across, by_address=True)
         elif browser and placed:
             rows = down * placed.block[0] * placed.row_length

@@ -4,7 +4,7 @@ from rich.cells import chop_cells
 from rich.text import Text
 from textual.reactive import reactive
 
-from ascend_tui.views.look import safe
+from ascend_tui.views.safe_text import safe
 from ascend_tui.widgets.pane import ListPane
 
 MAX_SHOWN = 500_000  # Characters. Folding more would hold up the interface.

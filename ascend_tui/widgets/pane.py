@@ -17,7 +17,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ascend_tui.debugger.cursor import Cursor
-from ascend_tui.views.look import Look
+from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted
 
 
@@ -40,7 +40,7 @@ class Pane(Widget):
     """The app sets `cursor` and `look`. A subclass overrides `follow`, which runs only while the pane is shown."""
 
     cursor: reactive[Cursor | None] = reactive(None, init=False, repaint=False)
-    look: reactive[Look] = reactive(Look(), init=False, repaint=False)
+    theme: reactive[Theme] = reactive(Theme(), init=False, repaint=False)
     shown = False
     _followed_at = Size()
 
@@ -59,7 +59,7 @@ class Pane(Widget):
     def strip(self, text: Text, width: int, ground: Style | None = None) -> Strip:
         """One line of a view for `render_line`, cut short or padded, on the pane's background or on `ground`."""
         if cell_len(text.plain.rstrip()) > width:  # Half a figure must not pass for a whole one.
-            text = fitted(text, width, self.look)
+            text = fitted(text, width, self.theme)
         style = self.rich_style + ground
         segments = Segment.apply_style(text.render(self.app.console), style + self.app.console.get_style(text.style))
         return Strip(segments).adjust_cell_length(width, style)
@@ -73,7 +73,7 @@ class Pane(Widget):
     def watch_cursor(self) -> None:
         self.redraw()
 
-    def watch_look(self) -> None:
+    def watch_theme(self) -> None:
         self.redraw()
 
     def on_resize(self) -> None:
@@ -125,7 +125,7 @@ class ListPane(Pane, ScrollView, can_focus=True):
 
     def ground(self, index: int) -> Style | None:
         """The background of a row."""
-        return self.look.palette.selected if index == self.selected and self.has_focus else None
+        return self.theme.palette.selected if index == self.selected and self.has_focus else None
 
     @property
     def page(self) -> int:
@@ -156,7 +156,7 @@ class ListPane(Pane, ScrollView, can_focus=True):
             return self.strip(self.footer[line - self.page], width)
         if index < self.count:
             return self.strip(self.row(index, width), width, self.ground(index))
-        return self.strip(Text("" if self.count or line else self.empty, self.look.palette.muted), width)
+        return self.strip(Text("" if self.count or line else self.empty, self.theme.palette.muted), width)
 
     def action_move(self, rows: int) -> None:
         self.select(self.selected + rows)

@@ -8,8 +8,8 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from ascend_tui.debugger.cursor import Cursor
+from ascend_tui.views.bottleneck import advice_text, bottleneck_lines, notice_lines, pipe_table
 from ascend_tui.views.profile import ORDERS, Table, line_entries, stage_entries
-from ascend_tui.views.verdict import advice_text, notice_lines, pipe_table, verdict_lines
 from ascend_tui.views.wrap import wrapped
 from ascend_tui.widgets.pane import ListPane
 from emulator.analysis.advice import advise
@@ -33,7 +33,7 @@ class ProfilePane(ListPane):
 
     def follow(self) -> None:
         cursor, width = self.cursor, self.size.width - 1
-        wanted = cursor and (cursor.launch, self.tab, self.order, self.look, width)
+        wanted = cursor and (cursor.launch, self.tab, self.order, self.theme, width)
         if wanted == self.built:
             return
         self.built, self.table, self.prose, self.header = wanted, None, (), ()
@@ -42,30 +42,30 @@ class ProfilePane(ListPane):
         elif cursor:
             launch = cursor.launch
             entries = line_entries(cursor.trace, launch) if self.tab == "Lines" else stage_entries(launch)
-            self.table = Table(entries, self.order, launch.schedule.cycles, self.look, width)
+            self.table = Table(entries, self.order, launch.schedule.cycles, self.theme, width)
             self.header = (self.tabs(), self.table.header())
         self.set_count(len(self.table.entries if self.table else self.prose))
 
     def tabs(self) -> Text:
-        palette, glyphs, tabs = self.look.palette, self.look.glyphs, Text()
+        palette, glyphs, tabs = self.theme.palette, self.theme.glyphs, Text()
         for name in TABS:
             tabs.append(name, palette.accent + Style(underline=True) if name == self.tab else palette.muted)
             tabs.append(" " * (TAB_WIDTH - len(name)))
         return tabs.append(f"{glyphs.left} {glyphs.right}" + "   v sorts" * (self.tab != "Verdict"), palette.ahead)
 
     def verdict(self, cursor: Cursor, width: int) -> tuple[tuple[Text, int | None], ...]:
-        launch, look, blank = cursor.launch, self.look, Text()
-        headline, figures = verdict_lines(launch, look, width)
+        launch, theme, blank = cursor.launch, self.theme, Text()
+        headline, figures = bottleneck_lines(launch, theme, width)
         rows: list[tuple[Text, int | None]] = [(line, None) for line in headline]
         for advice in advise(launch):
-            rows += ((line, advice.step) for line in wrapped(advice_text(advice, launch, cursor.trace, look), width))
+            rows += ((line, advice.step) for line in wrapped(advice_text(advice, launch, cursor.trace, theme), width))
             rows.append((blank, None))
         rest = (
             *figures,
             blank,
-            *pipe_table(launch, look, width),
+            *pipe_table(launch, theme, width),
             blank,
-            *notice_lines(look, width),
+            *notice_lines(theme, width),
         )
         return (*rows, *((line, None) for line in rest))
 
@@ -75,7 +75,7 @@ class ProfilePane(ListPane):
     def ground(self, index: int) -> Style | None:
         site = self.cursor.site if self.cursor else None
         here = self.table and site and self.table.entries[index].line == (site.file, site.line)
-        return super().ground(index) or (self.look.palette.current if here else None)
+        return super().ground(index) or (self.theme.palette.current if here else None)
 
     def choose(self, index: int) -> None:
         step = self.table.entries[index].cost.first_step if self.table else self.prose[index][1]

@@ -3,8 +3,8 @@
 from rich.style import Style
 from rich.text import Text
 
+from ascend_tui.views.buffer_history import slots
 from ascend_tui.views.queues import QueueTable, queue_table
-from ascend_tui.views.slots import slots
 from ascend_tui.widgets.pane import ListPane
 
 
@@ -16,7 +16,7 @@ class QueuesPane(ListPane):
         self.empty = "This core uses no queues, buffers or flags." if self.cursor else ""
         self.table, self.header = QueuesPane.table, ()
         if self.cursor and states:
-            self.table = queue_table(states, self.cursor.cycle, self.look, self.size.width - 1, self.size.height)
+            self.table = queue_table(states, self.cursor.cycle, self.theme, self.size.width - 1, self.size.height)
             self.header = (self.table.header,)
         self.set_count(len(self.table.rows))
         for index in reversed(range(self.count)):
@@ -30,7 +30,7 @@ class QueuesPane(ListPane):
         return self.table.rows[index]
 
     def ground(self, index: int) -> Style | None:
-        return super().ground(index) or (self.look.palette.current if self.is_current(index) else None)
+        return super().ground(index) or (self.theme.palette.current if self.is_current(index) else None)
 
     def choose(self, index: int) -> None:
         if self.cursor:

@@ -34,7 +34,7 @@ class Suggestions(Widget):
         if self._choices:
             self._list_choices()
         elif signatures := call_signatures(editor.get_text_range((max(0, row - CALL_LINES), 0), (row, column))):
-            self._place([Text(signature, editor.look.palette.note) for signature in signatures], above=True)
+            self._place([Text(signature, editor.view_theme.palette.note) for signature in signatures], above=True)
         else:
             self.close()
 
@@ -61,7 +61,7 @@ class Suggestions(Widget):
         return True
 
     def _list_choices(self) -> None:
-        choices, palette = self._choices, self._editor.look.palette
+        choices, palette = self._choices, self._editor.view_theme.palette
         if choices[0].typed == len(choices[0].name) and self._index == 0:
             # The name is whole, so Enter, Esc and the arrows are the editor's again.
             self._choices = []

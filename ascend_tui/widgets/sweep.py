@@ -10,11 +10,12 @@ from textual.content import Content
 
 from ascend_tui.tuning.outcome import Outcome
 from ascend_tui.tuning.sweep import Sweep
-from ascend_tui.views.look import Look, safe
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.sweep import SweepTable, outcome_lines, settings, sweep_summary
+from ascend_tui.views.theme import Theme
 from ascend_tui.widgets.key_bar import KeyBar
 from ascend_tui.widgets.pane import ListPane
-from ascend_tui.widgets.sheet import Lines, Sheet
+from ascend_tui.widgets.pane_screen import PaneScreen, TextPane
 
 Choice = Outcome | Literal["new"]
 KEYS = (("enter", "open this row"), ("X", "new sweep"), ("escape", "back"))
@@ -22,10 +23,10 @@ TICK = 0.1  # Seconds.
 
 
 class Ranking(ListPane):
-    def __init__(self, screen: "SweepScreen", look: Look) -> None:
+    def __init__(self, screen: "SweepScreen", theme: Theme) -> None:
         super().__init__(classes="framed")
-        self.set_reactive(Ranking.look, look)
-        self._sheet = screen
+        self.set_reactive(Ranking.theme, theme)
+        self._screen = screen
         self.outcomes: list[Outcome] = []
 
     @property
@@ -34,15 +35,15 @@ class Ranking(ListPane):
 
     def follow(self) -> None:
         """The selection keeps to the best row until it is moved, and then to its own."""
-        sweep, look, width = self._sheet.sweep, self.look, self.size.width - 1
+        sweep, theme, width = self._screen.sweep, self.theme, self.size.width - 1
         chosen = self.outcome.constants if self.outcome and self.selected else None
         self.outcomes = sweep.outcomes
-        self._table = SweepTable(self.outcomes, sweep.grid, width, look)
-        summary = sweep_summary(self.outcomes, sweep.total, look)
-        if self._sheet.running:
-            bar = look.bar(len(self.outcomes) / sweep.total, 20).rstrip()
+        self._table = SweepTable(self.outcomes, sweep.grid, width, theme)
+        summary = sweep_summary(self.outcomes, sweep.total, theme)
+        if self._screen.running:
+            bar = theme.bar(len(self.outcomes) / sweep.total, 20).rstrip()
             summary = Text.assemble(
-                (bar, look.palette.accent), (look.glyphs.dot * (20 - len(bar)), look.palette.faint), " ", summary
+                (bar, theme.palette.accent), (theme.glyphs.dot * (20 - len(bar)), theme.palette.faint), " ", summary
             )
         self.header, self.footer = (self._table.header(),), (summary,)
         self.set_count(len(self.outcomes))
@@ -56,27 +57,27 @@ class Ranking(ListPane):
         return self._table.row(index, width)
 
     def selection_moved(self) -> None:
-        self._sheet.show_details(self.outcome)
+        self._screen.show_details(self.outcome)
 
     def choose(self, index: int) -> None:
-        self._sheet.dismiss(self.outcomes[index])
+        self._screen.dismiss(self.outcomes[index])
 
 
-class SweepScreen(Sheet[Choice]):
+class SweepScreen(PaneScreen[Choice]):
     """Runs the sweep unless it has run. Leaving stops it, and keeps what is finished."""
 
     DEFAULT_CSS = """
-    SweepScreen Lines { max-height: 45%; }
+    SweepScreen TextPane { max-height: 45%; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("X", "dismiss('new')"), Binding("ctrl+c", "stop")]
 
-    def __init__(self, sweep: Sweep, look: Look) -> None:
+    def __init__(self, sweep: Sweep, theme: Theme) -> None:
         super().__init__()
         self.sweep = sweep
         self._shown: Outcome | None = None
-        self._ranking = Ranking(self, look)
+        self._ranking = Ranking(self, theme)
         self._ranking.border_title = Content(f"Sweep of {safe(sweep.job.script.name)}")
-        self._details = Lines(lambda width: outcome_lines(self._shown, width, look) if self._shown else [], look)
+        self._details = TextPane(lambda width: outcome_lines(self._shown, width, theme) if self._shown else [], theme)
         self._details.can_focus, self._details_rows = False, 7  # It only grows, so that the ranking holds still.
         self._keys = KeyBar((("ctrl+c", "stop, and keep what is finished"), *KEYS))
         self._thread = ThreadPoolExecutor(1, "sweep")

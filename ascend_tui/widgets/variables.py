@@ -13,7 +13,7 @@ from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.session import Session
 from ascend_tui.debugger.tensors import Focus, Tensor
 from ascend_tui.debugger.watches import Watch
-from ascend_tui.views.look import safe
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.variables import (
     Variable,
     earlier_variables,
@@ -72,7 +72,7 @@ class VariablesPane(ListPane):
             if self.size.height >= TALL:
                 self.rows += [Heading("Call stack"), *calls, Heading(f"In {frame.function}")]
             else:
-                line, self._name_ends = stack_line(calls, frame, self.look)
+                line, self._name_ends = stack_line(calls, frame, self.theme)
                 self.header = (line,)
                 self.rows += [Heading(f"In {frame.function}")] if self.rows else []
             self.rows += variables(frame.variables, earlier_variables(cursor, frame), self.folded)
@@ -109,17 +109,17 @@ class VariablesPane(ListPane):
             self._asking = False
 
     def row(self, index: int, width: int) -> Text:
-        row, look, cursor = self.rows[index], self.look, self.cursor
+        row, theme, cursor = self.rows[index], self.theme, self.cursor
         if isinstance(row, Heading):
-            title = (safe(row.text) + " ", look.palette.muted)
-            return Text.assemble(title, (look.glyphs.rule * width, look.palette.faint))
+            title = (safe(row.text) + " ", theme.palette.muted)
+            return Text.assemble(title, (theme.glyphs.rule * width, theme.palette.faint))
         if isinstance(row, str):
             column = min(max(self.column, cell_len(row)), width * 2 // 3)
-            return fitted(watch_row(row, self.watches.get(row), column, look), width, look)
+            return fitted(watch_row(row, self.watches.get(row), column, theme), width, theme)
         assert cursor
         if isinstance(row, Frame):
-            return fitted(frame_row(row, row is self.selected_frame(cursor), self.column, look), width, look)
-        return fitted(variable_row(cursor, row, self.column, look), width, look)
+            return fitted(frame_row(row, row is self.selected_frame(cursor), self.column, theme), width, theme)
+        return fitted(variable_row(cursor, row, self.column, theme), width, theme)
 
     def clicked(self, index: int) -> None:
         super().clicked(index)

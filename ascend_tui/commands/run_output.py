@@ -1,0 +1,123 @@
+"""What `ascend-tui run` prints and writes, once or on every save."""
+
+import argparse
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from ascend_tui.commands.console import open_console, print_comparison
+from ascend_tui.errors import UsageError
+from ascend_tui.runner.job import Job
+from ascend_tui.runner.report import report
+from ascend_tui.runner.runner import Runner
+from ascend_tui.views.report import print_report
+from ascend_tui.views.safe_text import safe
+from ascend_tui.views.theme import Theme
+from emulator.trace.model import Trace
+
+if TYPE_CHECKING:
+    from ascend_tui.debugger.stops import Stop
+
+
+def run_and_print(runner: Runner, job: Job, options: argparse.Namespace) -> int:
+    if options.expressions and not options.breakpoints:
+        raise UsageError("-p prints at each stop, so it needs a breakpoint: add -b SPEC")
+    _stops(Trace(job.script), options)  # A bad one is refused before the run.
+    for output in (options.json, options.trace):
+        if output and output.exists() and output.samefile(job.script):
+            raise UsageError(f"{output} is the script itself; give the output another name")
+    console, theme = open_console(options.ascii)
+    if options.watch:
+        _watch(runner, job, options, console, theme)
+    return 0 if _run_once(runner, job, options, console, theme).ok else 1
+
+
+def _run_once(runner: Runner, job: Job, options: argparse.Namespace, console: Console, theme: Theme) -> Trace:
+    trace = runner.run(job, on_output=lambda text: console.out(safe(text), end=""))
+    if trace.output and not trace.output.endswith("\n"):
+        console.out()
+    stops = _stops(trace, options)
+    _print_stops(console, trace, stops, options)
+    print_report(console, trace, theme)
+    _write_files(trace, stops, options)
+    return trace
+
+
+def _stops(trace: Trace, options: argparse.Namespace) -> list["Stop"]:
+    if not options.breakpoints:
+        return []
+    from ascend_tui.debugger.stops import find_stops
+
+    try:
+        return find_stops(trace, options.breakpoints, options.expressions)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+def _print_stops(console: Console, trace: Trace, stops: list["Stop"], options: argparse.Namespace) -> None:
+    lines = ["no breakpoint was reached"] if options.breakpoints and not stops else []
+    sources = {file: text.split("\n") for file, text in trace.sources.items()}
+    for stop in stops:
+        launch = f"launch {stop.launch + 1}, " if len(trace.launches) > 1 else ""
+        statement = "".join(sources.get(stop.file, [])[stop.line - 1 : stop.line]).strip()
+        lines.append(
+            f"stop at {Path(stop.file).name}:{stop.line} ({launch}core {stop.core}, step {stop.step}): {statement}"
+        )
+        for expression, value in zip(options.expressions, stop.values, strict=True):
+            lines.append(f"  {expression} = {value}".replace("\n", "\n    "))
+    if lines:
+        console.out(safe("\n".join(lines)))
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _write_files(trace: Trace, stops: list["Stop"], options: argparse.Namespace) -> None:
+    if options.json:
+        with _writing(options.json):
+            options.json.write_text(json.dumps(report(trace, stops), indent=1) + "\n", encoding="utf-8")
+    if options.trace or options.csv:
+        from ascend_tui.tuning.export import write_csv, write_trace
+
+        for path, write in ((options.trace, write_trace), (options.csv, write_csv)):
+            if path:
+                with _writing(path):
+                    write(trace, path)
+
+
+def _watch(runner: Runner, job: Job, options: argparse.Namespace, console: Console, theme: Theme) -> None:
+    """Until Ctrl+C."""
+    from ascend_tui.runner.watch import Watcher
+
+    changed, previous = threading.Event(), None
+
+    def on_change() -> None:
+        changed.set()
+        runner.cancel(keep=False)
+
+    with closing(Watcher(on_change)) as watcher:
+        watcher.watch([job.script])
+        while not console.quiet:
+            changed.clear()
+            trace = _run_once(runner, job, options, console, theme)
+            if trace.launches and not trace.failure:
+                if previous:
+                    console.print()
+                    print_comparison(console, previous, trace, theme)
+                previous = trace
+            watcher.watch([job.script, *trace.sources])
+            console.print(Text(f"\nWatching {safe(str(job.script))}. Save to run it again; Ctrl+C ends.\n", "dim"))
+            while not changed.wait(0.5):
+                pass
+    raise BrokenPipeError

@@ -1,0 +1,87 @@
+"""What can be typed at the prompt: the debugger's commands and the IDE's own, searches and line numbers."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ascend_tui.debugger import session
+from ascend_tui.ide.picker import refusal
+
+if TYPE_CHECKING:
+    from ascend_tui.ide.main_screen import MainScreen
+
+COMMANDS = {
+    **session.COMMANDS,
+    "LINE": "Go to a line",
+    "open FILE": "Open another kernel",
+    "saveas PATH": "Write the editor's text to a new file",
+}
+
+
+class Commands:
+    def __init__(self, ide: "MainScreen") -> None:
+        self._ide = ide
+        self._needle = ""
+
+    def ask(self, text: str = "") -> None:
+        words = [f"{usage.split()[0]} " for usage in COMMANDS if " " in usage]
+        hint = "break SPEC, watch EXPR, diff TENSOR EXPR, or an expression"
+        self._ide.prompt.ask(":", hint, self.run, text=text, words=words)
+
+    async def run(self, text: str) -> None:
+        ide, text = self._ide, text.strip()
+        word, _, rest = text.partition(" ")
+        own = {"open": self._open, "saveas": self._save_as}
+        try:
+            if text.isdecimal():
+                self._go_to_line(text)
+            elif word in own and rest:
+                own[word](rest.strip())
+            elif text:
+                await ide.debugger.move(lambda: ide.session.command(text))
+        except ValueError as error:
+            ide.warn(str(error))
+
+    def _open(self, name: str) -> None:
+        if why := refusal(_path(name), self._ide.job.limits):
+            raise ValueError(why)
+        self._ide.open_kernel(_path(name))
+
+    def _save_as(self, name: str) -> None:
+        self._ide.files.save_copy(_path(name))
+        self._ide.say(f"Wrote {name}.")
+
+    def ask_line(self) -> None:
+        self._ide.prompt.ask("Line: ", f"1 to {self._ide.editor.document.line_count}", self._go_to_line)
+
+    def _go_to_line(self, text: str) -> None:
+        if text.strip().isdecimal():
+            self._ide.pane_area.activate("source")
+            self._ide.editor.go_to(int(text.strip()[:12]))
+        elif text:
+            self._ide.warn(f"{text!r} is not a line number")
+
+    def ask_find(self) -> None:
+        editor = self._ide.editor
+        self._ide.pane_area.activate("source")
+        start = editor.selection
+
+        def typed(text: str) -> None:
+            editor.selection = start
+            editor.find(text, again=False)
+
+        hint = f"Enter finds {self._needle!r} again" if self._needle else ""
+        self._ide.prompt.ask("Find: ", hint, self.find, on_change=typed)
+
+    def find(self, text: str, backwards: bool = False) -> None:
+        """Without a text, the next match of the last one."""
+        self._needle = text or self._needle
+        rank, count = self._ide.editor.find(self._needle, backwards=backwards, again=not text)
+        if count:
+            self._ide.say(f"Match {rank} of {count} for {self._needle!r}. f3 finds the next, f2 the previous.")
+        elif self._needle:
+            self._ide.warn(f"No match for {self._needle!r} in {self._ide.files.shown.name}")
+
+
+def _path(name: str) -> Path:
+    return Path(os.path.expanduser(name.strip("'\"")))

@@ -1,0 +1,50 @@
+import json
+
+import pytest
+
+from ascend_tui.ide.stored import Stored
+
+
+def reopened():
+    reports, loaded = [], []
+    stored = Stored("settings", reports.append)
+    stored.load(loaded.append)
+    return stored, loaded, reports
+
+
+def test_state_comes_back_and_carries_its_format(state):
+    reopened()[0].save({"dark": False})
+    assert json.loads((state / "settings.json").read_text())["format"] == 1
+    assert reopened()[1:] == ([{"dark": False}], [])
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"format": 1, "da', b"\xff\x00", b"[]", b'{"format": "1"}', b"[" * 9999])
+def test_damaged_state_is_reported_and_kept(state, damage):
+    state.mkdir(parents=True)
+    for _ in range(2):
+        (state / "settings.json").write_bytes(damage)
+        stored, loaded, reports = reopened()
+        assert not loaded and "damaged" in reports[0]
+        stored.save("new")
+    assert [path.read_bytes() for path in state.glob("*.damaged-*")] == [damage, damage]
+    assert reopened()[1] == ["new"]
+
+
+def test_newer_state_is_reported_and_left_alone(state):
+    state.mkdir(parents=True)
+    (state / "settings.json").write_text(newer := '{"format": 2, "data": 1}')
+    stored, loaded, reports = reopened()
+    stored.save("new")
+    assert not loaded and "newer" in reports[0]
+    assert (state / "settings.json").read_text() == newer
+
+
+def test_a_state_folder_that_cannot_be_made_is_reported(state):
+    state.parent.write_text("a file")
+    stored, _, reports = reopened()
+    stored.save("new")
+    stored.save("new")
+    assert len(reports) == 1 and "cannot be saved" in reports[0]
+    state.parent.unlink()
+    stored.save("new")
+    assert reopened()[1] == ["new"]
