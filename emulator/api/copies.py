@@ -16,7 +16,7 @@ from emulator.isa.hardware import BLOCK, Space
 from emulator.machine.core import running
 from emulator.machine.guards.arguments import in_range, require_dtype, require_same_dtype, require_space, whole_number
 from emulator.machine.guards.report import report, stop
-from emulator.machine.guards.unwritten import excuse
+from emulator.machine.guards.unwritten import mark_written
 from emulator.machine.issue import issue
 from emulator.trace.finding import Bytes
 
@@ -118,7 +118,7 @@ def whole_part(dst: BaseTensor, count: int) -> int:
             "move a tail with asc.data_copy_pad, whose length counts bytes",
             bytes=Bytes(dst.space, dst.address + moved, dst.address + size),
         )
-        excuse(dst, moved, size)
+        mark_written(dst, moved, size)
     return moved
 
 

@@ -23,7 +23,7 @@ from emulator.trace.accesses import Accesses
 from emulator.trace.model import Launch, gm_array
 
 SPACE_SHIFT = 34  # Sets the on-chip memories apart, below GM's addresses.
-# A stretch of memory is crowded when it would give more than so many pairs for each access, beyond a few.
+# A region of memory is crowded when it would give more than so many pairs for each access, beyond a few.
 CROWDED, FEW_PAIRS = 32, 50_000
 
 
@@ -56,7 +56,7 @@ class Footprints:
     writes: Array
     in_gm: Array
     atomic: Array  # 0, or the number of the mode.
-    party: Array  # The members of one never race with each other; -1 is none.
+    no_race_group: Array  # Footprints with one id never race with each other; -1 is none.
 
     @classmethod
     def of(cls, launch: Launch, first_uses: Accesses, uses: Array) -> "Footprints":
@@ -67,9 +67,9 @@ class Footprints:
         pipe, in_gm = launch.pipe[step], space == Space.GM
         atomic = launch.column(lambda each: ("", *ATOMICS).index(each.atomic or ""), np.int8)[step] * in_gm
         in_order = (pipe == Pipe.S) | ((launch.auto_sync or launch.insert_sync) & (pipe == Pipe.V))
-        party = np.where(atomic > 0, len(Pipe) + atomic, np.where(in_order & ~in_gm, pipe.astype(np.int64), -1))
+        no_race_group = np.where(atomic > 0, len(Pipe) + atomic, np.where(in_order & ~in_gm, pipe.astype(np.int64), -1))
         origin = first_uses.address + (space << SPACE_SHIFT)
-        return cls(operand, origin, span, uses, launch.core[step], pipe, writes, in_gm, atomic, party)
+        return cls(operand, origin, span, uses, launch.core[step], pipe, writes, in_gm, atomic, no_race_group)
 
     @cached_property
     def cached(self) -> Array:
@@ -82,7 +82,7 @@ class Footprints:
         by_lines: Array = self.cached & self.writes
         return by_lines
 
-    def lined(self, owner: Array, start: Array, end: Array) -> tuple[Array, Array]:
+    def widen_to_lines(self, owner: Array, start: Array, end: Array) -> tuple[Array, Array]:
         lines = self.by_lines[owner]
         return np.where(lines, start & -CACHE_LINE, start), np.where(lines, -(-end & -CACHE_LINE), end)
 
@@ -93,7 +93,7 @@ class Footprints:
         keep: Array = (start[one] < end[other]) & (start[other] < end[one])
         keep |= ~same_core & self.writes[one] & self.writes[other]
         keep &= ~(same_core & self.cached[one] & self.cached[other])
-        keep &= (self.party[one] != self.party[other]) | (self.party[one] < 0)
+        keep &= (self.no_race_group[one] != self.no_race_group[other]) | (self.no_race_group[one] < 0)
         return keep
 
 
@@ -106,7 +106,7 @@ class Runs(NamedTuple):
 
 
 def conflicts(launch: Launch) -> Conflicts:
-    accesses = _contested(launch)
+    accesses = _relevant_accesses(launch)
     in_gm = np.array([operand.space is Space.GM for operand in accesses.operands], bool)[accesses.operand]
     core = launch.core[accesses.step]
     kind = accesses.operand * (len(launch.cores) + 1) + np.where(in_gm, core + 1, 0)
@@ -116,11 +116,11 @@ def conflicts(launch: Launch) -> Conflicts:
     new[1:] = (kind[1:] != kind[:-1]) | (accesses.address[1:] != accesses.address[:-1])
     first, footprint = np.flatnonzero(new), np.cumsum(new) - 1
     counts = np.diff(first, append=len(order))
-    prints = Footprints.of(launch, accesses.where(first), counts)
-    runs = _runs(accesses.operands, prints)
-    crowd = _crowds(prints, runs)
-    one, other = _overlapping(prints, Runs(*(column[crowd[runs.owner] < 0] for column in runs)))
-    keep = prints.may_conflict(one, other) & (crowd[one] < 0)
+    footprints = Footprints.of(launch, accesses.where(first), counts)
+    runs = _runs(accesses.operands, footprints)
+    region = _crowded_regions(footprints, runs)
+    one, other = _overlapping(footprints, Runs(*(column[region[runs.owner] < 0] for column in runs)))
+    keep = footprints.may_conflict(one, other) & (region[one] < 0)
     one, other = one[keep], other[keep]
 
     # Walk the shorter list of each two, and look up its neighbours in the longer one, on the same core unless in GM.
@@ -138,30 +138,30 @@ def conflicts(launch: Launch) -> Conflicts:
     has_after &= wanted != group[rows]  # Within one list, each two are found from the later.
     found = [before[has_before], rows[has_before]], [rows[has_after], after[has_after]]
     return Conflicts(
-        accesses, *np.concatenate([*found, _in_crowds(launch, accesses, prints, footprint, crowd)], axis=1)
+        accesses, *np.concatenate([*found, _crowded_pairs(launch, accesses, footprints, footprint, region)], axis=1)
     )
 
 
-def _contested(launch: Launch) -> Accesses:
-    """All accesses but those to arrays that are only read, and wild ones, which have their own finding."""
+def _relevant_accesses(launch: Launch) -> Accesses:
+    """Leaves out accesses to arrays that are only read, and those far out of bounds, which have their own finding."""
     accesses = Accesses.of(launch, np.arange(len(launch), dtype=np.int32))
     operands = accesses.operands
     in_gm = np.array([operand.space is Space.GM for operand in operands], bool)[accesses.operand]
     writes = np.array([operand.access.writes for operand in operands], bool)[accesses.operand]
-    sane = np.array([0 < operand.layout.nbytes <= MAX_STRAY_BYTES for operand in operands], bool)[accesses.operand]
+    in_range = np.array([0 < operand.layout.nbytes <= MAX_STRAY_BYTES for operand in operands], bool)[accesses.operand]
     array = gm_array(accesses.address)
-    return accesses.where(sane & (~in_gm | np.isin(array, np.unique(array[in_gm & writes]))))
+    return accesses.where(in_range & (~in_gm | np.isin(array, np.unique(array[in_gm & writes]))))
 
 
-def _runs(operands: list[Operand], prints: Footprints) -> Runs:
+def _runs(operands: list[Operand], footprints: Footprints) -> Runs:
     """Leaves out those that touch no other."""
-    used, index = np.unique(prints.operand, return_inverse=True)
+    used, index = np.unique(footprints.operand, return_inverse=True)
     runs = [operands[each].layout.runs for each in used]
     lengths = np.array([len(each) for each in runs], np.int64)
     owner = np.repeat(np.arange(len(index)), lengths[index])
     table = np.concatenate([np.zeros((0, 2), np.int64), *runs])
     rows = ranges((np.cumsum(lengths) - lengths)[index], lengths[index])
-    low, high = prints.lined(owner, *(table[rows, side] + prints.origin[owner] for side in (0, 1)))
+    low, high = footprints.widen_to_lines(owner, *(table[rows, side] + footprints.origin[owner] for side in (0, 1)))
     order = np.argsort(low, kind="stable")
     owner, low, high = owner[order], low[order], high[order]
     touches = np.zeros(len(low) + 1, bool)
@@ -170,57 +170,64 @@ def _runs(operands: list[Operand], prints: Footprints) -> Runs:
     return Runs(owner[keep], low[keep], high[keep])
 
 
-def _candidates(prints: Footprints, runs: Runs) -> Iterator[tuple[Array, Array, Array, Array]]:
+def _candidates(footprints: Footprints, runs: Runs) -> Iterator[tuple[Array, Array, Array, Array]]:
     """Outer runs, inner ones, and for each outer one the first and the number of inner ones that start inside it."""
-    party, writes = prints.party[runs.owner], prints.writes[runs.owner]
-    for each in np.unique(party):  # Comparing by party keeps the pairs within one from being made.
-        written, others = np.flatnonzero(writes & (party == each)), np.flatnonzero((party != each) | (each < 0))
+    no_race_group, writes = footprints.no_race_group[runs.owner], footprints.writes[runs.owner]
+    for each in np.unique(no_race_group):  # Comparing by group keeps the pairs within one from being made.
+        written, others = (
+            np.flatnonzero(writes & (no_race_group == each)),
+            np.flatnonzero((no_race_group != each) | (each < 0)),
+        )
         for outer, inner in ((written, others), (others, written)):
             first = np.searchsorted(runs.low[inner], runs.low[outer])
             yield outer, inner, first, np.searchsorted(runs.low[inner], runs.high[outer]) - first
 
 
-def _crowds(prints: Footprints, runs: Runs) -> Array:
-    """Per footprint: the number of its stretch of memory if that is crowded, or else -1."""
-    low, high = prints.lined(np.arange(len(prints.origin)), prints.origin, prints.origin + prints.span)
+def _crowded_regions(footprints: Footprints, runs: Runs) -> Array:
+    """Per footprint: the number of its region of memory if that is crowded, or else -1."""
+    low, high = footprints.widen_to_lines(
+        np.arange(len(footprints.origin)), footprints.origin, footprints.origin + footprints.span
+    )
     order = np.argsort(low, kind="stable")
-    stretch = np.zeros(len(order), np.int64)
-    stretch[order[1:]] = np.cumsum(low[order][1:] >= np.maximum.accumulate(high[order])[:-1])
+    region = np.zeros(len(order), np.int64)
+    region[order[1:]] = np.cumsum(low[order][1:] >= np.maximum.accumulate(high[order])[:-1])
     pieces = np.bincount(runs.owner, minlength=len(order))
     work = np.zeros(len(order))
-    for outer, _, _, counts in _candidates(prints, runs):
+    for outer, _, _, counts in _candidates(footprints, runs):
         owner = runs.owner[outer]
-        work += np.bincount(stretch[owner], counts * np.maximum(prints.uses[owner] / pieces[owner], 1), len(order))
-    size = np.bincount(stretch, prints.uses + pieces, len(order))
-    return np.where((work > CROWDED * size + FEW_PAIRS)[stretch], stretch, -1)
+        work += np.bincount(region[owner], counts * np.maximum(footprints.uses[owner] / pieces[owner], 1), len(order))
+    size = np.bincount(region, footprints.uses + pieces, len(order))
+    return np.where((work > CROWDED * size + FEW_PAIRS)[region], region, -1)
 
 
-def _overlapping(prints: Footprints, runs: Runs) -> tuple[Array, Array]:
+def _overlapping(footprints: Footprints, runs: Runs) -> tuple[Array, Array]:
     """Each two footprints that may conflict. One that is used again is paired with itself."""
     found = [np.zeros(0, np.int64)]
-    for outer, inner, first, counts in _candidates(prints, runs):
+    for outer, inner, first, counts in _candidates(footprints, runs):
         one, other = runs.owner[np.repeat(outer, counts)], runs.owner[inner[ranges(first, counts)]]
-        found.append((np.minimum(one, other) * len(prints.origin) + np.maximum(one, other))[one != other])
-    one, other = np.divmod(np.unique(np.concatenate(found)), max(len(prints.origin), 1))
-    again = np.flatnonzero(prints.writes & (prints.uses > 1))
+        found.append((np.minimum(one, other) * len(footprints.origin) + np.maximum(one, other))[one != other])
+    one, other = np.divmod(np.unique(np.concatenate(found)), max(len(footprints.origin), 1))
+    again = np.flatnonzero(footprints.writes & (footprints.uses > 1))
     return np.append(one, again), np.append(other, again)
 
 
-def _in_crowds(launch: Launch, accesses: Accesses, prints: Footprints, footprint: Array, crowd: Array) -> Array:
-    """Pairs of rows, for the footprints of crowded stretches."""
-    rows = np.flatnonzero(crowd[footprint] >= 0)
+def _crowded_pairs(
+    launch: Launch, accesses: Accesses, footprints: Footprints, footprint: Array, region: Array
+) -> Array:
+    """Pairs of rows, for the footprints of crowded regions."""
+    rows = np.flatnonzero(region[footprint] >= 0)
     core = launch.core[accesses.step[rows]].astype(np.int64)
-    memory = crowd[footprint[rows]] * len(launch.cores) + np.where(prints.in_gm[footprint[rows]], 0, core)
-    kinds = np.where(prints.atomic > 0, READS + prints.atomic, np.where(prints.writes, WRITES, READS))
+    memory = region[footprint[rows]] * len(launch.cores) + np.where(footprints.in_gm[footprint[rows]], 0, core)
+    kinds = np.where(footprints.atomic > 0, READS + footprints.atomic, np.where(footprints.writes, WRITES, READS))
     # A step's reads go before its writes.
-    order = np.lexsort((prints.writes[footprint[rows]], accesses.step[rows], memory))
+    order = np.lexsort((footprints.writes[footprint[rows]], accesses.step[rows], memory))
     found = [np.zeros((2, 0), np.int64)]
     for its in np.split(order, np.flatnonzero(np.diff(memory[order])) + 1) if len(rows) else ():
-        its_rows, its_prints = rows[its], footprint[rows[its]]
-        used, index = np.unique(its_prints, return_inverse=True)
-        runs = [accesses.operands[prints.operand[each]].layout.runs + prints.origin[each] for each in used]
-        runs = [np.stack(prints.lined(each, *run.T), axis=1) for each, run in zip(used, runs, strict=True)]
-        lane = core[its] * len(Pipe) + prints.pipe[its_prints]
-        found.append(its_rows[shadow_pairs(runs, index, kinds[its_prints], lane)])
+        its_rows, its_footprints = rows[its], footprint[rows[its]]
+        used, index = np.unique(its_footprints, return_inverse=True)
+        runs = [accesses.operands[footprints.operand[each]].layout.runs + footprints.origin[each] for each in used]
+        runs = [np.stack(footprints.widen_to_lines(each, *run.T), axis=1) for each, run in zip(used, runs, strict=True)]
+        lane = core[its] * len(Pipe) + footprints.pipe[its_footprints]
+        found.append(its_rows[shadow_pairs(runs, index, kinds[its_footprints], lane)])
     pairs = np.concatenate(found, axis=1)
-    return pairs[:, (accesses.step[pairs[0]] != accesses.step[pairs[1]]) & prints.may_conflict(*footprint[pairs])]
+    return pairs[:, (accesses.step[pairs[0]] != accesses.step[pairs[1]]) & footprints.may_conflict(*footprint[pairs])]

@@ -29,8 +29,8 @@ def compiler_links(launch: Launch, pairs: Conflicts) -> Array:
     lane = (launch.core[later].astype(np.int64) * len(Pipe) + launch.pipe[later]) * len(Pipe) + launch.pipe[earlier]
     order = np.lexsort((-earlier, later, lane))
     reached = (lane * len(launch) + earlier)[order]
-    news = np.diff(np.maximum.accumulate(reached), prepend=-1) > 0
-    return np.stack([later[order][news], earlier[order][news]], axis=1)
+    needed = np.diff(np.maximum.accumulate(reached), prepend=-1) > 0
+    return np.stack([later[order][needed], earlier[order][needed]], axis=1)
 
 
 class Order:
@@ -67,33 +67,33 @@ class Order:
         return waits[(waits >= 0).all(axis=1)]
 
     @cached_property
-    def _gate(self) -> Array:
+    def _last_scalar_stall(self) -> Array:
         """Per step: the last one before it that held up the scalar unit, and so everything that is issued later."""
         launch = self.launch
         holds = launch.column(lambda each: each.pipe is Pipe.S or Pipe.S in each.after, bool)
-        gate = np.empty(len(launch), np.int32)
+        stall = np.empty(len(launch), np.int32)
         for core in range(len(launch.cores)):
             steps = launch.steps_of(core)
-            gate[steps] = np.append(-1, np.maximum.accumulate(np.where(holds[steps], steps, -1)))[:-1]
-        return gate
+            stall[steps] = np.append(-1, np.maximum.accumulate(np.where(holds[steps], steps, -1)))[:-1]
+        return stall
 
     def ended(self, pipe: Pipe) -> Array:
         """Per step: the last step of this pipe of its own core that has ended when it starts, or -1."""
         if pipe not in self._ended:
             count = len(self.launch)
-            (waiter, source), gate = self._waits.T, self._gate
+            (waiter, source), stall = self._waits.T, self._last_scalar_stall
             own = np.append(self.launch.pipe == pipe, False)
             known = np.full(count + 1, -1, np.int32)  # The last row stands for "no step".
             np.maximum.at(known, waiter[own[source]], source[own[source]].astype(np.int32))
             if pipe is not Pipe.S:  # The scalar unit goes on before its own accesses have landed.
-                known[:-1] = np.maximum(known[:-1], np.where(own[gate], gate, -1))
+                known[:-1] = np.maximum(known[:-1], np.where(own[stall], stall, -1))
             floor = self._keys - self._by_lane + 1
             total = None
             # A shortest path enters each pipe once, so this takes a few rounds.
             while total != (total := int(known.sum(dtype=np.int64))):
                 known[self._by_lane] = np.maximum.accumulate(known[self._by_lane] + floor) - floor
                 np.maximum.at(known, waiter, known[source])
-                np.maximum(known[:-1], known[gate], out=known[:-1])
+                np.maximum(known[:-1], known[stall], out=known[:-1])
             self._ended[pipe] = known
         return self._ended[pipe]
 
@@ -106,10 +106,10 @@ class Order:
             rows = np.flatnonzero(same_core & (launch.pipe[earlier] == pipe))
             ordered[rows] = self.ended(Pipe(pipe))[later[rows]] >= earlier[rows]
         if self._crossing.any() and not ordered.all():
-            ordered[~ordered] = self._holds_by_way_of_others(earlier[~ordered], later[~ordered])
+            ordered[~ordered] = self._holds_across_cores(earlier[~ordered], later[~ordered])
         return ordered
 
-    def _holds_by_way_of_others(self, earlier: Array, later: Array) -> Array:
+    def _holds_across_cores(self, earlier: Array, later: Array) -> Array:
         """Vector clocks, kept only for the steps that wait for another core, and only on the lanes in question."""
         launch = self.launch
         waiter, source = launch.links[self._crossing].T
@@ -119,13 +119,13 @@ class Order:
         lane_core, lane_pipe = np.divmod(lanes, len(Pipe))
         own = np.stack([np.where(launch.pipe[senders] == pipe, senders, self.ended(pipe)[senders]) for pipe in Pipe], 1)
         sent = np.where(launch.core[senders, None] == lane_core, own[:, lane_pipe], -1).astype(np.int32)
-        heard_by_sender = self._waits_passed(senders, waits)
+        before_sender = self._waits_passed(senders, waits)
         clocks = np.full((len(waits) + 1, len(lanes)), -1, np.int32)
         inherited = self._waits_passed(waits, waits, strictly=True)
         complete = np.zeros(len(senders), bool)
         for wait, its in enumerate(np.split(sender, first[1:])):
             for each in its[~complete[its]]:
-                sent[each] = np.maximum(sent[each], clocks[heard_by_sender[each]].max(axis=0))
+                sent[each] = np.maximum(sent[each], clocks[before_sender[each]].max(axis=0))
             complete[its] = True
             clocks[wait] = np.maximum(sent[its].max(axis=0), clocks[inherited[wait]].max(axis=0))
         ordered: Array = clocks[self._waits_passed(later, waits), column[:, None]].max(axis=1) >= earlier

@@ -19,20 +19,20 @@ MAX_BYTES = 1 << 20  # Larger operands are out of bounds.
 def overlaps(launch: Launch, so_far: list[Finding]) -> Iterator[Finding]:
     """An operand that runs past its buffer into the next one has been reported for that."""
     explained = {(finding.file, finding.line) for finding in so_far if finding.code == "out-of-bounds"}
-    found = (*_all_overlaps(launch), *_folded_rows(launch))
+    found = (*_all_overlaps(launch), *_self_overlapping_transfers(launch))
     return (finding for finding in found if (finding.file, finding.line) not in explained)
 
 
-def _folded_rows(launch: Launch) -> Iterator[Finding]:
+def _self_overlapping_transfers(launch: Launch) -> Iterator[Finding]:
     """A transfer whose target strides are so small that it writes over its own rows."""
 
-    def folds(instruction: Instruction) -> bool:
+    def overlaps_itself(instruction: Instruction) -> bool:
         if not isinstance(instruction, Transfer) or instruction.atomic:
             return False
         layout = instruction.operands[0].layout
         return 0 < layout.nbytes <= MAX_BYTES and layout.nbytes > np.diff(layout.runs).sum()
 
-    steps = np.flatnonzero(launch.column(folds, bool))
+    steps = np.flatnonzero(launch.column(overlaps_itself, bool))
     for _, first, count in zip(*np.unique(launch.site[steps], return_index=True, return_counts=True), strict=True):
         step = int(steps[first])
         instruction, site = launch.instruction_at(step), launch.site_at(step)
@@ -61,9 +61,9 @@ def _all_overlaps(launch: Launch) -> Iterator[Finding]:
             shift = launch.addresses[at + index] - launch.addresses[at]
             for each in np.unique(shift[(shift < target.layout.span) & (-shift < source.layout.span)]):
                 if problem := (_problem if instruction.lockstep else _shared)(target, source, int(each)):
-                    guilty = steps[shift == each]
-                    for site in np.unique(launch.site[guilty]):
-                        yield _finding(launch, guilty[launch.site[guilty] == site], index, problem)
+                    overlapping = steps[shift == each]
+                    for site in np.unique(launch.site[overlapping]):
+                        yield _finding(launch, overlapping[launch.site[overlapping] == site], index, problem)
 
 
 def _exempt(instruction: VectorInstruction, index: int) -> bool:

@@ -24,7 +24,7 @@ MAX_COMPARED = 256  # Pairs of a finding whose values are compared.
 
 
 @dataclass(frozen=True)
-class End:
+class RaceEnd:
     """One end of a race."""
 
     launch: Launch
@@ -57,7 +57,7 @@ class End:
         return self.instruction.operand_name(index, self.launch.site_at(self.step))
 
     @property
-    def deed(self) -> str:
+    def description(self) -> str:
         return f"{self.instruction.name} {'writes' if self.writes else 'reads'} {self.name}"
 
 
@@ -69,10 +69,10 @@ def races(
     racing = ~_ordered_by_hardware(launch, earlier, later)
     # A cube core takes the requests of its two vector cores in any order, so only theirs counts.
     in_gm = np.array([each.space is Space.GM for each in pairs.accesses.operands], bool)[pairs.accesses.operand]
-    crosses, asked = launch.core[earlier] != launch.core[later], requests(launch)[later]
-    shares_cube = ~crosses & in_gm[pairs.later] & (asked >= 0) & (callers(launch)[earlier] != callers(launch)[later])
+    crosses, request = launch.core[earlier] != launch.core[later], requests(launch)[later]
+    shares_cube = ~crosses & in_gm[pairs.later] & (request >= 0) & (callers(launch)[earlier] != callers(launch)[later])
     crosses |= shares_cube
-    racing[racing] = ~order.holds(earlier[racing], np.where(shares_cube, asked, later)[racing])
+    racing[racing] = ~order.holds(earlier[racing], np.where(shares_cube, request, later)[racing])
     unwritten, stale = incoherent(launch, pairs, order, np.flatnonzero(~racing))
     for cause in so_far:
         if cause.code in CAUSES and cause.severity == "error":
@@ -84,8 +84,8 @@ def races(
         contested[launch.site[np.append(earlier[racing & crosses], later[racing & crosses])]] = True
         same_pipe = ~crosses & in_gm[pairs.later] & (launch.pipe[earlier] == launch.pipe[later])
         racing &= ~(same_pipe & (contested[launch.site[earlier]] | contested[launch.site[later]]))
-    kinds: list[tuple[Array, Callable[[list[tuple[End, End]]], Finding]]] = [
-        (_causes(order, np.flatnonzero(racing & ~crosses), earlier, later), lambda ends: _race(*ends[0])),
+    kinds: list[tuple[Array, Callable[[list[tuple[RaceEnd, RaceEnd]]], Finding]]] = [
+        (_root_causes(order, np.flatnonzero(racing & ~crosses), earlier, later), lambda ends: _race(*ends[0])),
         (np.flatnonzero(racing & crosses), lambda ends: _cross_core_race(ends, changes)),
         (unwritten, lambda ends: _cache_race(*ends[0], written_back=False)),
         (np.setdiff1d(stale, unwritten), lambda ends: _cache_race(*ends[0], written_back=True)),
@@ -96,7 +96,9 @@ def races(
         for line in np.unique(lines):
             its = rows[lines == line]
             ends = zip(pairs.earlier[its[:MAX_COMPARED]], pairs.later[its[:MAX_COMPARED]], strict=True)
-            finding = describe([(End(launch, pairs, first), End(launch, pairs, second)) for first, second in ends])
+            finding = describe(
+                [(RaceEnd(launch, pairs, first), RaceEnd(launch, pairs, second)) for first, second in ends]
+            )
             finding.count = len(np.unique(later[its]))
             yield finding
 
@@ -112,7 +114,7 @@ def _ordered_by_hardware(launch: Launch, earlier: Array, later: Array) -> Array:
     return own
 
 
-def _causes(order: Order, rows: Array, earlier: Array, later: Array) -> Array:
+def _root_causes(order: Order, rows: Array, earlier: Array, later: Array) -> Array:
     """Leave out the races that the flag for an earlier one would order too."""
     launch = order.launch
     for same_event in (True, False):
@@ -128,11 +130,13 @@ def _causes(order: Order, rows: Array, earlier: Array, later: Array) -> Array:
     return rows
 
 
-def _shared(first: End, second: End) -> Array:
+def _shared(first: RaceEnd, second: RaceEnd) -> Array:
     return common_runs(first.pairs.runs(first.row), second.pairs.runs(second.row))
 
 
-def _finding(code: str, severity: Severity, message: str, help: str, first: End, second: End, note: str) -> Finding:
+def _finding(
+    code: str, severity: Severity, message: str, help: str, first: RaceEnd, second: RaceEnd, note: str
+) -> Finding:
     launch, shared = first.launch, _shared(first, second)
     span = shared if len(shared) else second.pairs.runs(second.row)
     site = launch.site_at(second.step)
@@ -150,12 +154,12 @@ def _finding(code: str, severity: Severity, message: str, help: str, first: End,
     )
 
 
-def _race(first: End, second: End) -> Finding:
+def _race(first: RaceEnd, second: RaceEnd) -> Finding:
     launch, shared = first.launch, _shared(first, second)
     line, space = launch.site_at(first.step).line, second.pairs.operand(second.row).space
     doing = "writing" if first.writes else "reading"
     message = (
-        f"{second.deed} on {second.pipe} while {first.instruction.name} at line {line} may still be {doing} it"
+        f"{second.description} on {second.pipe} while {first.instruction.name} at line {line} may still be {doing} it"
         f" on {first.pipe} ({int(np.diff(shared).sum()):,} bytes of {space.name}, {second.core})"
     )
     severity: Severity = "error"
@@ -168,10 +172,10 @@ def _race(first: End, second: End) -> Finding:
             help = "insert_sync deletes flags and orders only queue and LocalTensorAuto tensors: use one of those"
         elif advice := _queue_advice(first, second, space, int(shared[0, 0])):
             help = f"{advice}; or {help}"
-    return _finding("race", severity, message, help, first, second, f"{first.deed} on {first.pipe} here")
+    return _finding("race", severity, message, help, first, second, f"{first.description} on {first.pipe} here")
 
 
-def _flag_advice(first: End, second: End) -> str:
+def _flag_advice(first: RaceEnd, second: RaceEnd) -> str:
     """With an id that collides with none of the kernel's own."""
     pipes, event = (first.instruction.pipe, second.instruction.pipe), f"asc.HardEvent.{first.pipe}_{second.pipe}"
     calls = first.launch.instructions
@@ -183,7 +187,7 @@ def _flag_advice(first: End, second: End) -> str:
     return f"put asc.set_flag({event}, {flag_id}) and asc.wait_flag({event}, {flag_id}) before this line"
 
 
-def _queue_advice(first: End, second: End, space: Space, address: int) -> str:
+def _queue_advice(first: RaceEnd, second: RaceEnd, space: Space, address: int) -> str:
     launch = first.launch
     allocs = np.flatnonzero(launch.column(lambda each: each.name == "alloc_tensor", bool)[: second.step])
     allocs = allocs[launch.core[allocs] == launch.core[second.step]][::-1]
@@ -202,14 +206,14 @@ def _queue_advice(first: End, second: End, space: Space, address: int) -> str:
     return ""
 
 
-def _same_values(first: End, second: End, changes: dict[int, tuple[int, int]]) -> bool:
+def _same_values(first: RaceEnd, second: RaceEnd, changes: dict[int, tuple[int, int]]) -> bool:
     shared, changed = _shared(first, second), changes.get(second.step)
     if not (first.writes and second.writes and changed and len(shared)) or second.instruction.atomic:
         return False
     return not len(common_runs(shared, np.array([changed]))) or changed[0] == changed[1]
 
 
-def _cross_core_race(ends: list[tuple[End, End]], changes: dict[int, tuple[int, int]]) -> Finding:
+def _cross_core_race(ends: list[tuple[RaceEnd, RaceEnd]], changes: dict[int, tuple[int, int]]) -> Finding:
     harmful = next((pair for pair in ends if not _same_values(*pair, changes)), None)
     first, second = harmful or ends[0]
     launch, shared = first.launch, _shared(first, second)
@@ -217,30 +221,30 @@ def _cross_core_race(ends: list[tuple[End, End]], changes: dict[int, tuple[int, 
     other = f"{first.core} at line {launch.site_at(first.step).line}"
     if not len(shared):
         message = (
-            f"{second.deed} on {second.core}, in a {CACHE_LINE}-byte cache line of {array.name} that {other} also"
-            " writes; set_value writes whole lines back, so one of the two is lost"
+            f"{second.description} on {second.core}, in a {CACHE_LINE}-byte cache line of {array.name} that {other}"
+            " also writes; set_value writes whole lines back, so one of the two is lost"
         )
         help = f"give each core whole {CACHE_LINE}-byte lines, or store from UB with data_copy_pad"
     else:
         low, high = (int(end - array.base) // array.dtype.itemsize for end in (shared[0, 0], shared[-1, 1] - 1))
         elements = f"elements {low:,} to {high:,}" if high > low else f"element {low:,}"
         does = ("also " if first.writes == second.writes else "") + ("writes" if first.writes else "reads")
-        message = f"{second.deed} on {second.core}: {elements} of {array.name}, which {other} {does}"
+        message = f"{second.description} on {second.core}: {elements} of {array.name}, which {other} {does}"
         message += ", with nothing to order the two" if harmful else "; the values are equal, so the work is repeated"
         help = _cross_core_advice(first, second)
-    note = f"{first.deed} on {first.core} here"
+    note = f"{first.description} on {first.core} here"
     return _finding("cross-core-race", "error" if harmful else "warning", message, help, first, second, note)
 
 
-def _cross_core_advice(first: End, second: End) -> str:
+def _cross_core_advice(first: RaceEnd, second: RaceEnd) -> str:
     launch = first.launch
     on_cube = [launch.cores[callers(launch)[end.step]].cube for end in (first, second)]
-    served = requests(launch)[first.step] >= 0
+    for_matmul = requests(launch)[first.step] >= 0
     if first.writes and second.writes and bool(first.instruction.atomic) == bool(second.instruction.atomic):
-        if served:
+        if for_matmul:
             return "give each vector core its own block of C, or sum with en_atomic=1"
         return "give each core its own range (data_copy_pad stores a tail exactly), or sum with set_atomic_add"
-    if served and first.core == second.core:
+    if for_matmul and first.core == second.core:
         return "wait for the Matmul first, with sync=True or wait_iterate_all()"
     if not any(on_cube):
         return "put asc.sync_all() between the two, where every vector core reaches it"
@@ -250,14 +254,14 @@ def _cross_core_advice(first: End, second: End) -> str:
     )
 
 
-def _cache_race(first: End, second: End, written_back: bool) -> Finding:
+def _cache_race(first: RaceEnd, second: RaceEnd, written_back: bool) -> Finding:
     line, elsewhere = first.launch.site_at(first.step).line, first.core != second.core
     where = f"line {line}" + (f" on {first.core}" if elsewhere else "")
     if written_back:
-        message = f"{second.deed} from a cache line that {second.core} loaded before {where} wrote to GM"
+        message = f"{second.description} from a cache line that {second.core} loaded before {where} wrote to GM"
     else:
-        message = f"{second.deed} on {second.core}, while what {where} wrote is still in the scalar unit's cache"
+        message = f"{second.description} on {second.core}, while what {where} wrote is still in the scalar unit's cache"
     help = "call asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE, tensor) "
     help += "just before this line" if written_back else f"after line {line}"
     code = "cross-core-race" if elsewhere else "race"
-    return _finding(code, "error", message, help, first, second, f"{first.deed} on {first.pipe} here")
+    return _finding(code, "error", message, help, first, second, f"{first.description} on {first.pipe} here")

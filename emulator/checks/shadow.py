@@ -1,4 +1,4 @@
-"""Conflicts in a crowded stretch of memory, where comparing each two footprints would take quadratic time.
+"""Conflicts in a crowded region of memory, where comparing each two footprints would take quadratic time.
 
 A row of shadow memory per lane holds its latest access to each piece. Earlier ones need no order of their own, as a
 pipe's steps end in turn; nor do those behind a write, which has been paired with them.
@@ -21,17 +21,17 @@ def shadow_pairs(runs: Sequence[Array], footprint: Array, kind: Array, lane: Arr
         first, last = np.searchsorted(edges, each).T
         pieces.append(slice(first[0], last[0]) if len(each) == 1 else ranges(first, last - first))
     lanes, row = np.unique(np.stack([kind, lane], axis=1), axis=0, return_inverse=True)
-    rivals = {its: np.flatnonzero(lanes[:, 0] != its)[:, None] for its in np.unique(kind).tolist()}
+    conflicting = {its: np.flatnonzero(lanes[:, 0] != its)[:, None] for its in np.unique(kind).tolist()}
     shadow = np.zeros((len(lanes), len(edges)), np.int32)  # Accesses count from 1.
     earlier, counts = [], []
     columns = zip(footprint.tolist(), kind.tolist(), row.ravel().tolist(), strict=True)
-    for access, (its_print, its_kind, its_row) in enumerate(columns, 1):
-        where = pieces[its_print]
+    for access, (its_footprint, its_kind, its_row) in enumerate(columns, 1):
+        where = pieces[its_footprint]
         if its_kind == WRITES:
             latest = shadow[:, where].max(axis=1)
             shadow[:, where] = 0
         else:
-            latest = shadow[rivals[its_kind], where].max(axis=-1)
+            latest = shadow[conflicting[its_kind], where].max(axis=-1)
         shadow[its_row, where] = access
         earlier.append(latest[latest > 0])
         counts.append(len(earlier[-1]))

@@ -63,7 +63,7 @@ class PaddedLoad(Transfer):
             target[...] = source[:, :1] if value is None else value
         target[:, self.left : self.left + source.shape[1]] = source
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         target, source = marks
         target[...] = UNWRITTEN if self.arbitrary else 0
         target[:, self.left : self.left + source.shape[1]] = source

@@ -57,7 +57,7 @@ class Instruction:
     before: tuple[Pipe, ...] = ()  # Pipes of this core whose earlier work ends before this starts.
     after: tuple[Pipe, ...] = ()  # Pipes of this core that wait until this has ended.
     atomic: str | None = None  # "add", "max" or "min", on a write to GM.
-    arbitrary: bool = False  # Some of what it writes is undefined, and `feed` marks that as unwritten.
+    arbitrary: bool = False  # Some of what it writes is undefined, and `propagate` marks that as unwritten.
 
     @cached_property
     def spaces(self) -> frozenset[Space]:
@@ -81,12 +81,12 @@ class Instruction:
         `value` is the step's run-time scalar, if it has one.
         """
 
-    def feed(self, marks: list[Array]) -> None:
-        """Say which source elements feed which target elements, on one integer array per operand.
+    def propagate(self, marks: list[Array]) -> None:
+        """Carry marks from source elements to the target elements that depend on them, on one array per operand.
 
-        Each target element becomes the largest mark among the elements that feed it. The caller has zeroed the marks
-        of masked sources, and ignores those of masked targets. By default a source of the target's shape feeds it
-        element by element, and any other source feeds all of it.
+        Each target element gets the largest mark among its inputs. The caller has zeroed the marks of masked sources,
+        and ignores those of masked targets. By default a source of the target's shape goes element by element, and
+        any other source is an input of the whole target.
         """
         sources = [mark for operand, mark in zip(self.operands, marks, strict=True) if operand.access.reads]
         for operand, target in zip(self.operands, marks, strict=True):
@@ -96,9 +96,9 @@ class Instruction:
                     np.maximum(merged, source if source.shape == target.shape else source.max(initial=0), out=merged)
                 target[...] = merged
 
-    def feed_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
-        """`feed`, for instructions whose data choose among sources. `read` gives the values of an operand."""
-        self.feed(marks)
+    def propagate_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
+        """`propagate`, for instructions whose data choose among sources. `read` gives the values of an operand."""
+        self.propagate(marks)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

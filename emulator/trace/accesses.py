@@ -104,9 +104,9 @@ def last_writer(launch: Launch, element: Element, until: int) -> int | None:
 
 
 def inputs(launch: Launch, step: int, element: Element, read: Callable[[Use], Array]) -> list[tuple[Use, int]]:
-    """For each source of a step that feeds an element which it wrote: the address of an element that does.
+    """For an element that a step wrote: the address of one of its inputs in each source.
 
-    Where several do, as in a reduction, this is the last of them, or the last NaN. `read` gives what a source held.
+    Among several, as in a reduction, this is the last one, or the last NaN. `read` gives what a source held.
     """
     all_uses = uses(launch, step)
     targets = [
@@ -124,7 +124,7 @@ def inputs(launch: Launch, step: int, element: Element, read: Callable[[Use], Ar
             with np.errstate(invalid="ignore"):
                 ranks = layout.offsets() + 1 + (values != values) * np.int64(layout.span)
             marks[source.index][...] = np.where(layout.enabled(), ranks, 0)
-            launch.instruction_at(step).feed_by_value(marks, lambda index: read(all_uses[index]))
+            launch.instruction_at(step).propagate_by_value(marks, lambda index: read(all_uses[index]))
             if mark := max((int(marks[index][chosen].max(initial=0)) for index, chosen in targets), default=0):
                 found.append((source, source.address + (mark - 1) % layout.span))
     return found

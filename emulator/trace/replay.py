@@ -262,7 +262,7 @@ def _track(instruction: Instruction, places: list[tuple[Memory, int]]) -> None:
         marks = [np.zeros(operand.layout.shape, np.int32) for operand in operands]
         for index, elements in unsound.items():
             marks[index][elements] = 1
-        instruction.feed_by_value(marks, lambda at: gather(places[at][0].data, places[at][1], operands[at].layout))
+        instruction.propagate_by_value(marks, lambda at: gather(places[at][0].data, places[at][1], operands[at].layout))
     for index, (operand, (memory, offset)) in enumerate(zip(operands, places, strict=True)):
         if operand.access.writes:
             layout, size = operand.layout, operand.layout.dtype.itemsize

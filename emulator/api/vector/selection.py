@@ -37,7 +37,7 @@ from emulator.isa.vector.iteration import DENSE, Strides, Sweep, lanes_of
 from emulator.isa.vector.ops import FLOATS
 from emulator.machine.core import running
 from emulator.machine.guards.report import report
-from emulator.machine.guards.unwritten import excuse
+from emulator.machine.guards.unwritten import mark_written
 
 Sources = tuple[LocalTensor, ...]
 RESERVE = 8 * 1024
@@ -66,7 +66,7 @@ def compare_by_count(name: str, dst: LocalTensor, sources: Sources, scalar: Any,
             f" so it skips the last {dropped} elements",
             f"round the count up to {(repeats + 1) * lanes:,}, and size the tensors for that",
         )
-        excuse(dst, repeats * lanes // 8, -(-count // 8))
+        mark_written(dst, repeats * lanes // 8, -(-count // 8))
     compare_repeats(name, dst, sources, scalar, mode, repeats, (DENSE,) * len(sources))
 
 

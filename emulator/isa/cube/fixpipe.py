@@ -60,9 +60,9 @@ class Fixpipe(Transfer):
             values = quantise(values, parameters, target.dtype)
         store(target, values.astype(target.dtype, copy=False).reshape(target.shape), self.atomic)
 
-    def feed(self, marks: list[Array]) -> None:
-        fed = np.maximum(self.as_rows(marks[1]), marks[2] if self.conversion.per_column else 0)
-        store(marks[0], fed.reshape(marks[0].shape), "max" if self.atomic else None)
+    def propagate(self, marks: list[Array]) -> None:
+        result = np.maximum(self.as_rows(marks[1]), marks[2] if self.conversion.per_column else 0)
+        store(marks[0], result.reshape(marks[0].shape), "max" if self.atomic else None)
 
 
 def nz_width(dtype: DataType, channel_split: bool) -> int:

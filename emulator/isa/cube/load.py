@@ -99,7 +99,7 @@ class PaddedToFractals(Transfer):
         rows.reshape(*source.shape[:2], -1)[..., : source.shape[2]] = source
         target[...] = rows
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         self.run(marks, None)
 
 

@@ -60,7 +60,7 @@ class Mmad(CubeInstruction):
         else:
             np.add(product, start, out=c)
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         c = marks[0]
         rows = marks[1].transpose(0, 2, 1, 3).reshape(c.shape[1], -1)[:, : self.k].max(axis=1, keepdims=True)
         columns = marks[2].transpose(1, 0, 3, 2).reshape(len(c), -1, SIDE)[:, : self.k].max(axis=1, keepdims=True)

@@ -53,8 +53,8 @@ class Elementwise(VectorInstruction):
             return False
         return not target.strides[0] or any(not v.strides[0] and np.may_share_memory(v, target) for v in views[1:])
 
-    def feed(self, marks: list[Array]) -> None:
-        super().feed(marks)
+    def propagate(self, marks: list[Array]) -> None:
+        super().propagate(marks)
         stays = [operand.access.reads and not operand.repeat_stride for operand in self.operands]
         if not self.operands[0].repeat_stride and any(stays):
             marks[0][...] = marks[0].max(axis=0)

@@ -105,7 +105,7 @@ class Evaluate(Routine):
 
 @lru_cache(4096)
 def function_instruction(name: str, source: DataType, target: DataType, count: int, work: int) -> VectorInstruction:
-    """`work` is how many bytes of a work buffer it spoils."""
+    """`work` is how many bytes of a work buffer it overwrites."""
     if not count:
         return nothing(name)
     row = FUNCTIONS[name]

@@ -26,7 +26,7 @@ class Routine(VectorInstruction):
         raise NotImplementedError
 
     def run(self, views: list[Array], value: Any) -> None:
-        """A work buffer is the last operand. It is spoilt, so that data kept in it do not seem to survive."""
+        """A work buffer is the last operand. It is overwritten, as on the chip, so that no data survive in it."""
         self.compute(views, value)
         if self.operands[-1].access is Access.SCRATCH:
             views[-1][...] = POISON
@@ -35,7 +35,7 @@ class Routine(VectorInstruction):
 class Rearrangement(Routine):
     """Moves elements without looking at them, so marks move in the same way."""
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         self.compute(marks, None)
 
 

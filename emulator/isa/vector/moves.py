@@ -46,7 +46,7 @@ class Gather(VectorInstruction):
     def run(self, views: list[Array], value: Any) -> None:
         store(views[0], self.operands[0].layout, views[1])
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         marks[0][...] = np.maximum(marks[1], marks[2] if marks[2].ndim == marks[1].ndim else marks[2][..., None])
 
 
@@ -57,7 +57,7 @@ class Compress(VectorInstruction):
     def run(self, views: list[Array], value: Any) -> None:
         views[0][...] = views[1][self.kept]
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         marks[0][...] = np.maximum(marks[1][self.kept], marks[2].max() if len(marks) > 2 else 0)
 
 
@@ -68,9 +68,9 @@ class Interpolate(Routine):
         sums = np.add.accumulate(views[1] * views[3][..., None], axis=1)[:, -1] + float16.numpy.type(0)
         store_rows(views[0], self.operands[0].layout, sums.reshape(len(sums), -1))
 
-    def feed(self, marks: list[Array]) -> None:
-        fed = np.maximum(marks[1], np.maximum(marks[2], marks[3])[..., None]).max(axis=1)
-        store_rows(marks[0], self.operands[0].layout, fed.reshape(len(fed), -1))
+    def propagate(self, marks: list[Array]) -> None:
+        result = np.maximum(marks[1], np.maximum(marks[2], marks[3])[..., None]).max(axis=1)
+        store_rows(marks[0], self.operands[0].layout, result.reshape(len(result), -1))
 
 
 @lru_cache(4096)

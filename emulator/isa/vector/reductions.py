@@ -64,7 +64,7 @@ class GroupReduction(Reduction):
             results = with_indices(self.parts, groups[:, 0], self.sweep.enabled(), results[:, 0], views[0].dtype)
         store_rows(views[0], self.operands[0].layout, results)
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         store_rows(marks[0], self.operands[0].layout, self.groups(marks[1], 0).max(-1).repeat(len(self.parts), -1))
 
 
@@ -86,7 +86,7 @@ class TotalReduction(Reduction):
             result = np.add.accumulate(partial)[-1:]
         views[0][...] = result
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         marks[0][...] = marks[1].max()
 
 

@@ -39,8 +39,8 @@ class RowRoutine(Routine):
     length: int
 
     def row_marks(self, marks: Array) -> Array:
-        fed: Array = marks[:, : self.length].max(-1, keepdims=True)
-        return fed
+        result: Array = marks[:, : self.length].max(-1, keepdims=True)
+        return result
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,12 +63,12 @@ class Softmax(RowRoutine):
             views[4][...] = correction
         views[0][...], views[1][...], views[2][...] = weights / total if self.divides else weights, total, high
 
-    def feed(self, marks: list[Array]) -> None:
-        fed = self.row_marks(marks[3])
+    def propagate(self, marks: list[Array]) -> None:
+        result = self.row_marks(marks[3])
         if self.updates:
-            marks[4][...] = fed = np.maximum(fed, marks[6][:, :1])
-        marks[0][...], marks[2][...] = np.maximum(marks[3], fed), fed
-        marks[1][...] = np.maximum(fed, marks[5][:, :1]) if self.updates else fed
+            marks[4][...] = result = np.maximum(result, marks[6][:, :1])
+        marks[0][...], marks[2][...] = np.maximum(marks[3], result), result
+        marks[1][...] = np.maximum(result, marks[5][:, :1]) if self.updates else result
 
 
 class RmsNorm(RowRoutine):
@@ -80,7 +80,7 @@ class RmsNorm(RowRoutine):
         mean = np.square(x[:, : self.length]).sum(-1, keepdims=True) * reciprocal
         views[0][...] = x * (1 / np.sqrt(mean + epsilon)) * views[2]
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         marks[0][...] = np.maximum(np.maximum(marks[1], marks[2]), self.row_marks(marks[1]))
 
 
@@ -88,7 +88,7 @@ class RmsNorm(RowRoutine):
 def softmax_instruction(
     name: str, dtype: DataType, sums: DataType, rows: Rows, updates: bool, work: int
 ) -> VectorInstruction:
-    """`work` is how many bytes of a work buffer it spoils."""
+    """`work` is how many bytes of a work buffer it overwrites."""
     operands = [
         rows.matrix("dst", Access.WRITE, dtype),
         rows.column("sum", Access.WRITE, sums),

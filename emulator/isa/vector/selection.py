@@ -36,7 +36,7 @@ class Compare(VectorInstruction):
     def run(self, views: list[Array], value: Any) -> None:
         views[0][...] = compare(self.mode, views[1], views[2] if value is None else value)
 
-    def feed(self, marks: list[Array]) -> None:
+    def propagate(self, marks: list[Array]) -> None:
         # Marks are kept by the byte. One that mixes good lanes and padding counts as good, or tails would raise alarms.
         marks[0][...] = np.maximum.reduce(marks[1:]).reshape(-1, 8).min(-1)
 
@@ -63,8 +63,10 @@ class Select(VectorInstruction):
         other = views[3] if len(views) > 3 else views[0].dtype.type(value)
         store(views[0], self.operands[0].layout, np.where(self.chosen(views[1], views[0]), views[2], other))
 
-    def feed_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
-        if self.operands[1].name != "sel_mask":  # The register's bits are not at hand: blame only what is certain.
+    def propagate_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
+        if (
+            self.operands[1].name != "sel_mask"
+        ):  # The register's bits are not at hand: mark a lane only if both sources are marked.
             marks[0][...] = np.minimum(marks[1], marks[2])
             return
         picked = np.where(self.chosen(read(1), marks[0]), marks[2], marks[3] if len(marks) > 3 else 0)

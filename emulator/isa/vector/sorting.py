@@ -51,7 +51,7 @@ class Sort(Routine):
         records = indices.astype(np.uint64) << INDEX_SHIFT | scores.view(f"u{scores.itemsize}")
         target[...] = np.take_along_axis(records, descending(scores), -1)
 
-    def feed_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
+    def propagate_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
         # An unwritten score may land anywhere in its row. An unwritten index only travels with its score.
         indices = np.take_along_axis(marks[2], descending(read(1)), -1)
         marks[0][...] = np.maximum(indices, marks[1].max(-1, keepdims=True))
@@ -64,7 +64,7 @@ class Merge(Routine):
     def compute(self, views: list[Array], value: Any) -> None:
         views[0][...] = np.take_along_axis(np.concatenate(views[1:], -1), merge_order(views[1:], self.dtype), -1)
 
-    def feed_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
+    def propagate_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
         order = merge_order([read(index) for index in range(1, len(marks))], self.dtype)
         marks[0][...] = np.take_along_axis(np.concatenate(marks[1:], -1), order, -1)
 

@@ -112,18 +112,18 @@ def spread(
         return gather(memory.data, tensors[index].address - memory.base, operands[index].layout)
 
     marks = [sources.get(index, np.zeros(operand.layout.shape, np.uint8)) for index, operand in enumerate(operands)]
-    instruction.feed_by_value(marks, read)
-    for operand, tensor, fed in zip(operands, tensors, marks, strict=True):
+    instruction.propagate_by_value(marks, read)
+    for operand, tensor, result in zip(operands, tensors, marks, strict=True):
         if not operand.access.writes:
             continue
         memory, offset = tensor.memory, tensor.address - tensor.memory.base
         if operand.access is Access.SCRATCH:
-            fed = np.zeros_like(fed)
-        if operand.space is Space.GM and (mark := int(fed[operand.layout.enabled()].max(initial=0))):
+            result = np.zeros_like(result)
+        if operand.space is Space.GM and (mark := int(result[operand.layout.enabled()].max(initial=0))):
             memory.marks = memory.marks or bytearray(len(memory.data))
             origins.stores.append(Store(memory, offset, offset + operand.layout.extent, mark, recorder.site, step))
         if memory.marks is not None:
-            fill(mark_bytes(memory), offset, operand.layout, fed)
+            fill(mark_bytes(memory), offset, operand.layout, result)
             memory.good.clear()
 
 
@@ -138,7 +138,7 @@ def check_results(origins: Origins) -> None:
             origins.report(store.mark, store.site, store.step, f"reaches {store.memory.name} in GM")
 
 
-def excuse(tensor: Tensor, start: int, end: int) -> None:
+def mark_written(tensor: Tensor, start: int, end: int) -> None:
     """Count bytes of a tensor as written, because another finding already says why they are not."""
     if tensor.memory.marks is not None:
         offset = tensor.address - tensor.memory.base

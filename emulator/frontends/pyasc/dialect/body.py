@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
 
-from emulator.frontends.pyasc.dialect.tree import LOOPS, arms, binds, last_name, reads
+from emulator.frontends.pyasc.dialect.ast_queries import LOOPS, arms, binds, last_name, reads
 from emulator.isa.dtype import DataType
 from emulator.trace.values import Site
 

@@ -13,10 +13,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from emulator.frontends.pyasc.dialect.body import Body, plain_sites
-from emulator.frontends.pyasc.dialect.calls import refuse_method
-from emulator.frontends.pyasc.dialect.judge import start_launch
+from emulator.frontends.pyasc.dialect.call_graph import CallGraph, closure, names_in
+from emulator.frontends.pyasc.dialect.checks.calls import refuse_method
+from emulator.frontends.pyasc.dialect.checks.function_checker import start_launch
 from emulator.frontends.pyasc.dialect.portability import not_portable, plain_code
-from emulator.frontends.pyasc.dialect.reach import Reach, closure, names_in
 from emulator.frontends.pyasc.dialect.rewrite import rewrite
 from emulator.frontends.pyasc.dialect.scalars import NUMBERS, ConstExpr, to_runtime
 from emulator.frontends.pyasc.dialect.source import definition
@@ -151,22 +151,22 @@ class Bodies(dict[JitFunction, Callable[..., Any]]):
 
 
 class Program:
-    """A kernel and all the user's code that it can reach."""
+    """A kernel and all the user's code that it can graph."""
 
     running: "Program | None" = None
 
     def __init__(self, kernel: JitFunction, arguments: dict[str, Any], omitted: Iterable[str]) -> None:
-        reach = Reach(JitFunction)
-        reach.add(kernel)
-        reach.add([arguments[name] for name in sorted(kernel.constexpr) if name in arguments])
+        graph = CallGraph(JitFunction)
+        graph.add(kernel)
+        graph.add([arguments[name] for name in sorted(kernel.constexpr) if name in arguments])
         self.kernel = kernel
-        self.names = reach.names
+        self.names = graph.names
         self.compiled, self.as_plain = Bodies(True), Bodies(False)
         self._omitted = list(omitted)
-        self._classes = [_jit_classes[cls] for cls in reach.classes if cls in _jit_classes]
-        self.plain = {function: code for function in reach.functions if (code := _rewrite(function))}
+        self._classes = [_jit_classes[cls] for cls in graph.classes if cls in _jit_classes]
+        self.plain = {function: code for function in graph.functions if (code := _rewrite(function))}
         self._constants: dict[str, Any] = {}
-        for function in (*reach.bodies, *reach.functions):
+        for function in (*graph.bodies, *graph.functions):
             used = {name: function.__globals__.get(name) for name in names_in(function.__code__)}
             for name, value in (used | closure(function)).items():
                 if isinstance(value := ConstExpr.unwrap(value), (*NUMBERS, str, tuple, list, DataType)):
@@ -187,5 +187,5 @@ class Program:
         try:
             self.compiled[kernel](*bound.args, **bound.kwargs)
         finally:
-            plain_code.settle()
+            plain_code.report_deferred()
         recorder.note(self._left)

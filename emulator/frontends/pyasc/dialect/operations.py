@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from emulator.frontends.pyasc.dialect.body import CALLER, Body, plain_sites
-from emulator.frontends.pyasc.dialect.names import SPELLINGS
+from emulator.frontends.pyasc.dialect.checks.names import SPELLINGS
+from emulator.frontends.pyasc.dialect.checks.statement import is_ours
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable, plain_code
 from emulator.frontends.pyasc.dialect.ranges import device_range, static_range
 from emulator.frontends.pyasc.dialect.scalars import (
@@ -30,7 +31,6 @@ from emulator.frontends.pyasc.dialect.scalars import (
     to_runtime,
     truth,
 )
-from emulator.frontends.pyasc.dialect.view import is_ours
 from emulator.isa import dtype as dtypes
 from emulator.machine.guards.report import KernelStop
 from emulator.trace.recorder import StepLimit, recorder
@@ -40,10 +40,10 @@ T = TypeVar("T")
 unwrap = ConstExpr.unwrap
 
 # On the left of a run-time scalar, these would do the arithmetic themselves, as it is an int or a float to them.
-EAGER: frozenset[type] = frozenset(
+PYTHON_NUMBERS: frozenset[type] = frozenset(
     {float, bool, *(kind for kind in np.sctypeDict.values() if issubclass(kind, NUMBERS))}
 )
-COMPILE_TIME = EAGER | {int}
+COMPILE_TIME = PYTHON_NUMBERS | {int}
 
 NOT_NUMBERS = not_portable(
     "in pyasc, `x if c else y` chooses only between numbers",
@@ -73,7 +73,7 @@ PLAIN_ASC_RANGE = not_portable(f"{AS_PYTHON}, where its own ranges fail", "write
 
 
 def binary(left: Any, right: Any, direct: Callable[[Any, Any], Any], reflected: str) -> Any:
-    if type(left) in EAGER and isinstance(right, Number):
+    if type(left) in PYTHON_NUMBERS and isinstance(right, Number):
         return getattr(right, reflected)(left)
     return direct(left, right)
 
@@ -94,17 +94,17 @@ def returned(value: Any) -> Any:
     return type(value)(map(materialize, value)) if type(value) in (tuple, list) else materialize(value)
 
 
-def carried(value: float, index: Any) -> Any:
+def loop_carried(value: float, index: Any) -> Any:
     """A float that a run-time loop rebinds. `total = 0.0` is meant to stay a float, whatever is added to it."""
     return to_runtime(value) if is_runtime(index) else value
 
 
-def joined(value: Any, condition: Any) -> Any:
+def after_if(value: Any, condition: Any) -> Any:
     """A name that both arms of an `if` rebind."""
     return materialize(value) if is_runtime(condition) else value
 
 
-def chosen(value: Any, body: Body, node: ast.IfExp) -> Any:
+def conditional_result(value: Any, body: Body, node: ast.IfExp) -> Any:
     """The result of `x if c else y`."""
     if is_runtime(value):
         return value
@@ -169,7 +169,7 @@ def plain_loop_over(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
     return function(*args, **kwargs)
 
 
-def passes(site: Site, items: Iterable[T]) -> Iterator[T]:
+def for_passes(site: Site, items: Iterable[T]) -> Iterator[T]:
     """Each pass of a loop costs the scalar unit, and starts at the loop's header."""
     for item in items:
         recorder.work += 1
@@ -177,8 +177,8 @@ def passes(site: Site, items: Iterable[T]) -> Iterator[T]:
         recorder.site = site
 
 
-def again(site: Site) -> bool:
-    """The same for a `while`."""
+def while_pass(site: Site) -> bool:
+    """`for_passes`, for one pass of a `while`."""
     recorder.work += 1
     recorder.site = site
     return True
@@ -191,18 +191,18 @@ def leave(note: Note, caller: Site, value: T) -> T:
     return value
 
 
-def caught() -> None:
-    """At the start of an `except`: the calls that the exception ended have returned. A stop is not to be caught."""
+def enter_except() -> None:
+    """Logs the return of each call that the exception ended. An error that ends the launch is raised again."""
     _, error, traceback = sys.exc_info()
     if isinstance(error, KernelStop | StepLimit) or (error and not isinstance(error, Exception)):
         raise
     for frame, _ in reversed([*walk_tb(traceback)][1:]):
         if CALLER in frame.f_code.co_varnames and not frame.f_code.co_flags & CO_GENERATOR:
-            recorder.note(left(frame.f_code.co_name))
+            recorder.note(leave_note(frame.f_code.co_name))
 
 
 @cache
-def left(function: str) -> Note:
+def leave_note(function: str) -> Note:
     return Note(Action.LEAVE, function)
 
 

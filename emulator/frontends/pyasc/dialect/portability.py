@@ -1,4 +1,4 @@
-"""Verdicts on what the real pyasc makes of a line. It compiles a line once, so each is given once per launch."""
+"""Checks on what the real pyasc makes of a line. It compiles a line once, so each is reported once per launch."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from emulator.trace.values import Site
 given: set[tuple[Site, str]] = set()
 
 
-class Verdict(NamedTuple):
+class Diagnostic(NamedTuple):
     code: str
     message: str
     help: str
@@ -24,12 +24,12 @@ class Verdict(NamedTuple):
             report(*self, site=site, step=step)
 
 
-def not_portable(message: str, help: str, *related: Related) -> Verdict:
-    return Verdict("not-portable", message, help, related)
+def not_portable(message: str, help: str, *related: Related) -> Diagnostic:
+    return Diagnostic("not-portable", message, help, related)
 
 
-def miscompiled(message: str, help: str, *related: Related) -> Verdict:
-    return Verdict("miscompiled", message, help, related)
+def miscompiled(message: str, help: str, *related: Related) -> Diagnostic:
+    return Diagnostic("miscompiled", message, help, related)
 
 
 class PlainCode:
@@ -44,19 +44,19 @@ class PlainCode:
 
     def reset(self) -> None:
         self.refused = False
-        self._waiting: dict[Site, tuple[Verdict, int]] = {}
+        self._deferred: dict[Site, tuple[Diagnostic, int]] = {}
 
-    def refuse(self, verdict: Verdict, site: Site | None = None) -> None:
+    def refuse(self, diagnostic: Diagnostic, site: Site | None = None) -> None:
         self.refused = True
-        verdict.give(site)
+        diagnostic.give(site)
 
-    def warn(self, verdict: Verdict) -> None:
-        self._waiting.setdefault(recorder.site, (verdict, recorder.count))
+    def warn(self, diagnostic: Diagnostic) -> None:
+        self._deferred.setdefault(recorder.site, (diagnostic, recorder.count))
 
-    def settle(self) -> None:
-        for site, (verdict, step) in self._waiting.items():
-            (verdict._replace(code="not-portable") if self.refused else verdict).give(site, step)
-        self._waiting.clear()
+    def report_deferred(self) -> None:
+        for site, (diagnostic, step) in self._deferred.items():
+            (diagnostic._replace(code="not-portable") if self.refused else diagnostic).give(site, step)
+        self._deferred.clear()
 
 
 plain_code = PlainCode()

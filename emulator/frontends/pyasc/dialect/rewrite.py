@@ -8,12 +8,12 @@ from types import CodeType
 from typing import Any, TypeVar
 
 from emulator.frontends.pyasc.dialect import operations
-from emulator.frontends.pyasc.dialect.blocks import CONTEXT
+from emulator.frontends.pyasc.dialect.ast_queries import binds, last_name, parameters, roots, statements
 from emulator.frontends.pyasc.dialect.body import CALLER, Body
-from emulator.frontends.pyasc.dialect.judge import CONDITION, Judge, Look
+from emulator.frontends.pyasc.dialect.checks.blocks import CONTEXT
+from emulator.frontends.pyasc.dialect.checks.function_checker import CONDITION, FunctionChecker, PendingCheck
 from emulator.frontends.pyasc.dialect.scalars import TRUE
 from emulator.frontends.pyasc.dialect.source import Constants, compile_like, nested_code
-from emulator.frontends.pyasc.dialect.tree import binds, last_name, parameters, roots, statements
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Action, Note
 
@@ -36,7 +36,7 @@ BINARY: dict[type, tuple[str, str]] = {
     ast.GtE: ("ge", "__le__"),
 }
 # As a statement of their own, these calls change what the debugger shows of their object or their arguments.
-CHANGERS = frozenset(
+MUTATING_CALLS = frozenset(
     {"set_global_buffer", "set_size", "set_buffer_len", "set_addr_with_offset", "init_buffer", "alloc_tensor", "deque"}
 )
 Node = TypeVar("Node", ast.stmt, ast.expr)
@@ -80,15 +80,15 @@ def rewrite(
 ) -> CodeType:
     """`owner` is the class around the function, and `wrapped` names the globals that are ConstExpr objects."""
     constants = Constants()
-    tree = Rewriter(Judge(body, declared, is_method), wrapped, constants).function()
+    tree = Rewriter(FunctionChecker(body, declared, is_method), wrapped, constants).function()
     return constants.fill(compile_like(body.code, changed(tree, decorator_list=[], **NO_TYPE_PARAMETERS), owner))
 
 
 class Rewriter:
-    def __init__(self, judge: Judge, wrapped: frozenset[str], constants: Constants) -> None:
-        self.judge = judge
-        self.body = judge.body
-        self.jit = judge.body.jit
+    def __init__(self, checker: FunctionChecker, wrapped: frozenset[str], constants: Constants) -> None:
+        self.checker = checker
+        self.body = checker.body
+        self.jit = checker.body.jit
         self.wrapped = wrapped
         self.constant = constants
         # A generator's frame is not on the stack between its passes, so the debugger is not told of it.
@@ -100,34 +100,34 @@ class Rewriter:
     def member(self, owner: Any, name: str) -> ast.expr:
         return ast.Attribute(self.constant(owner), name, ast.Load())
 
-    def look(self, look: Look) -> ast.stmt:
-        return ast.If(self.member(look, "due"), [ast.Expr(method(self.constant(look), "take"))], [])
+    def if_due(self, check: PendingCheck) -> ast.stmt:
+        return ast.If(self.member(check, "due"), [ast.Expr(method(self.constant(check), "run"))], [])
 
     def convert(self, name: str, kinds: frozenset[type], operation: str, *args: ast.expr) -> ast.stmt:
         test = ast.Compare(ast.Attribute(load(name), "__class__", ast.Load()), [ast.In()], [self.constant(kinds)])
         return ast.If(test, [store(name, self.operation(operation, load(name), *args))], [])
 
-    def log(self, names: Iterable[str], action: Action = Action.ASSIGN) -> list[ast.stmt]:
+    def log(self, names: Iterable[str], action: Action = Action.ASSIGN, even_if_empty: bool = False) -> list[ast.stmt]:
         names = tuple(name for name in dict.fromkeys(names) if name in self.body.locals)
-        if not self.logged or (not names and action is Action.ASSIGN):
+        if not self.logged or not (names or even_if_empty):
             return []
         note = self.constant(Note(action, self.body.code.co_name, names))
         call = method(self.constant(recorder), "note", note, *map(load, names))
         return [ast.If(self.member(recorder, "replayable"), [ast.Expr(call)], [])]
 
     def leave(self, value: ast.expr) -> ast.stmt:
-        note = self.constant(operations.left(self.body.code.co_name))
+        note = self.constant(operations.leave_note(self.body.code.co_name))
         return ast.Return(self.operation("leave", note, load(CALLER), value) if self.logged else value)
 
     def function(self) -> Any:
-        node, judge = self.body.node, self.judge
+        node, checker = self.body.node, self.checker
         names = parameters(node)
-        is_new = ast.Compare(load(CALLER), [ast.NotIn()], [self.member(judge, "callers")])
+        is_new = ast.Compare(load(CALLER), [ast.NotIn()], [self.member(checker, "callers")])
         code = [store(CALLER, self.member(recorder, "site"))]
         code += [store(name, self.operation("unwrap", load(name))) for name in names if name in self.body.constexpr]
-        code.append(ast.If(is_new, [ast.Expr(method(self.constant(judge), "called"))], []))
-        if judge.constexpr:
-            code.append(ast.Expr(method(self.constant(judge), "given", *map(load, judge.constexpr))))
+        code.append(ast.If(is_new, [ast.Expr(method(self.constant(checker), "check_call"))], []))
+        if checker.constexpr:
+            code.append(ast.Expr(method(self.constant(checker), "check_constexpr", *map(load, checker.constexpr))))
         if self.jit:
             passed = [name for name in names if name not in self.body.constexpr]
             code += [self.convert(name, operations.COMPILE_TIME, "materialize") for name in passed]
@@ -135,7 +135,7 @@ class Rewriter:
             for name in sorted({name for name, _ in self.body.early_reads(node.body)} & self.body.locals - {*names}):
                 value = self.operation("global_value", ast.Constant(name))
                 code.append(ast.If(self.operation("is_global", ast.Constant(name)), [store(name, value)], []))
-        code += self.log(names, Action.ENTER)
+        code += self.log(names, Action.ENTER, even_if_empty=True)
         code += self.block(node.body)
         return changed(node, body=[*code, located(self.leave(ast.Constant(None)), node.body[-1])])
 
@@ -146,8 +146,8 @@ class Rewriter:
         """The body of an `if`, a loop or a `with`, which may be a scope to pyasc."""
         if not self.jit:
             return [*first, *self.block(nodes)]
-        entering, leaving = self.judge.entering(block), self.judge.leaving(block, nodes)
-        return [self.look(entering), *first, *self.block(nodes), self.look(leaving)]
+        entering, leaving = self.checker.entering(block), self.checker.leaving(block, nodes)
+        return [self.if_due(entering), *first, *self.block(nodes), self.if_due(leaving)]
 
     def rebound(self, block: ast.stmt, names: set[str]) -> list[str]:
         """Those of some names that are certainly bound before a block of a jit function."""
@@ -162,17 +162,19 @@ class Rewriter:
 
     def carry(self, loop: ast.For | ast.While, index: ast.expr) -> list[ast.stmt]:
         names = self.rebound(loop, {name for each in statements(loop.body) for name in binds(each)})
-        return [self.convert(name, FLOAT, "carried", index) for name in names]
+        return [self.convert(name, FLOAT, "loop_carried", index) for name in names]
 
     def statement(self, node: ast.stmt) -> list[ast.stmt]:
         site = self.constant(self.body.sites[node])
         here = ast.Assign([ast.Attribute(self.constant(recorder), "site", ast.Store())], site)
-        return [here, self.look(self.judge.before(node)), *self.meaning_of_statement(node, site)]
+        return [here, self.if_due(self.checker.before(node)), *self.meaning_of_statement(node, site)]
 
     def meaning_of_statement(self, node: ast.stmt, site: ast.expr) -> list[ast.stmt]:
         match node:
             case ast.FunctionDef() if code := nested_code(self.body.code, node):
-                return [Rewriter(Judge(Body(node, code, None), {}, False), self.wrapped, self.constant).function()]
+                return [
+                    Rewriter(FunctionChecker(Body(node, code, None), {}, False), self.wrapped, self.constant).function()
+                ]
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 return [node]
             case ast.If():
@@ -190,14 +192,17 @@ class Rewriter:
                     items = self.expression(items)
                 carried = self.carry(node, load(target.id)) if isinstance(target, ast.Name) else []
                 body = self.arm(node, body, *carried, *self.log(roots(target)))
-                return [changed(node, iter=self.operation("passes", site, items), body=body, orelse=self.block(orelse))]
+                return [
+                    changed(node, iter=self.operation("for_passes", site, items), body=body, orelse=self.block(orelse))
+                ]
             case ast.While(test, body, orelse):
-                test = ast.BoolOp(ast.And(), [self.operation("again", site), self.condition(test)])
-                body = self.arm(node, body, *self.carry(node, self.constant(TRUE)))
+                test = ast.BoolOp(ast.And(), [self.operation("while_pass", site), self.condition(test)])
+                # An empty log entry separates the passes, as the assignment to the index does in a `for`.
+                body = self.arm(node, body, *self.carry(node, self.constant(TRUE)), *self.log((), even_if_empty=True))
                 return [changed(node, test=test, body=body, orelse=self.block(orelse))]
             case ast.With([ast.withitem(context, target)], body):
                 body = self.arm(node, body, *self.log(roots(target) if target else ()))
-                passes = self.operation("passes", site, method(load(CONTEXT), "__loop__"))
+                passes = self.operation("for_passes", site, method(load(CONTEXT), "__loop__"))
                 loop = ast.For(target or ast.Name("<pass>", ast.Store()), passes, body, [])
                 once = changed(node, items=[ast.withitem(load(CONTEXT), target)], body=body)
                 loops = method(self.constant(hasattr), "__call__", load(CONTEXT), ast.Constant("__loop__"))
@@ -205,7 +210,7 @@ class Rewriter:
             case ast.Try():
                 rewritten = self.fields(node)
                 for handler in rewritten.handlers:
-                    handler.body.insert(0, located(ast.Expr(self.operation("caught")), handler))
+                    handler.body.insert(0, located(ast.Expr(self.operation("enter_except")), handler))
                 return [rewritten]
             case ast.Return(value):
                 value = self.expression(value) if value else ast.Constant(None)
@@ -221,13 +226,13 @@ class Rewriter:
         test, body = self.condition(node.test), self.arm(node, node.body)
         if not self.jit:
             return [changed(node, test=test, body=body, orelse=self.block(node.orelse))]
-        orelse = self.arm(node, node.orelse) if node.orelse else [self.look(self.judge.entering(node))]
+        orelse = self.arm(node, node.orelse) if node.orelse else [self.if_due(self.checker.entering(node))]
         code = [store(CONDITION, test), changed(node, test=load(CONDITION), body=body, orelse=orelse)]
         yes, no = ({name for each in arm for name in binds(each)} for arm in (node.body, node.orelse))
         if names := self.rebound(node, yes & no):
             kept = f"<if {node.lineno}:{node.col_offset}>"
             code.insert(1, store(kept, load(CONDITION)))
-            code += [self.convert(name, operations.COMPILE_TIME, "joined", load(kept)) for name in names]
+            code += [self.convert(name, operations.COMPILE_TIME, "after_if", load(kept)) for name in names]
         return code
 
     def condition(self, node: ast.expr) -> ast.expr:
@@ -239,7 +244,7 @@ class Rewriter:
                 return [name for target in targets for name in roots(target)]
             case ast.AugAssign(target) | ast.AnnAssign(target, _, ast.expr()):
                 return [*roots(target)]
-            case ast.Expr(ast.Call(ast.Attribute(owner, name), args, keywords)) if name in CHANGERS:
+            case ast.Expr(ast.Call(ast.Attribute(owner, name), args, keywords)) if name in MUTATING_CALLS:
                 return [name for each in (owner, *args, *(each.value for each in keywords)) for name in roots(each)]
         return []
 
@@ -286,7 +291,7 @@ class Rewriter:
                     first = self.operation("conjunction", first, later, ast.Constant(isinstance(op, ast.And)))
                 return first
             case ast.IfExp():
-                return self.operation("chosen", node, self.constant(self.body), self.constant(original))
+                return self.operation("conditional_result", node, self.constant(self.body), self.constant(original))
         return node
 
     def plain_logic(self, node: ast.expr) -> Any:

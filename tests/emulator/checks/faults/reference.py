@@ -102,11 +102,11 @@ class Reference:
             if not (writes or operand.access.writes):
                 continue
             for earlier in np.unique(steps[where]):
-                if self.clocks[lane].get(other, -1) < earlier < step and not self.excused(earlier, step):
+                if self.clocks[lane].get(other, -1) < earlier < step and not self.is_exempt(earlier, step):
                     self.problems.add("race" if other[0] == core else "cross-core-race")
         self.shadow[memory].setdefault((lane, operand.access.writes), np.full(size, -1, np.int32))[where] = step
 
-    def excused(self, earlier, later):
+    def is_exempt(self, earlier, later):
         launch = self.launch
         first, second = launch.instruction_at(earlier), launch.instruction_at(later)
         core = int(launch.core[later])

@@ -1,4 +1,4 @@
-"""Small kernels, each with what it computes and our verdicts on it. They also go through the real pyasc.
+"""Small kernels, each with what it computes and our findings on it. They also go through the real pyasc.
 
 A probe in probes/*.txt starts with `=== name -> values`. Then come top-level code and `---`, if it needs any, and the
 body of a kernel with `n = 5`, `f = 1.5` and an int32 GlobalTensor `out`, which must start with the values afterwards.

@@ -1,4 +1,4 @@
-"""Random scalar kernels, to hold our verdicts against the real pyasc on code that nobody chose."""
+"""Random scalar kernels, to hold our findings against the real pyasc on code that nobody chose."""
 
 import random
 
@@ -20,7 +20,7 @@ def scale(p, k: asc.ConstExpr[int]):
 
 
 class Writer:
-    """Every arm runs for some `r`, as the kernel's body is in a loop over it. Verdicts need the path to run."""
+    """Every arm runs for some `r`, as the kernel's body is in a loop over it. Findings need the path to run."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)

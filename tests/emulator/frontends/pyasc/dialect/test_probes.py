@@ -1,4 +1,4 @@
-"""Our verdict on each probe, and the real pyasc's where there is one."""
+"""Our finding on each probe, and the real pyasc's where there is one."""
 
 import pytest
 
@@ -9,7 +9,7 @@ PROBES = load_probes()
 
 
 @pytest.mark.parametrize("probe", PROBES, ids=lambda probe: probe.name)
-def test_a_probe_runs_as_meant_and_gets_its_verdicts(probe):
+def test_a_probe_runs_as_meant_and_gets_its_findings(probe):
     trace = run_source(probe.source)
     assert trace.failure is None
     found = {(each.line, each.code): f"{each.message} {each.help}" for each in trace.findings}

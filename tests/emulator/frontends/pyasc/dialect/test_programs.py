@@ -1,4 +1,4 @@
-"""Random kernels. Nothing may break on them, and the real pyasc must bear out the verdicts."""
+"""Random kernels. Nothing may break on them, and the real pyasc must bear out the findings."""
 
 import pytest
 

@@ -3,8 +3,8 @@
 import ast
 from functools import cache
 
-from emulator.frontends.pyasc.dialect.portability import Verdict, not_portable
-from emulator.frontends.pyasc.dialect.tree import COMPREHENSIONS, parts, spelling
+from emulator.frontends.pyasc.dialect.ast_queries import COMPREHENSIONS, parts, spelling
+from emulator.frontends.pyasc.dialect.portability import Diagnostic, not_portable
 
 ONE_BY_ONE = "`*` or `**` in a call or a list", "write the values out one by one"
 TRY = "`try`", "test with `if` instead: the device has no exceptions"
@@ -76,7 +76,7 @@ def _lacking(node: ast.AST) -> tuple[str, str] | None:
 
 
 @cache
-def refusal(node: ast.stmt) -> Verdict | None:
+def refusal(node: ast.stmt) -> Diagnostic | None:
     """The first thing in a statement, or in its header, that pyasc has no syntax for."""
     if isinstance(node, ast.For) and not (isinstance(node.iter, ast.Call) and isinstance(node.target, ast.Name)):
         return FOR_WHAT

@@ -1,14 +1,14 @@
-"""Verdicts that depend on the kind of an operand: known at compile time, known at run time, or folded."""
+"""Checks that depend on the kind of an operand: known at compile time, known at run time, or folded."""
 
 import ast
 from typing import Any
 
 import numpy as np
 
+from emulator.frontends.pyasc.dialect.ast_queries import parts, spelling
+from emulator.frontends.pyasc.dialect.checks.statement import COMPARISONS, UNKNOWN, Statement, is_device_value, is_ours
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable, plain_code
 from emulator.frontends.pyasc.dialect.scalars import Float, is_runtime, truth
-from emulator.frontends.pyasc.dialect.tree import parts, spelling
-from emulator.frontends.pyasc.dialect.view import COMPARISONS, UNKNOWN, View, is_device_value, is_ours
 from emulator.isa import dtype as dtypes
 
 BFLOAT16 = not_portable("pyasc 1.1.1 has no bfloat16", "use float16 or float32")
@@ -18,52 +18,56 @@ F_STRING = miscompiled(
 )
 
 
-def check_operands(view: View) -> None:
+def check_operands(statement: Statement) -> None:
     """For jit functions and plain ones alike."""
-    for part in parts(view.node):
+    for part in parts(statement.node):
         match part:
-            case ast.Subscript(owner, index) if type(view.peek(owner)) in (list, tuple, dict, np.ndarray):
-                if (guess := view.guess(index)) and guess.dtype:
+            case ast.Subscript(owner, index) if type(statement.peek(owner)) in (list, tuple, dict, np.ndarray):
+                if (number := statement.static_number(index)) and number.dtype:
                     not_portable(
                         f"{spelling(owner)} exists only at compile time, so pyasc cannot index it at run time",
                         "loop over asc.static_range, or choose with `if`; for numbers, use asc.array",
                     ).give()
-            case ast.Attribute(_, "bfloat16") if view.peek(part) is dtypes.bfloat16:
+            case ast.Attribute(_, "bfloat16") if statement.peek(part) is dtypes.bfloat16:
                 BFLOAT16.give()
-            case ast.Name(name) if name not in view.body.locals and view.peek(part) is dtypes.bfloat16:
+            case ast.Name(name) if name not in statement.body.locals and statement.peek(part) is dtypes.bfloat16:
                 BFLOAT16.give()
-            case ast.Attribute(owner, name) if not view.body.jit:
-                if name in getattr(type(view.peek(owner)), "struct_fields", ()) and is_runtime(view.peek(part)):
+            case ast.Attribute(owner, name) if not statement.body.jit:
+                if name in getattr(type(statement.peek(owner)), "struct_fields", ()) and is_runtime(
+                    statement.peek(part)
+                ):
                     message = f"pyasc reaches the struct field {spelling(part)} only in a jit function"
                     plain_code.refuse(not_portable(message, "read the field in the kernel, and pass the number"))
 
 
-def check_jit_operands(view: View) -> None:
-    for part in (view.node, *parts(view.node)):
+def check_jit_operands(statement: Statement) -> None:
+    for part in (statement.node, *parts(statement.node)):
         match part:
             case ast.Compare(left, [op], [right]) if type(op) in COMPARISONS:
-                _check_comparison(view, left, COMPARISONS[type(op)].__name__, right)
+                _check_comparison(statement, left, COMPARISONS[type(op)].__name__, right)
             case ast.If(test) | ast.While(test):
-                _check_folded_condition(view, test)
+                _check_folded_condition(statement, test)
             case ast.IfExp(test):
-                if (condition := view.peek(test)) is not UNKNOWN:
+                if (condition := statement.peek(test)) is not UNKNOWN:
                     check_condition(condition)
-                _check_folded_condition(view, test)
-                _check_choice(view, part)
+                _check_folded_condition(statement, test)
+                _check_choice(statement, part)
             case ast.BoolOp(_, values):
                 for value in values:
-                    _check_folded_condition(view, value)
+                    _check_folded_condition(statement, value)
             case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
-                if (first := view.guess(left)) and first.dtype not in (None, dtypes.int1):
-                    _check_folded_bit(view, right)
+                if (first := statement.static_number(left)) and first.dtype not in (None, dtypes.int1):
+                    _check_folded_bit(statement, right)
             case ast.Call(ast.Attribute(_, "printf"), [ast.JoinedStr(pieces), *_]):
-                guesses = [view.guess(each.value) for each in pieces if isinstance(each, ast.FormattedValue)]
-                if any(guess and guess.dtype for guess in guesses):
+                numbers = [
+                    statement.static_number(each.value) for each in pieces if isinstance(each, ast.FormattedValue)
+                ]
+                if any(number and number.dtype for number in numbers):
                     F_STRING.give()
             case ast.Call(ast.Attribute(_, "set_value"), [_, value]):
-                _check_folded_bit(view, value)
-            case ast.Call() if (conversion := view.conversion(part)) and conversion[1] is not dtypes.int1:
-                _check_folded_bit(view, conversion[0])
+                _check_folded_bit(statement, value)
+            case ast.Call() if (conversion := statement.conversion(part)) and conversion[1] is not dtypes.int1:
+                _check_folded_bit(statement, conversion[0])
 
 
 def check_condition(value: Any) -> None:
@@ -74,10 +78,12 @@ def check_condition(value: Any) -> None:
         not_portable(message, "compare it: `x is not None`, or `len(x) > 0`").give()
 
 
-def _check_comparison(view: View, left: ast.expr, name: str, right: ast.expr) -> None:
+def _check_comparison(statement: Statement, left: ast.expr, name: str, right: ast.expr) -> None:
     """pyasc asks only the left operand, which for unlike compile-time values has no answer."""
     a, b = (
-        guess.value if (guess := view.guess(side)) and not guess.dtype and guess.value is not None else view.peek(side)
+        number.value
+        if (number := statement.static_number(side)) and not number.dtype and number.value is not None
+        else statement.peek(side)
         for side in (left, right)
     )
     if a is UNKNOWN or b is UNKNOWN or is_device_value(a) or is_device_value(b):
@@ -92,12 +98,12 @@ def _check_comparison(view: View, left: ast.expr, name: str, right: ast.expr) ->
             not_portable(message, "write `is` or `is not`").give()
 
 
-def _check_choice(view: View, node: ast.IfExp) -> None:
-    yes, no = view.guess(node.body), view.guess(node.orelse)
+def _check_choice(statement: Statement, node: ast.IfExp) -> None:
+    yes, no = statement.static_number(node.body), statement.static_number(node.orelse)
     if yes and no:
-        a, b = view.materialized(yes).dtype, view.materialized(no).dtype
+        a, b = statement.materialized(yes).dtype, statement.materialized(no).dtype
         if a and b and a is not b:
-            meant = view.body.facts.choices[node] = max(a, b, key=lambda it: (it.is_float(), it.bitwidth))
+            meant = statement.body.facts.choices[node] = max(a, b, key=lambda it: (it.is_float(), it.bitwidth))
             if bool(yes.dtype) != bool(no.dtype) and a.is_float() == b.is_float():
                 meant = a if yes.dtype else b
             not_portable(
@@ -106,18 +112,18 @@ def _check_choice(view: View, node: ast.IfExp) -> None:
             ).give()
 
 
-def _check_folded_condition(view: View, node: ast.expr) -> None:
-    guess = view.guess(node)
-    if guess and guess.dtype and isinstance(guess.value, int) and guess.value and not guess.value % 2:
+def _check_folded_condition(statement: Statement, node: ast.expr) -> None:
+    number = statement.static_number(node)
+    if number and number.dtype and isinstance(number.value, int) and number.value and not number.value % 2:
         miscompiled(
-            f"pyasc folds {spelling(node)} to the constant {guess.value} and tests its lowest bit, so it is false",
+            f"pyasc folds {spelling(node)} to the constant {number.value} and tests its lowest bit, so it is false",
             f"compare it: `{spelling(node)} != 0`",
         ).give()
 
 
-def _check_folded_bit(view: View, node: ast.expr) -> None:
-    guess = view.guess(node)
-    if guess and guess.dtype is dtypes.int1 and guess.value:
+def _check_folded_bit(statement: Statement, node: ast.expr) -> None:
+    number = statement.static_number(node)
+    if number and number.dtype is dtypes.int1 and number.value:
         miscompiled(
             f"pyasc folds {spelling(node)} to a true bit, which as a number becomes -1",
             f"write `1 if {spelling(node)} else 0`",

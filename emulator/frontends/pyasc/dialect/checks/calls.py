@@ -1,4 +1,4 @@
-"""Verdicts on the calls of jit functions. pyasc compiles a callee once in a launch, and finds it by its bare name."""
+"""Checks on the calls of jit functions. pyasc compiles a callee once in a launch, and finds it by its bare name."""
 
 import typing
 from collections.abc import Mapping
@@ -7,11 +7,11 @@ from enum import Enum
 from inspect import Parameter
 from typing import Any
 
+from emulator.frontends.pyasc.dialect.ast_queries import reads, statements
 from emulator.frontends.pyasc.dialect.body import Body
-from emulator.frontends.pyasc.dialect.portability import Verdict, miscompiled, not_portable, plain_code
+from emulator.frontends.pyasc.dialect.checks.statement import device_type, is_device_value, is_ours
+from emulator.frontends.pyasc.dialect.portability import Diagnostic, miscompiled, not_portable, plain_code
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, is_runtime
-from emulator.frontends.pyasc.dialect.tree import reads, statements
-from emulator.frontends.pyasc.dialect.view import device_type, is_device_value, is_ours
 from emulator.machine.guards.report import related
 from emulator.trace.values import Site
 
@@ -75,7 +75,7 @@ def check_arguments(body: Body, values: dict[str, Any], site: Site) -> None:
     if first.body is not body:
         message = f"pyasc takes this {function} for the one at line {first.body.node.lineno}, as they share a name"
         code = "miscompiled" if [*first.types.values()] == [*types.values()] else "not-portable"
-        Verdict(code, message, "rename one of them", (where,)).give(site)
+        Diagnostic(code, message, "rename one of them", (where,)).give(site)
         return
     for name, kind in types.items():
         if first.types.get(name, kind) != kind:
@@ -111,13 +111,13 @@ def check_same_constants(body: Body, values: dict[str, Any], site: Site) -> None
             continue
         if any(name in reads(node) for node in statements(body.node.body)):
             function = body.node.name
-            verdict = miscompiled(
+            diagnostic = miscompiled(
                 f"pyasc compiles {function} once, so this call with {name}={_shown(value)}"
                 f" and the one with {name}={_shown(old)} run the same code",
                 f"take the ConstExpr annotation off {name} if it is a number, or copy {function} under another name",
                 related(first.site, f"the call with {name}={_shown(old)}"),
             )
-            verdict.give(site)
+            diagnostic.give(site)
 
 
 def _shown(value: Any) -> str:

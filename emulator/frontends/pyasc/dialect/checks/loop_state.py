@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from emulator.frontends.pyasc.dialect.ast_queries import assignments, spelling
 from emulator.frontends.pyasc.dialect.body import Body
+from emulator.frontends.pyasc.dialect.checks.statement import (
+    UNKNOWN,
+    Statement,
+    calling_statement,
+    is_device_value,
+    is_ours,
+)
 from emulator.frontends.pyasc.dialect.portability import miscompiled, plain_code
-from emulator.frontends.pyasc.dialect.tree import assignments, spelling
-from emulator.frontends.pyasc.dialect.view import UNKNOWN, View, caller_view, is_device_value, is_ours
 
 
 @cache
@@ -21,10 +27,10 @@ def stores(node: ast.stmt) -> list[tuple[ast.Attribute | ast.Subscript, bool]]:
     ]
 
 
-def _open_loops(view: View) -> Iterator[tuple[Body, ast.stmt]]:
+def _open_loops(statement: Statement) -> Iterator[tuple[Body, ast.stmt]]:
     """The run-time loops around a statement and around the calls that led to it, innermost first."""
-    yield from ((view.body, loop) for loop in reversed(view.body.loops_around(view.node)))
-    if caller := caller_view(view.frame):
+    yield from ((statement.body, loop) for loop in reversed(statement.body.loops_around(statement.node)))
+    if caller := calling_statement(statement.frame):
         yield from _open_loops(caller)
 
 
@@ -36,10 +42,10 @@ def _holds(value: Any, wanted: Any, depth: int) -> bool:
     return any(_holds(each, wanted, depth - 1) for each in (*inside, *members))
 
 
-def check_stores(view: View) -> None:
-    for target, updates in stores(view.node):
-        owner = view.peek(target.value)
-        if owner is UNKNOWN or is_device_value(owner) or not (loops := [*_open_loops(view)]):
+def check_stores(statement: Statement) -> None:
+    for target, updates in stores(statement.node):
+        owner = statement.peek(target.value)
+        if owner is UNKNOWN or is_device_value(owner) or not (loops := [*_open_loops(statement)]):
             continue
         key = target.attr if isinstance(target, ast.Attribute) else "[]"
         body, loop = loops[0]

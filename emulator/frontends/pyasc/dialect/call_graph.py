@@ -27,8 +27,8 @@ def closure(function: FunctionType) -> dict[str, Any]:
     return values
 
 
-class Reach:
-    """`functions` are the plain ones. Those of jit functions are only looked through."""
+class CallGraph:
+    """`functions` are the plain functions that were found. `bodies` are those of jit functions."""
 
     def __init__(self, jit: type[Any]) -> None:
         self.functions: list[FunctionType] = []

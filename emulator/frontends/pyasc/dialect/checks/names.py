@@ -1,13 +1,13 @@
-"""Verdicts on the names that a statement of a jit function reads."""
+"""Checks on the names that a statement of a jit function reads."""
 
 import ast
 import builtins
 from types import FunctionType, ModuleType
 
-from emulator.frontends.pyasc.dialect.portability import Verdict, miscompiled, not_portable, plain_code
+from emulator.frontends.pyasc.dialect.ast_queries import binds, parts, reads, spelling
+from emulator.frontends.pyasc.dialect.checks.statement import UNKNOWN, Statement, is_ours
+from emulator.frontends.pyasc.dialect.portability import Diagnostic, miscompiled, not_portable, plain_code
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr
-from emulator.frontends.pyasc.dialect.tree import binds, parts, reads, spelling
-from emulator.frontends.pyasc.dialect.view import UNKNOWN, View, is_ours
 from emulator.frontends.pyasc.user_code import in_library
 from emulator.machine.guards.report import related
 
@@ -26,46 +26,46 @@ KEYWORDS = {ast.If: "if", ast.For: "for", ast.While: "while", ast.With: "with"}
 START = "with a run-time value such as `asc.number(0, asc.int32)`"
 
 
-def check_names(view: View) -> None:
-    code = view.body.code
-    for name in reads(view.node):
-        verdict = None
-        if name in view.body.locals:
-            verdict = _local(view, name)
+def check_names(statement: Statement) -> None:
+    code = statement.body.code
+    for name in reads(statement.node):
+        diagnostic = None
+        if name in statement.body.locals:
+            diagnostic = _local(statement, name)
         elif name in code.co_freevars:
-            verdict = _free(view, name)
-        elif name not in view.globals and name in vars(builtins) and name not in BUILTINS:
+            diagnostic = _free(statement, name)
+        elif name not in statement.globals and name in vars(builtins) and name not in BUILTINS:
             help = SPELLINGS.get(name, f"it knows only {', '.join(BUILTINS)}; do this on the host")
-            verdict = not_portable(f"pyasc has no `{name}` in a jit function", help)
-        if verdict:
-            verdict.give()
-    for part in parts(view.node):
+            diagnostic = not_portable(f"pyasc has no `{name}` in a jit function", help)
+        if diagnostic:
+            diagnostic.give()
+    for part in parts(statement.node):
         if isinstance(part, ast.Name | ast.Attribute) and isinstance(part.ctx, ast.Load):
-            _check_function(view, part)
+            _check_function(statement, part)
 
 
-def outer_meaning(view: View, name: str) -> str:
+def outer_meaning(statement: Statement, name: str) -> str:
     """What pyasc takes a local name for once it has lost its binding, if that is a number too."""
-    if name in view.body.constexpr:
+    if name in statement.body.constexpr:
         return "the ConstExpr argument"
-    value = ConstExpr.unwrap(view.globals.get(name))
+    value = ConstExpr.unwrap(statement.globals.get(name))
     return f"the global {name} = {value}" if isinstance(value, int | float) else ""
 
 
-def _local(view: View, name: str) -> Verdict | None:
-    scope, block = view.scope, view.scope.lost.get(name)
+def _local(statement: Statement, name: str) -> Diagnostic | None:
+    scope, block = statement.scope, statement.scope.lost.get(name)
     if block is None:
-        known = name in scope.names or name in view.body.constexpr or name in view.globals
-        if known or name not in view.locals:
+        known = name in scope.names or name in statement.body.constexpr or name in statement.globals
+        if known or name not in statement.locals:
             return None
         message = f"pyasc does not know {name} here: it is first bound later in the loop"
         return not_portable(message, f"bind {name} before the loop, {START}")
     keyword = KEYWORDS[type(block)]
-    where = related(view.body.sites[block], f"what this `{keyword}` binds ends with it")
+    where = related(statement.body.sites[block], f"what this `{keyword}` binds ends with it")
     if name in scope.names:
         message = f"pyasc forgets what a `with` assigns, so here {name} has its value from before line {block.lineno}"
         return miscompiled(message, f"keep {name} in an asc.array of one element", where)
-    if outer := outer_meaning(view, name):
+    if outer := outer_meaning(statement, name):
         message = f"pyasc forgets what the `{keyword}` at line {block.lineno} assigns to {name}, and here reads {outer}"
         return miscompiled(message, f"use a new name, bound before the `{keyword}` {START}", where)
     if name in binds(block) and isinstance(block, ast.For):
@@ -77,9 +77,9 @@ def _local(view: View, name: str) -> Verdict | None:
     return not_portable(message, f"{help}; for numbers, `a if c else b` is shorter" if both else help, where)
 
 
-def _free(view: View, name: str) -> Verdict | None:
+def _free(statement: Statement, name: str) -> Diagnostic | None:
     help = f"pass {name} as an asc.ConstExpr parameter, or define it at the top level"
-    value, outer = view.locals.get(name), view.globals.get(name, UNKNOWN)
+    value, outer = statement.locals.get(name), statement.globals.get(name, UNKNOWN)
     if outer is value:
         return None
     if type(value) in (int, float, bool, str) and type(outer) is type(value):
@@ -88,16 +88,16 @@ def _free(view: View, name: str) -> Verdict | None:
     return not_portable(f"pyasc does not see {name}, a variable of the enclosing function", help)
 
 
-def _check_function(view: View, node: ast.Name | ast.Attribute) -> None:
+def _check_function(statement: Statement, node: ast.Name | ast.Attribute) -> None:
     root: ast.expr = node
     while isinstance(root, ast.Attribute):
         root = root.value
-    if not isinstance(root, ast.Name) or root.id in view.body.locals or root.id not in view.globals:
+    if not isinstance(root, ast.Name) or root.id in statement.body.locals or root.id not in statement.globals:
         return
-    value = view.peek(node)
+    value = statement.peek(node)
     if not callable(value) or isinstance(value, type | ModuleType) or is_ours(value):
         return
-    if isinstance(view.globals[root.id], ConstExpr) or getattr(value, "__module__", "") == "typing":
+    if isinstance(statement.globals[root.id], ConstExpr) or getattr(value, "__module__", "") == "typing":
         return
     name = spelling(node)
     if not isinstance(value, FunctionType) or in_library(value.__code__.co_filename):

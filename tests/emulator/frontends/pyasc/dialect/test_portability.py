@@ -1,9 +1,9 @@
-"""When verdicts are given, and those that no probe can hold."""
+"""When findings are given, and those that no probe can hold."""
 
 import pytest
 
 from emulator.frontends.pyasc import asc
-from emulator.frontends.pyasc.dialect import judge
+from emulator.frontends.pyasc.dialect.checks import function_checker
 from tests.emulator.frontends.pyasc.dialect.probing import Probe, values_of
 from tests.support import KERNELS, run_file, run_source
 
@@ -48,16 +48,16 @@ def put(out, i):
 for i in range(n * {}):
     put(out, i)
 """
-    looks = []
-    view = judge.View
-    monkeypatch.setattr(judge, "View", lambda *args: looks.append(1) or view(*args))
+    checked = []
+    statement = function_checker.Statement
+    monkeypatch.setattr(function_checker, "Statement", lambda *args: checked.append(1) or statement(*args))
     run_source(source_of(text.format(1)))
-    few = len(looks)
+    few = len(checked)
     run_source(source_of(text.format(50), cores=4))
-    assert len(looks) == 2 * few > 0
+    assert len(checked) == 2 * few > 0
 
 
-def test_a_comment_silences_a_verdict():
+def test_a_comment_silences_a_finding():
     assert run_source(source_of("k = min(n, 2)  # ascend: ignore[not-portable]\n")).findings == []
 
 

@@ -10,10 +10,10 @@ from functools import cached_property
 from types import FrameType, FunctionType, MemberDescriptorType, MethodDescriptorType, ModuleType
 from typing import Any, NamedTuple
 
+from emulator.frontends.pyasc.dialect.ast_queries import last_name
 from emulator.frontends.pyasc.dialect.body import CALLER, Body, places
+from emulator.frontends.pyasc.dialect.checks.scope import Scope
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, is_runtime, plain
-from emulator.frontends.pyasc.dialect.scope import Scope
-from emulator.frontends.pyasc.dialect.tree import last_name
 from emulator.isa import dtype as dtypes
 from emulator.isa.dtype import DataType
 
@@ -84,14 +84,14 @@ def attribute(owner: Any, name: str) -> Any:
     return UNKNOWN if computed else found
 
 
-class Guess(NamedTuple):
+class StaticNumber(NamedTuple):
     """A number, as pyasc sees it."""
 
     dtype: DataType | None  # None at compile time.
     value: Any = None  # At run time, None unless pyasc folds it to a constant.
 
 
-def _computed(compute: Callable[[Any, Any], Any], left: Guess, right: Guess) -> Any:
+def _computed(compute: Callable[[Any, Any], Any], left: StaticNumber, right: StaticNumber) -> Any:
     if left.value is None or right.value is None:
         return None
     if left.dtype or right.dtype:  # Only where C and Python agree.
@@ -104,15 +104,15 @@ def _computed(compute: Callable[[Any, Any], Any], left: Guess, right: Guess) -> 
         return None
 
 
-def caller_view(frame: FrameType) -> "View | None":
+def calling_statement(frame: FrameType) -> "Statement | None":
     """The statement that called a rewritten function."""
     place, outer = places.get(frame.f_locals[CALLER]), frame.f_back
     while outer and CALLER not in outer.f_code.co_varnames:
         outer = outer.f_back
-    return View(*place, outer) if place and outer and outer.f_code.co_name == place[0].code.co_name else None
+    return Statement(*place, outer) if place and outer and outer.f_code.co_name == place[0].code.co_name else None
 
 
-class View:
+class Statement:
     def __init__(self, body: Body, node: ast.stmt, frame: FrameType) -> None:
         self.body = body
         self.node = node
@@ -140,32 +140,34 @@ class View:
                     return items[at]
         return UNKNOWN
 
-    def guess(self, node: ast.expr) -> Guess | None:
+    def static_number(self, node: ast.expr) -> StaticNumber | None:
         """None if it is not a number, or if only running it would tell."""
         match node:
             case ast.BinOp(left, op, right) if type(op) in ARITHMETIC:
-                if (a := self.guess(left)) and (b := self.guess(right)):
-                    return Guess(a.dtype or b.dtype, _computed(ARITHMETIC[type(op)], a, b))
-                return Guess(a.dtype) if a and a.dtype else None
+                if (a := self.static_number(left)) and (b := self.static_number(right)):
+                    return StaticNumber(a.dtype or b.dtype, _computed(ARITHMETIC[type(op)], a, b))
+                return StaticNumber(a.dtype) if a and a.dtype else None
             case ast.Compare(left, [op], [right]) if type(op) in COMPARISONS:
-                if (a := self.guess(left)) and (b := self.guess(right)):
-                    return Guess(dtypes.int1 if a.dtype or b.dtype else None, _computed(COMPARISONS[type(op)], a, b))
+                if (a := self.static_number(left)) and (b := self.static_number(right)):
+                    return StaticNumber(
+                        dtypes.int1 if a.dtype or b.dtype else None, _computed(COMPARISONS[type(op)], a, b)
+                    )
                 return None
             case ast.UnaryOp(ast.USub(), operand):
-                return self.guess(ast.BinOp(ast.Constant(0), ast.Sub(), operand))
+                return self.static_number(ast.BinOp(ast.Constant(0), ast.Sub(), operand))
             case ast.IfExp(test, yes, no):
-                if (known := self.guess(test)) and known.value is not None:
-                    chosen = self.guess(yes if known.value else no)
+                if (known := self.static_number(test)) and known.value is not None:
+                    chosen = self.static_number(yes if known.value else no)
                     return chosen and self.materialized(chosen)
-                chosen = self.guess(yes)
-                return chosen and Guess(self.materialized(chosen).dtype)
+                chosen = self.static_number(yes)
+                return chosen and StaticNumber(self.materialized(chosen).dtype)
             case ast.Call():
                 return self._result(node)
         value = self.peek(node)
         if not is_runtime(value):
-            return Guess(None, value) if isinstance(value, int | float) else None
+            return StaticNumber(None, value) if isinstance(value, int | float) else None
         binding = self.scope.names.get(node.id) if isinstance(node, ast.Name) else None
-        return Guess(value.dtype, binding.folded if binding and binding.folded == plain(value) else None)
+        return StaticNumber(value.dtype, binding.folded if binding and binding.folded == plain(value) else None)
 
     def conversion(self, node: ast.expr) -> tuple[ast.expr, DataType] | None:
         """The operand and the type of `x.cast(dtype)` or `asc.number(x, dtype)`."""
@@ -179,16 +181,20 @@ class View:
                 return None
         return (value, dtype) if isinstance(dtype := self.peek(target), DataType) else None
 
-    def _result(self, node: ast.Call) -> Guess | None:
+    def _result(self, node: ast.Call) -> StaticNumber | None:
         if conversion := self.conversion(node):
-            source, dtype = self.guess(conversion[0]), conversion[1]
-            return Guess(dtype, source.value if source and isinstance(source.value, int) and dtype.is_int() else None)
+            source, dtype = self.static_number(conversion[0]), conversion[1]
+            return StaticNumber(
+                dtype, source.value if source and isinstance(source.value, int) and dtype.is_int() else None
+            )
         if isinstance(node.func, ast.Attribute) and node.func.attr == "get_value":
             tensor = self.peek(node.func.value)
             if is_ours(tensor) and isinstance(element := getattr(tensor, "dtype", None), DataType):
-                return Guess(element)
+                return StaticNumber(element)
         return None
 
     @staticmethod
-    def materialized(guess: Guess) -> Guess:
-        return guess if guess.dtype or guess.value is None else Guess(default_dtype(guess.value), guess.value)
+    def materialized(number: StaticNumber) -> StaticNumber:
+        return (
+            number if number.dtype or number.value is None else StaticNumber(default_dtype(number.value), number.value)
+        )

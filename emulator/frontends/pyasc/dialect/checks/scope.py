@@ -3,8 +3,8 @@
 import ast
 from typing import Any, NamedTuple
 
+from emulator.frontends.pyasc.dialect.ast_queries import LOOPS, arms, binds, parameters
 from emulator.frontends.pyasc.dialect.body import Body
-from emulator.frontends.pyasc.dialect.tree import LOOPS, arms, binds, parameters
 
 
 class Binding(NamedTuple):
