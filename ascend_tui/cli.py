@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from ascend_tui.commands.arguments import parse
 from ascend_tui.errors import UsageError
-from ascend_tui.runner.process import THREADS
+from emulator.run.child_process import THREADS
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -10,6 +10,8 @@ import textwrap
 import weakref
 from pathlib import Path
 
+import psutil
+
 from ascend_tui.runner.job import Job, Limits
 from ascend_tui.runner.source import source_of
 from ascend_tui.runner.worker import execute
@@ -57,6 +59,14 @@ def emulated(folder=None):
     trace = Trace(Path())
     with Run(sink=Reader(trace).add, folder=folder), emulated_imports(0):
         yield trace
+
+
+def children(pid=None):
+    """A process's descendants, without the shell that waits to clean up after it."""
+    found = psutil.Process(pid).children(recursive=True)
+    with contextlib.suppress(psutil.Error):
+        found = [child for child in found if "ascend-tui-clean-up" not in child.cmdline()]
+    return set(found)
 
 
 def serious(trace):

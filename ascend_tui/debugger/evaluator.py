@@ -3,16 +3,13 @@
 import faulthandler
 import os
 import pickle
-import subprocess
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from queue import SimpleQueue
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from ascend_tui.debugger.inspector import Inspector, reason
-from ascend_tui.runner.process import THREADS, python_command
+from emulator.run.child_process import ChildProcess, python_command
 from emulator.run.store import load
 from emulator.trace.model import Trace
 
@@ -36,7 +33,7 @@ class Evaluator:
 
     def __init__(self, seconds: float = 10) -> None:
         self.seconds = seconds  # For one expression at one place.
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: ChildProcess | None = None
         self._turn = threading.Lock()
         self._asking = self._cancelled = self._closed = False
 
@@ -46,8 +43,7 @@ class Evaluator:
             self._cancelled, self._asking = False, True
             start = time.monotonic()
             try:
-                process = self._process = self._process or self._start()
-                assert process.stdin and process.stdout
+                process = self._process = self._process or ChildProcess(python_command(__name__, "serve"))
                 if self._cancelled or self._closed:
                     raise EOFError
                 pickle.dump((trace.folder, self.seconds, method, args, kwargs), process.stdin)
@@ -81,21 +77,11 @@ class Evaluator:
         with self._turn:
             self._end()
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            python_command(__name__, "serve"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**THREADS, **os.environ},
-            start_new_session=True,  # No terminal to read from, and no Ctrl+C but ours.
-        )
-
     def _end(self) -> None:
         if process := self._process:
             self._process = None
-            with suppress(OSError), process:  # Closes its pipes and waits.
-                process.kill()
+            process.end()
+            process.stdout.close()
 
 
 class Watchdog:
@@ -119,19 +105,9 @@ def serve() -> None:
     source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for stream in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    requests: SimpleQueue[Any] = SimpleQueue()
-
-    def listen() -> None:
-        try:
-            while True:
-                requests.put(pickle.load(source))
-        finally:  # The parent is gone.
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
     watchdog, inspector = Watchdog(), None
     while True:
-        folder, watchdog.seconds, method, args, kwargs = requests.get()
+        folder, watchdog.seconds, method, args, kwargs = pickle.load(source)
         try:
             if inspector is None or inspector.trace.folder != folder:
                 inspector = Inspector(load(folder), watchdog)

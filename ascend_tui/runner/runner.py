@@ -4,7 +4,6 @@ import codecs
 import os
 import queue
 import shutil
-import tempfile
 import time
 import weakref
 from collections.abc import Callable
@@ -15,8 +14,9 @@ from typing import TYPE_CHECKING
 
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
-from ascend_tui.runner.process import Worker
 from ascend_tui.runner.source import source_of
+from ascend_tui.runner.worker_handle import Worker
+from emulator.run.child_process import temporary_folder
 
 if TYPE_CHECKING:
     from emulator.trace.model import Trace
@@ -51,7 +51,7 @@ class Runner:
     def close(self) -> None:
         self._spare = False
         if self._next:
-            self._next.kill()
+            self._next.process.end()
             self._next = None
 
     def run(
@@ -65,7 +65,7 @@ class Runner:
         script, folder, trace = Path(os.path.abspath(job.script)), None, None
         try:
             source = source_of(job)
-            folder = Path(tempfile.mkdtemp(prefix="ascend-tui-"))
+            folder = temporary_folder()
             output, ending, last = self._follow(job, source, folder, on_progress, on_output)
             from emulator.run.store import RECORDS, load  # Late, so that the worker starts while numpy loads here.
 
@@ -101,7 +101,7 @@ class Runner:
     ) -> tuple[str, str, Progress]:
         """Gives the output, why the run did not end by itself, and where it was last seen."""
         with (folder / OUTPUT).open("w+b") as file:
-            worker = self._next if self._next and self._next.process.poll() is None else Worker([])
+            worker = self._next if self._next and self._next.process.status is None else Worker([])
             self._next = None
             decoder, parts, limits = codecs.getincrementaldecoder("utf-8")("replace"), [], job.limits
             began, stopped, ending, progress, message = time.monotonic(), 0.0, "", Progress(), {}
@@ -130,7 +130,7 @@ class Runner:
                 elif not ending and not self._discarded:
                     ending = worker.why_gone()
             finally:
-                worker.kill()
+                worker.process.end()
         return "".join(parts), "the run was cancelled" if self._discarded else ending, progress
 
     def _reason_to_stop(self, job: Job, began: float, printed: int) -> str:

@@ -42,7 +42,7 @@ class Watcher(events.FileSystemEventHandler):
         self._closed = threading.Event()
         self._observer = Observer()
         self._observer.start()
-        self._thread = threading.Thread(target=self._theme, name="watcher", daemon=True)
+        self._thread = threading.Thread(target=self._poll, name="watcher", daemon=True)
         self._thread.start()
 
     def watch(self, paths: Iterable[str | Path]) -> None:
@@ -69,7 +69,7 @@ class Watcher(events.FileSystemEventHandler):
         if {Path(str(event.src_path)).name, Path(str(event.dest_path)).name} & self._names:
             self._written.set()
 
-    def _theme(self) -> None:
+    def _poll(self) -> None:
         while not self._closed.is_set():
             self._written.wait(POLL)
             while self._written.is_set() and not self._closed.is_set():

@@ -2,11 +2,10 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
-import tempfile
 import threading
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from ascend_tui.runner.source import source_of
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.syntax import token_style
 from ascend_tui.views.theme import Theme
+from emulator.run.child_process import ChildProcess, temporary_folder
 
 PYTHON_VARIABLE = "ASCEND_TUI_PYASC_PYTHON"
 HOW_TO_INSTALL = f"""The Ascend C comes from the real pyasc, which is not installed. It needs no CANN and no NPU:
@@ -53,12 +53,14 @@ def lower(job: Job, cancelled: threading.Event | None = None) -> Lowering:
     """Raises UsageError if there is no real pyasc, or the script cannot be read."""
     script = job.script.resolve()
     request = {"script": str(script), "source": source_of(job), "case": job.case, "args": job.args}
-    with tempfile.TemporaryDirectory(prefix="ascend-lower-") as name:
-        folder = Path(name)
+    folder = temporary_folder()
+    try:
         (folder / "request.json").write_text(json.dumps({**request, "platform": job.platform, "seed": job.seed}))
         (folder / "events.jsonl").touch()
         ending = _run_child(folder, job.limits.seconds, cancelled or threading.Event())
         lines = (folder / "events.jsonl").read_text(encoding="utf-8").split("\n")[:-1]
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
     return _read_events([json.loads(line) for line in lines], script, ending)
 
 
@@ -70,25 +72,16 @@ def _run_child(folder: Path, seconds: float, cancelled: threading.Event) -> str:
     command = [python, str(Path(__file__).with_name("lower_child.py")), str(folder)]
     with (folder / "stderr").open("ab") as stderr:
         try:
-            child = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=stderr, env=os.environ | tools
-            )
+            child = ChildProcess(command, env=tools, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=stderr)
         except OSError as error:
             raise UsageError(f"{PYTHON_VARIABLE}: cannot run {python}: {error.strerror}") from None
     with child:
-        try:
-            deadline = time.monotonic() + seconds
-            while child.poll() is None:
-                if cancelled.wait(0.02):
-                    return "it was cancelled"
-                if time.monotonic() > deadline:
-                    return f"it passed the limit of {seconds:g} seconds"
-        finally:
-            child.kill()
+        if child.wait(seconds, cancelled) is None:
+            return "it was cancelled" if cancelled.is_set() else f"it passed the limit of {seconds:g} seconds"
     said = (folder / "stderr").read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
     if said == "ModuleNotFoundError: No module named 'numpy'":
         raise UsageError(HOW_TO_INSTALL)
-    return f"its process ended with status {child.returncode}" + (f": {said}" if said else "")
+    return f"its process ended with status {child.status}" + (f": {said}" if said else "")
 
 
 def _read_events(events: list[dict[str, Any]], script: Path, ending: str) -> Lowering:

@@ -13,7 +13,6 @@ import os
 import random
 import re
 import sys
-import threading
 import traceback
 import types
 from collections.abc import Iterator
@@ -197,21 +196,8 @@ def run_script(session: Session, request: dict[str, Any]) -> None:
             session.tell("stopped", message=f"{type(error).__name__}: {error}", line=line)
 
 
-def leave_with_parent() -> None:
-    """The parent holds the other end of stdin, and never writes to it."""
-    lifeline = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-
-    def wait() -> None:
-        os.read(lifeline, 1)
-        os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()
-
-
 def main() -> None:
     sys.path[:] = [each for each in sys.path if Path(each).resolve() != Path(__file__).resolve().parent]
-    leave_with_parent()
     session = Session(Path(sys.argv[1]))
     request = json.loads((session.folder / "request.json").read_text(encoding="utf-8"))
     if importlib.util.find_spec("asc") is None:

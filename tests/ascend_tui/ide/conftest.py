@@ -1,8 +1,9 @@
 import asyncio
 import inspect
 
-import psutil
 import pytest
+
+from tests.support import children
 
 # It has 15 steps, on lines 10 to 26, and prints 64 * SCALE.
 KERNEL = """\
@@ -56,9 +57,9 @@ def state(tmp_path, monkeypatch):
     monkeypatch.setenv("COLORTERM", "truecolor")
     for name in ("NO_COLOR", "VISUAL"):
         monkeypatch.delenv(name, raising=False)
-    before = set(psutil.Process().children(recursive=True))
+    before = children()
     yield tmp_path / "state" / "ascend-tui"
-    assert set(psutil.Process().children(recursive=True)) <= before
+    assert children() <= before
 
 
 @pytest.fixture

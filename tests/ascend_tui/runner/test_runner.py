@@ -14,6 +14,7 @@ import pytest
 
 from ascend_tui.runner.job import Job, Limits
 from ascend_tui.runner.runner import Runner
+from tests.support import children
 
 KERNEL = """\
 import os, signal, sys, time
@@ -32,10 +33,10 @@ FIRST_LINE = KERNEL.count("\n") + 1
 
 @pytest.fixture
 def runner():
-    before = set(psutil.Process().children(recursive=True))
+    before = children()
     with closing(Runner()) as runner:
         yield runner
-    assert set(psutil.Process().children(recursive=True)) <= before
+    assert children() <= before
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job, Limits
 from ascend_tui.tuning.sweep import Sweep
 from ascend_tui.views.theme import Theme
-from tests.support import KERNELS, ROOT
+from tests.support import KERNELS, ROOT, children
 
 # Mode 0 is clean. The others would all beat it.
 MODES = """
@@ -95,7 +95,7 @@ def test_ctrl_c_keeps_what_is_finished_and_ends_the_workers(tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
         while not (tmp_path / "hung").exists() and process.poll() is None:
             time.sleep(0.02)
-        workers = psutil.Process(process.pid).children()
+        workers = children(process.pid)
         process.send_signal(signal.SIGINT)
         text = process.communicate()[0]
     runs = json.loads((tmp_path / "out.json").read_text())["runs"]
