@@ -14,6 +14,7 @@ test: $(VENV)/has-dev
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 conformance: $(VENV)/has-conformance

@@ -30,7 +30,7 @@ async def stop_at(user: User, statement: str, times: int, lines_below: int = 0) 
 
 
 async def change(user: User, old: str, new: str) -> None:
-    script = user.ide.job.script
+    script = user.ide.state.job.script
     assert old in script.read_text()
     await user.rerun_by(lambda: script.write_text(script.read_text().replace(old, new)))
 
@@ -84,7 +84,7 @@ SCENES = {
 
 def picture(user: User) -> str:
     """The screen as SVG. It loads no font from the web, and stays the same while the screen does."""
-    svg = user.app.export_screenshot(title=f"ascend-tui {user.ide.job.script.name}", simplify=True)
+    svg = user.app.export_screenshot(title=f"ascend-tui {user.ide.state.job.script.name}", simplify=True)
     svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
     svg = svg.replace("Fira Code, monospace", "Fira Code, Menlo, Consolas, DejaVu Sans Mono, monospace")
     # For viewers that drop leading spaces, or that ignore `textLength` and so need glyphs exactly one cell wide.
@@ -97,7 +97,7 @@ async def shoot(scene: Scene, folder: Path) -> str:
     async with opened(Job(script), size=scene.size) as user:
         await scene.play(user)
         await user.settle()
-        assert user.ide.results.latest and not user.ide.results.latest.failure, "the picture shows a failed run"
+        assert user.ide.state.latest and not user.ide.state.latest.failure, "the picture shows a failed run"
         assert folder.name not in user.screen, "the picture shows a path of this machine"
         return picture(user)
 

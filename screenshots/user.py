@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from textual import events
-from textual.keys import _character_to_key
 from textual.pilot import Pilot
 
 from ascend_tui.ide.app import Ide
-from ascend_tui.ide.main_screen import MainScreen
+from ascend_tui.ide.parts import Parts
+from ascend_tui.private_names import key_named, screen_rows
 from ascend_tui.runner.job import Job
 
 PATIENCE = 60  # Seconds.
@@ -22,13 +22,13 @@ class User:
         self.app, self.pilot = app, pilot
 
     @property
-    def ide(self) -> MainScreen:
+    def ide(self) -> Parts:
         assert self.app.main_screen
-        return self.app.main_screen
+        return self.app.main_screen.parts
 
     @property
     def rows(self) -> list[str]:
-        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+        return screen_rows(self.app)
 
     @property
     def screen(self) -> str:
@@ -47,7 +47,7 @@ class User:
     @property
     def current_line(self) -> str:
         """The row of the source pane that has the pointer."""
-        return next((row for row in self.rows if row[2] == self.ide.theme.glyphs.pointer), "")
+        return next((row for row in self.rows if row[2] == self.ide.state.theme.glyphs.pointer), "")
 
     async def arrive(self) -> None:
         """Wait for the first screen, and its run."""
@@ -61,7 +61,7 @@ class User:
         """All at once, as a script or a slow link sends them."""
         for key in keys:
             character = {"space": " "}.get(key, key if len(key) == 1 else None)
-            self.app.post_message(events.Key(_character_to_key(key) if len(key) == 1 else key, character))
+            self.app.post_message(events.Key(key_named(key) if len(key) == 1 else key, character))
         await self.pilot.pause()
         await self.until(lambda: not self.app.holding_keys or self.app.return_code is not None)
         if self.app.return_code is None:
@@ -83,9 +83,9 @@ class User:
 
     async def rerun_by(self, change: Callable[[], object]) -> None:
         """Change a file from outside, and wait for the run that follows."""
-        before = self.ide.results.latest
+        before = self.ide.state.latest
         change()
-        await self.until(lambda: self.ide.results.latest is not before)
+        await self.until(lambda: self.ide.state.latest is not before)
         await self.settle()
 
 

@@ -4,7 +4,8 @@ import argparse
 
 from ascend_tui.commands.arguments import job_of
 from ascend_tui.commands.console import open_console
-from ascend_tui.tuning.lower import lower, lowering_text
+from ascend_tui.tuning.lower import lower
+from ascend_tui.views.lowered import lowering_text
 from ascend_tui.views.theme import Theme
 
 

@@ -15,7 +15,7 @@ from emulator.trace.model import Trace
 @dataclass(frozen=True)
 class Entry:
     breakpoint: Breakpoint  # Its line counts in the file's present text.
-    # The last text that had its line intact, and where. A text that is cut short for a moment then moves nothing.
+    # The last text in which its line was unchanged, and the line there. So a half-written file does not move it.
     text: str | None
     line: int
 

@@ -56,7 +56,7 @@ class Evaluator:
                 if time.monotonic() - start >= self.seconds:
                     raise Interrupted(f"an expression took more than {self.seconds:g} s, and was stopped") from None
                 raise Interrupted("an expression ended the process that evaluated it") from None
-            except KeyboardInterrupt:  # Its answer would be taken for the next one.
+            except KeyboardInterrupt:  # The late answer would be read as that of the next question.
                 self._end()
                 raise
             finally:

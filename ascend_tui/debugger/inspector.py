@@ -153,7 +153,7 @@ class Inspector:
         values, _ = self._seek(cursor, step).read(
             tensor.space, cursor.core_of(tensor.space), tensor.address, tensor.layout
         )
-        if values.nbytes <= SMALL:  # numpy has ways round its flag.
+        if values.nbytes <= SMALL:  # A copy, since an expression can switch numpy's read-only flag off.
             values = values.copy()
         values.flags.writeable = False
         return values

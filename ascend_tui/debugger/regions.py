@@ -103,10 +103,10 @@ class MemoryRegions:
 
     def used(self, space: Space) -> int:
         """Bytes in some region."""
-        used = reach = 0
+        used = covered_to = 0
         for tensor in (region.tensor for region in self.regions_in(space)):
-            used += max(0, tensor.end - max(reach, tensor.address))
-            reach = max(reach, tensor.end)
+            used += max(0, tensor.end - max(covered_to, tensor.address))
+            covered_to = max(covered_to, tensor.end)
         return used
 
     def tensor_of(self, use: Use) -> Tensor:

@@ -21,7 +21,7 @@ from ascend_tui.debugger.evaluator import Evaluator
 from ascend_tui.debugger.expressions import expression, tensor_root
 from ascend_tui.debugger.inspector import Inspector, Place
 from ascend_tui.debugger.search import Hit, Span, Time, hits
-from ascend_tui.debugger.stop_candidates import doubt
+from ascend_tui.debugger.stop_candidates import why_never_hit
 from ascend_tui.debugger.tensors import Focus, reshaped
 from ascend_tui.debugger.watches import Watcher
 from emulator.isa.hardware import Space
@@ -127,7 +127,7 @@ class Session:
         goal, span = self.breakpoints.as_run(Breakpoint("line", file, line=line)), Span.beyond(self._here(), backwards)
         reached = self._search([goal], span, backwards)
         if reached is None:
-            why = doubt(self._here().trace, goal)
+            why = why_never_hit(self._here().trace, goal)
             raise ValueError(why or f"line {line} does not run {'before' if backwards else 'after'} here")
         hit = self._search([goal, *self._active()], span, backwards) or reached
         message = self._stop(hit)
@@ -174,7 +174,7 @@ class Session:
     def add_breakpoint(self, spec: str) -> str:
         """Also for `-b`; it needs no trace."""
         added = self.breakpoints.add(spec)
-        why = doubt(self.cursor.trace, self.breakpoints.as_run(added)) if self.cursor else ""
+        why = why_never_hit(self.cursor.trace, self.breakpoints.as_run(added)) if self.cursor else ""
         return f"breakpoint {added.spec()}" + (f"; but {why}" if why else "")
 
     def toggle_breakpoint(self, file: str, line: int) -> str:
@@ -305,7 +305,7 @@ class Session:
         if (writer := last_writer(launch, element, until)) is not None:
             self.go_to(cursor.at(writer))
             return f"{diff.summary}; written here"
-        # Mostly a dropped tail, and then the step that stopped short of it is at fault.
+        # An unwritten element is usually a dropped tail, so go to the step that wrote the element before it.
         if (writer := last_writer(launch, replace(element, address=element.address - element.size), until)) is not None:
             self.go_to(cursor.at(writer))
             return f"{diff.summary}; never written: this step stops just before it"

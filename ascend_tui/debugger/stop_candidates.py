@@ -83,8 +83,8 @@ def _own_visits(launch: Launch, core: int) -> Array:
     """Those of the user's statements. The frame of a Matmul call keeps its caller's, perhaps from another core."""
     timeline = timeline_of(launch, core)
     frame_start = timeline.first[timeline.opens_frame][np.cumsum(timeline.opens_frame) - 1]
-    served = np.append(requests(launch)[timeline.rows] >= 0, False)[_first_steps(timeline)]
-    own: Array = (timeline.site[frame_start - 1] != timeline.site[timeline.first]) & ~served
+    for_vector_core = np.append(requests(launch)[timeline.rows] >= 0, False)[_first_steps(timeline)]
+    own: Array = (timeline.site[frame_start - 1] != timeline.site[timeline.first]) & ~for_vector_core
     return own
 
 
@@ -153,7 +153,7 @@ def places(trace: Trace, launch: Launch, core: int, breakpoint: Breakpoint) -> A
     return timeline.after_steps(np.flatnonzero(_steps(trace, launch, timeline, breakpoint)))
 
 
-def doubt(trace: Trace, breakpoint: Breakpoint) -> str:
+def why_never_hit(trace: Trace, breakpoint: Breakpoint) -> str:
     """Why a breakpoint cannot stop in this run, where that is plain; or else ""."""
     names = {name for launch in trace.launches for name in variable_names(launch)}
     if breakpoint.kind == "line":

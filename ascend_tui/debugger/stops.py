@@ -44,6 +44,6 @@ def _stop(trace: Trace, hit: Hit, values: list[str]) -> Stop:
     file, line = site.file, site.line
     if hit.problem:
         raise ValueError(f"{hit.problem} (line {line}, step {cursor.number} of {cursor.launch.core_name(cursor.core)})")
-    if hit.breakpoint.kind == "finding":  # Its step may be only the nearest one.
+    if hit.breakpoint.kind == "finding":  # A finding's own line may differ from its step's.
         file, line = cursor.findings[0].file, cursor.findings[0].line
     return Stop(file, line, cursor.launch.cores[cursor.core].block, cursor.number, values, cursor.launch_index)

@@ -20,8 +20,8 @@ MAX_OVERRUN = 1 << 16  # Elements that are shown past the end of a tensor.
 class TensorElement:
     tensor: Tensor
     address: int
-    # Set while it is looked at as an input of the cursor's step: the element that it fed, and which input it is.
-    fed: "tuple[TensorElement, int] | None" = None
+    # While it is shown as an input of the cursor's step: the element computed from it, and its place among the inputs.
+    input_of: "tuple[TensorElement, int] | None" = None
 
 
 def flagged(cursor: Cursor) -> list[Bytes]:
@@ -111,8 +111,8 @@ class Browser:
             return tensor.length
         ends = [use.address + use.operand.layout.extent for use, of in self.memory_regions.operands if of == tensor]
         ends += (marked.end for marked in flagged(self.cursor) if tensor.holds(marked.space, marked.start))
-        reach = -(-(max(ends, default=0) - tensor.address) // tensor.dtype.itemsize)
-        return max(tensor.length, min(reach, tensor.length + MAX_OVERRUN))
+        needed = -(-(max(ends, default=0) - tensor.address) // tensor.dtype.itemsize)
+        return max(tensor.length, min(needed, tensor.length + MAX_OVERRUN))
 
     @property
     def index(self) -> int:
@@ -122,7 +122,7 @@ class Browser:
     @property
     def step(self) -> int:
         """The last row that memory shows. An input is shown as the step found it."""
-        return self.cursor.step - 1 if self.selected and self.selected.fed else self.cursor.executed
+        return self.cursor.step - 1 if self.selected and self.selected.input_of else self.cursor.executed
 
     @property
     def element(self) -> Element:
@@ -176,7 +176,7 @@ class Browser:
         """The last step so far that wrote the element. For an output that is still to come, the last one of all."""
         launch, element, writer = self.cursor.launch, self.element, self.writer
         assert self.selected
-        if writer is None and element.space == Space.GM and not self.selected.fed:
+        if writer is None and element.space == Space.GM and not self.selected.input_of:
             writer = last_writer(launch, element, len(launch))
         if writer is None:
             name = self.tensor.element(self.index)
@@ -197,9 +197,9 @@ class Browser:
         """Show the first element that the step made this one from, or the next. Gives its rank, and their count."""
         name = self.tensor.element(self.index)
         assert self.selected
-        if not self.selected.fed and self.writer != self.cursor.step:
+        if not self.selected.input_of and self.writer != self.cursor.step:
             raise ValueError(f"this step did not write {name}; w goes to the one that did")
-        target, rank = self.selected.fed or (self.selected, -1)
+        target, rank = self.selected.input_of or (self.selected, -1)
         cursor, tensor = self.cursor, target.tensor
         self.replay.seek(cursor.step - 1)
         found = inputs(
@@ -211,7 +211,7 @@ class Browser:
         if not found:
             raise ValueError(f"{cursor.instruction.name} made {name} from no tensor")
         rank = (rank + 1) % len(found)
-        if not self.selected.fed:
+        if not self.selected.input_of:
             self._trail.append((cursor, target))
         use, address = found[rank]
         self.selected, self.pinned = TensorElement(self.memory_regions.tensor_of(use), address, (target, rank)), False

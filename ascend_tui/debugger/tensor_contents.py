@@ -63,7 +63,7 @@ def expected(browser: Browser, diff: Diff | None) -> Array | None:
 def marks(browser: Browser, index: Array, diff: Diff | None) -> Array:
     tensor, found = browser.tensor, np.zeros(index.shape, np.int8)
     addresses, size = tensor.addresses(index), tensor.dtype.itemsize
-    as_input = bool(browser.selected and browser.selected.fed)
+    as_input = bool(browser.selected and browser.selected.input_of)
     for use, _ in reversed(browser.memory_regions.operands):
         access = use.operand.access
         if use.operand.space == tensor.space and (access.reads or not as_input):

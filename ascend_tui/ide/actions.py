@@ -2,21 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ascend_tui.debugger.session import Session
 from ascend_tui.ide.panes import KEYS
+from ascend_tui.ide.parts import Parts
 from ascend_tui.widgets.lowered import LoweredScreen
-
-if TYPE_CHECKING:
-    from ascend_tui.ide.main_screen import MainScreen
 
 
 @dataclass(frozen=True)
 class Action:
     keys: str  # As Textual names them, joined by commas.
     title: str
-    run: Callable[["MainScreen"], object]  # What it gives is awaited, if it can be.
+    run: Callable[[Parts], object]  # What it gives is awaited, if it can be.
 
 
 def _move(keys: str, title: str, motion: Callable[..., str], *arguments: object) -> Action:
@@ -62,7 +59,7 @@ GROUPS: dict[str, dict[str, Action]] = {
         "failed": Action("F", "Explore the run that failed", lambda ide: ide.results.explore_failed()),
     },
     "Edit": {
-        "edit": Action("e", "Edit", lambda ide: ide.source.set_editing(True)),
+        "edit": Action("e", "Edit", lambda ide: ide.set_editing(True)),
         "escape": Action("escape", "Stop editing, or go back", lambda ide: ide.escape()),
         "save": Action("ctrl+s", "Save and run", lambda ide: ide.files.save()),
         "edit_outside": Action("E", "Open in $EDITOR", lambda ide: ide.source.edit_outside()),
@@ -77,8 +74,12 @@ GROUPS: dict[str, dict[str, Action]] = {
     "Tune": {
         "pin": Action("P", "Pin this run as the baseline", lambda ide: ide.results.toggle_pin()),
         "compare": Action("D", "Compare with the pin or last run", lambda ide: ide.results.compare()),
-        "sweep": Action("X", "Sweep over constants", lambda ide: ide.tuning.sweep()),
-        "lower": Action("A", "Show the Ascend C", lambda ide: ide.app.push_screen(LoweredScreen(ide.job, ide.theme))),
+        "sweep": Action("X", "Sweep over constants", lambda ide: ide.sweep()),
+        "lower": Action(
+            "A",
+            "Show the Ascend C",
+            lambda ide: ide.screen.app.push_screen(LoweredScreen(ide.state.job, ide.state.theme)),
+        ),
     },
     "Panes": {
         **{name: _pane(name) for name in KEYS},
@@ -89,10 +90,10 @@ GROUPS: dict[str, dict[str, Action]] = {
         "zoom_out": Action("minus", "Zoom the chart out", lambda ide: ide.pipeline.zoom(-1)),
     },
     "General": {
-        "help": Action("question_mark,f1", "Help", lambda ide: ide.show_help()),
-        "palette": Action("ctrl+p", "Command palette", lambda ide: ide.app.action_command_palette()),
-        "theme": Action("L", "Light or dark theme", lambda ide: ide.run_action("app.toggle_theme")),
-        "quit": Action("q,ctrl+q", "Quit", lambda ide: ide.files.leave(ide.app.exit)),
+        "help": Action("question_mark,f1", "Help", lambda ide: ide.screen.run_action("help")),
+        "palette": Action("ctrl+p", "Command palette", lambda ide: ide.screen.app.action_command_palette()),
+        "theme": Action("L", "Light or dark theme", lambda ide: ide.screen.run_action("app.toggle_theme")),
+        "quit": Action("q,ctrl+q", "Quit", lambda ide: ide.files.leave(ide.screen.app.exit)),
     },
 }
 ACTIONS = {name: action for group in GROUPS.values() for name, action in group.items()}

@@ -14,10 +14,11 @@ from textual.content import Content
 from textual.filter import LineFilter
 from textual.widgets import Static
 
-from ascend_tui.ide.key_order import OrderedApp, keep_escapes
+from ascend_tui.ide.key_order import OrderedApp
 from ascend_tui.ide.line_filters import Ascii, Colors256
 from ascend_tui.ide.stored import Stored
 from ascend_tui.ide.themes import DARK, LIGHT
+from ascend_tui.private_names import keep_escapes
 from ascend_tui.runner.job import Job
 
 if TYPE_CHECKING:
@@ -117,7 +118,7 @@ class Ide(OrderedApp[None]):
 
     def before_input(self) -> None:
         if self.main_screen and self.screen is self.main_screen:
-            self.main_screen.clear_message()
+            self.main_screen.state.clear_messages()
 
     @contextmanager
     def suspend(self) -> Iterator[None]:
@@ -132,7 +133,7 @@ class Ide(OrderedApp[None]):
         while self.main_screen and self.main_screen in self.screen_stack[:-1]:
             await self.pop_screen()
         if self.main_screen:
-            self.main_screen.files.leave(self.exit)
+            self.main_screen.parts.files.leave(self.exit)
         else:
             self.exit()
 

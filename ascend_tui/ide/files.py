@@ -10,9 +10,9 @@ from typing import Any
 
 from textual.app import SuspendNotSupported
 
-from ascend_tui.ide import source_file
+from ascend_tui.editing import source_file
+from ascend_tui.editing.source_file import FILE_ERRORS, Source, reason
 from ascend_tui.ide.question import Question
-from ascend_tui.ide.source_file import FILE_ERRORS, Source, reason
 from ascend_tui.ide.stored import Stored
 from ascend_tui.widgets.editor import Editor
 
@@ -58,13 +58,16 @@ class Files:
         editor: Editor,
         script: str,
         warn: Callable[[str], None],
-        on_text: Callable[[Buffer], None],
+        on_text: Callable[[str, str], None],
         on_save: Callable[[], None],
     ) -> None:
         self._editor, self._warn, self._on_text, self._on_save = editor, warn, on_text, on_save
         self.buffers: dict[str, Buffer] = {}
         self.shown = self.open(script)
-        editor.switch(script, self.shown.text)
+
+    def start(self) -> None:
+        """Once the editor is mounted."""
+        self._editor.switch(self.shown.file, self.shown.text)
 
     @property
     def edited(self) -> list[Buffer]:
@@ -78,7 +81,7 @@ class Files:
             base = Source(as_run) if isinstance(disk, str) else disk
             buffer = self.buffers[file] = Buffer(file, disk, base, base.text, Stored("drafts", self._warn, Path(file)))
             buffer.draft.load(lambda draft: self._restore(buffer, draft))
-            self._on_text(buffer)
+            self._on_text(buffer.file, buffer.text)
         return self.buffers[file]
 
     def open_all(self, sources: dict[str, str]) -> bool:
@@ -104,14 +107,14 @@ class Files:
     def take_edits(self) -> None:
         if self.shown.text != (text := self._editor.source):
             self.shown.text = text
-            self._on_text(self.shown)
+            self._on_text(self.shown.file, text)
 
     def rewrite(self, buffer: Buffer, text: str) -> None:
         if text != buffer.text:
             buffer.text = text
             if buffer is self.shown:
                 self._editor.rewrite(text)
-            self._on_text(buffer)
+            self._on_text(buffer.file, buffer.text)
 
     def keep_drafts(self) -> None:
         for buffer in self.buffers.values():

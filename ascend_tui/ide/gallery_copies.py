@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from ascend_tui.ide.source_file import reason
+from ascend_tui.editing.source_file import reason
 from ascend_tui.tuning import gallery
 
 PACKAGE = Path(__file__).resolve().parents[1]

@@ -1,29 +1,22 @@
-"""The help screen and the command palette. Both list the action table, and each pane's own keys."""
+"""The help screen. It lists the action table, and each pane's own keys."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
-from typing import TYPE_CHECKING, ClassVar, cast
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
 
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.containers import VerticalScroll
-from textual.content import Content
 from textual.screen import ModalScreen
-from textual.types import IgnoreReturnCallbackType
 from textual.widget import Widget
 from textual.widgets import Static
 
-from ascend_tui.ide.actions import ACTIONS, GROUPS
-from ascend_tui.ide.prompt_commands import COMMANDS
+from ascend_tui.ide.actions import GROUPS
+from ascend_tui.ide.controllers.prompt_commands import COMMANDS
 from ascend_tui.views.theme import Theme
 from ascend_tui.widgets.key_bar import key_name
-
-if TYPE_CHECKING:
-    from ascend_tui.ide.main_screen import MainScreen
 
 COLUMN = 48
 WIDEST = 200
@@ -102,28 +95,3 @@ class Help(ModalScreen[None]):
         grid = Table.grid(padding=(0, 3))
         grid.add_row(*(Group(*column) for column in columns))
         return Group(grid, self._table("Commands, after :", COMMANDS.items(), 13))
-
-
-class Palette(Provider):
-    def _entries(self) -> Iterator[tuple[str, str, IgnoreReturnCallbackType]]:
-        ide = cast("MainScreen", self.screen)
-        for name, action in ACTIONS.items():
-            if name != "palette":
-                yield action.title, action.keys, partial(ide.action_do, name)
-        for name, pane in ide.pane_area.panes.items():
-            for binding in own_keys(pane):
-                yield f"{name.title()}: {binding.description}", binding.key, partial(ide.do_in, name, binding.action)
-
-    @staticmethod
-    def _row(title: Content, keys: str) -> Content:
-        return Content.assemble(title, " " * max(2, COLUMN - title.cell_length), (key_names(keys), "$accent"))
-
-    async def discover(self) -> Hits:
-        for title, keys, run in self._entries():
-            yield DiscoveryHit(self._row(Content(title), keys), run, text=title)
-
-    async def search(self, query: str) -> Hits:
-        matcher = self.matcher(query)
-        for title, keys, run in self._entries():
-            if score := matcher.match(title):
-                yield Hit(score, self._row(matcher.highlight(title), keys), run, text=title)

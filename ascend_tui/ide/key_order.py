@@ -6,54 +6,38 @@ over a slow link or from a script, the text after `:` or `e` would be taken for 
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import takewhile
 from typing import TypeVar
 
 from textual import events
-from textual._xterm_parser import XTermParser
 from textual.app import App
 
 Result = TypeVar("Result")
 PATIENCE = 1  # Seconds. A widget that is being removed never answers.
-AFTER_ESCAPE = "[Obf\t\x7f"  # These begin a key's code, or are how terminals send word motions and shift+tab.
 RENAMED = {"f23": "shift+f11"}  # As Textual calls that key without the kitty protocol.
 
 
-def keep_escapes() -> None:
-    """Textual loses an Esc that another key follows at once, as it takes the two for alt. No action uses alt."""
-    keys_of = XTermParser._sequence_to_key_events
-
-    def with_escape(self: XTermParser, sequence: str, alt: bool = False) -> Iterator[events.Key]:
-        if len(sequence) == 2 and sequence[1] not in AFTER_ESCAPE:
-            sequence, alt = sequence[1], True
-        if alt:
-            yield events.Key("escape", "\x1b")
-        yield from keys_of(self, sequence)
-
-    XTermParser._sequence_to_key_events = with_escape  # type: ignore[method-assign]
-
-
 class OrderedApp(App[Result]):
-    """Holds keys back until `release_keys` is called, then deals them out one at a time."""
+    """Holds keys back until `release_keys` is called, then delivers them one at a time."""
 
     def __init__(self) -> None:
         super().__init__()
         self._typed: deque[events.Event] = deque()
-        self._key = ""  # The one being dealt.
+        self._key = ""  # The one being delivered.
         self.holding_keys = True
 
     @property
     def repeating(self) -> bool:
-        """The key being dealt has been typed again already."""
+        """The key being delivered has been typed again already."""
         return bool(self._typed) and isinstance(event := self._typed[0], events.Key) and event.key == self._key
 
     def before_input(self) -> None:
-        """Called before each key or click is dealt."""
+        """Called before each key or click is delivered."""
 
     def release_keys(self) -> None:
         self.holding_keys = True
-        self.run_worker(self._deal(), group="keys")
+        self.run_worker(self._deliver(), group="keys")
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -81,7 +65,7 @@ class OrderedApp(App[Result]):
             return ""
         return event.character if self.focused.check_consume_key(event.key, event.character) else ""
 
-    async def _deal(self) -> None:
+    async def _deliver(self) -> None:
         while self._typed and self.screen_stack:
             self.before_input()
             event = self._take()

@@ -20,8 +20,9 @@ class Runs:
     def running(self) -> bool:
         return not self.latest.done()
 
-    def start(self) -> None:
+    def start(self, job: Job) -> None:
         self.cancel(keep=False)
+        self.job = job
         self.latest = self._submit()
 
     def cancel(self, keep: bool = True) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 import platformdirs
 
-from ascend_tui.ide.source_file import reason, replace
+from ascend_tui.editing.source_file import reason, replace
 
 FORMAT = 1
 

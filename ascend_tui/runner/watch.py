@@ -32,7 +32,7 @@ class Watcher(events.FileSystemEventHandler):
     handles left, on a network drive, and after a folder was replaced.
     """
 
-    def __init__(self, on_change: Callable[[], None]) -> None:
+    def __init__(self, on_change: Callable[[], object]) -> None:
         self._on_change = on_change
         self._contents: dict[Path, bytes | None] = {}
         self._names: set[str] = set()

@@ -1,7 +1,5 @@
 """The process in which the user's code runs. It takes one job on stdin, and reports progress on stdout."""
 
-import _thread
-import atexit
 import gc
 import importlib
 import io
@@ -16,9 +14,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from types import FrameType
-from typing import BinaryIO, NoReturn
+from typing import BinaryIO
 
 import emulator.api.host  # noqa: F401  All of the emulator, before the script's folder joins the path.
+from ascend_tui.private_names import run_exit_handlers
 from ascend_tui.runner.job import Job
 from emulator.frontends.pyasc.imports import emulated_imports
 from emulator.frontends.pyasc.script import failure_of, keep_modules, run_script, use_source
@@ -65,8 +64,8 @@ class ProgressPipe:
         self._heard = False
         self._main = threading.get_ident()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        if hasattr(os, "register_at_fork"):  # The runner learns of our end from this pipe's, so no fork may hold it.
-            os.register_at_fork(after_in_child=lambda: os.dup2(os.open(os.devnull, os.O_WRONLY), self._replies))
+        # The runner knows that we have ended when this pipe closes, so no fork may hold it open.
+        os.register_at_fork(after_in_child=lambda: os.dup2(os.open(os.devnull, os.O_WRONLY), self._replies))
 
     def say(self, **message: object) -> None:
         with suppress(OSError):
@@ -81,13 +80,8 @@ class ProgressPipe:
         with suppress(EOFError, OSError):
             self._reason = pickle.load(self.requests)
             while not self._heard:
-                if hasattr(signal, "pthread_kill"):  # This one also ends a sleep.
-                    signal.pthread_kill(self._main, signal.SIGINT)
-                else:
-                    _thread.interrupt_main()
+                signal.pthread_kill(self._main, signal.SIGINT)  # A real signal also ends a sleep.
                 time.sleep(0.01)
-            self.requests.read()
-        leave()  # The runner is gone.
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         while frame:
@@ -119,18 +113,11 @@ def slow_imports() -> list[str]:
 
 def end_as_python_would() -> None:
     """All of an exit that the script can notice. The rest takes a second with torch, so we skip it."""
-    vars(threading)["_shutdown"]()
-    atexit._run_exitfuncs()
+    run_exit_handlers()
     for each in gc.get_objects():
         if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
             with suppress(OSError, ValueError):
                 each.flush()
-
-
-def leave() -> NoReturn:
-    if hasattr(os, "killpg") and os.getpgid(0) == os.getpid():
-        os.killpg(0, signal.SIGKILL)
-    os._exit(0)
 
 
 def main() -> None:
@@ -144,7 +131,7 @@ def main() -> None:
     try:
         job, source, folder = pickle.load(line.requests)
     except EOFError:
-        leave()
+        return
     output = os.open(folder / "output", os.O_WRONLY | os.O_APPEND)
     os.dup2(output, 1)
     os.dup2(output, 2)

@@ -78,6 +78,7 @@ def place_in_kernel(error: BaseException) -> tuple[str, int] | None:
 
 
 def intercept_launches(session: Session) -> None:
+    """pyasc has no public way to stop after its front end, so this replaces private methods of the pinned 1.1.1."""
     from asc.runtime import compiler, jit
 
     def run_compilation(self: Any, source: str, kernel_args: Any = None) -> Any:
@@ -94,8 +95,8 @@ def intercept_launches(session: Session) -> None:
         except Exception as error:
             message = getattr(error, "error_message", None) or f"{type(error).__name__}: {error}"
             said = diagnostics.read_bytes()[start:].decode(errors="replace")
-            if verdict := re.search(r"^(.+):(\d+):\d+: error: (.+)", said, re.MULTILINE):
-                session.tell("error", message=f"{message}: {verdict[3]}", place=(verdict[1], int(verdict[2])))
+            if said_at := re.search(r"^(.+):(\d+):\d+: error: (.+)", said, re.MULTILINE):
+                session.tell("error", message=f"{message}: {said_at[3]}", place=(said_at[1], int(said_at[2])))
             else:
                 session.tell("error", message=f"{message}\n{said}".strip(), place=place_in_kernel(error))
         session.lowering, session.launched = False, True

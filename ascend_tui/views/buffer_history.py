@@ -39,15 +39,15 @@ class Uses:
 
     steps: Array
     start: Array
-    reach: Array  # The latest end so far.
-    gives: Array  # It writes the buffer and does not read it, or sets the flag.
+    latest_end: Array  # The latest end so far.
+    produces: Array  # It writes the buffer and does not read it, or sets the flag.
     ordered: Array  # `steps` in program order.
 
     @classmethod
-    def of(cls, launch: Launch, steps: Array, gives: Array) -> "Uses":
+    def of(cls, launch: Launch, steps: Array, produces: Array) -> "Uses":
         order = np.argsort(launch.schedule.start[steps], kind="stable")
         start, end = (column[steps[order]].astype(np.int64) for column in (launch.schedule.start, launch.schedule.end))
-        return cls(steps[order], start, np.maximum.accumulate(end), gives[order], steps)
+        return cls(steps[order], start, np.maximum.accumulate(end), produces[order], steps)
 
 
 @dataclass(frozen=True)
@@ -139,14 +139,14 @@ def _buffer_slot(cursor: Cursor, buffer: Buffer, history: BufferHistory) -> Slot
 
     activity, pipe, user = "", None, -1
     begun = int(np.searchsorted(uses.start, cycle, "right"))
-    if begun and uses.reach[begun - 1] > cycle:
-        index = int(np.searchsorted(uses.reach, cycle, "right"))
+    if begun and uses.latest_end[begun - 1] > cycle:
+        index = int(np.searchsorted(uses.latest_end, cycle, "right"))
         user = int(uses.steps[index])
         instruction = launch.instruction_at(user)
         moving = isinstance(instruction, Transfer) and instruction.pipe != Pipe.V
-        activity = ("filling" if uses.gives[index] else "draining") if moving else "in use"
+        activity = ("filling" if uses.produces[index] else "draining") if moving else "in use"
         pipe = instruction.pipe
-    elif 0 < begun < len(uses.steps) and not uses.gives[begun]:  # What it holds is yet to be read.
+    elif 0 < begun < len(uses.steps) and not uses.produces[begun]:  # What it holds is yet to be read.
         activity, user = "ready", int(uses.steps[begun - 1])
 
     return Slot(
@@ -166,11 +166,11 @@ def _flag_slot(cursor: Cursor, flag: Flag, history: FlagHistory) -> Slot:
     call = _last(history.calls, cursor.step)
     sync = launch.instruction_at(call)
     program = "set" if call >= 0 and isinstance(sync, Sync) and sync.sets else "clear"
-    served = int(np.searchsorted(waits.reach, cycle, "right"))
+    waits_over = int(np.searchsorted(waits.latest_end, cycle, "right"))
     activity, pipe = "", None
-    if np.searchsorted(waits.start, cycle, "right") > served:
-        activity, pipe = "awaited", launch.instruction_at(int(waits.steps[served])).pipe
-    elif flag.event and np.searchsorted(history.raised, cycle, "right") > served:
+    if np.searchsorted(waits.start, cycle, "right") > waits_over:
+        activity, pipe = "awaited", launch.instruction_at(int(waits.steps[waits_over])).pipe
+    elif flag.event and np.searchsorted(history.raised, cycle, "right") > waits_over:
         activity = "raised"
     return Slot(flag, program, -1, activity, -1, pipe, max(call, int(history.calls[0])), call == cursor.step)
 

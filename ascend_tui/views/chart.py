@@ -125,7 +125,7 @@ class Chart:
             return off
         if reached is None:
             return np.zeros(len(steps), bool)
-        # Program order says nothing of other cores.
+        # Only the cursor's core is dimmed by step: the cores have no common program order.
         later = launch.schedule.start[steps] > launch.schedule.start[reached]
         return np.where(launch.core[steps] == launch.core[reached], steps > reached, later)
 

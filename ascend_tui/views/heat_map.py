@@ -95,9 +95,7 @@ def heat_lines(browser: Browser, grid: Grid, diff: Diff | None, theme: Theme) ->
     levels[~written.any(-1)] = UNWRITTEN
     levels[(written & ~finite).any(-1)] = NAN
     marks = np.where(exists, found.marks, 0).max(-1)
-    marks[(marks < Mark.FINDING) & bool((found.marks[exists] == marks.max()).all())] = (
-        Mark.NONE
-    )  # It would say nothing.
+    marks[(marks < Mark.FINDING) & bool((found.marks[exists] == marks.max()).all())] = Mark.NONE  # No legend.
 
     row, column = divmod(browser.index, grid.row_length)
     lines = []

@@ -137,7 +137,7 @@ def _lane(launch: Launch, cores: tuple[int, ...], pipe: Pipe) -> Lane:
     work = Stretches(*map(np.concatenate, zip(*(busy_intervals(launch, core, pipe) for core in cores), strict=True)))
     steps = np.concatenate([steps_on(launch, core, pipe) for core in cores])
     tiles = np.full(len(work), -1) if pipe == Pipe.S else launch.tile[work.steps]
-    if pipe == Pipe.S or not len(work):  # Until its end, Scalar stands still only when it must. Idle lanes stay blank.
+    if pipe == Pipe.S or not len(work):  # Every gap of Scalar's is a wait; an unused pipe has none.
         last = launch.schedule.end[steps].max(initial=0)
         start, end, steps = work.start[:1], np.maximum(work.end[-1:], last), work.steps[:1]
     else:

@@ -100,7 +100,7 @@ class PipelineView:
             return [None if line % 2 else line // 2 for line in range(2 * count - 1)]
         if self.room >= count:
             return list(range(count))
-        # Of more lanes than fit, the other vector core's go first, and those of the point's core last.
+        # When not all lanes fit, drop the other vector core's first, and the selected core's last.
         rows, cores = self.chart.rows, self.cursor.launch.cores
         own = rows[self.chosen].core
         vector = next((core for core in (own, *(row.core for row in rows)) if not cores[core].cube), None)

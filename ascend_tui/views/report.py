@@ -18,7 +18,7 @@ from emulator.trace.model import Launch, Trace
 
 MAX_CHARTS = 8
 MAX_KERNELS = 20  # Rows in the table that stands for the other launches.
-TABLE_WIDTH = 60  # Of the pipe table. The verdict stands beside it where there is twice as much room, and a little.
+TABLE_WIDTH = 60  # Columns of the pipe table. In a terminal over twice as wide, the verdict stands beside it.
 
 
 def print_report(console: Console, trace: Trace, theme: Theme) -> None:

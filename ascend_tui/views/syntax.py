@@ -1,14 +1,16 @@
 """Python source in colour."""
 
 from functools import cache
+from typing import Any
 
 from pygments.lexers.python import PythonLexer
-from pygments.token import Token, _TokenType
+from pygments.token import Token
 from rich.style import Style
 
 from ascend_tui.views.theme import Theme
 
-Spans = list[tuple[int, int, _TokenType]]
+TokenKind = Any  # A member of `Token`. Pygments gives their class no public name.
+Spans = list[tuple[int, int, TokenKind]]
 
 # For the dark and the light theme. A kind that is not listed takes the colour of its parent.
 COLORS = {
@@ -45,7 +47,7 @@ def lex(text: str) -> list[Spans]:
 
 
 @cache
-def token_style(kind: _TokenType, theme: Theme) -> Style | None:
+def token_style(kind: TokenKind, theme: Theme) -> Style | None:
     if theme.color and kind in COLORS:
         return Style.parse(COLORS[kind][not theme.dark])
     if kind in WITHOUT_COLOR:

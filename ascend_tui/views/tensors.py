@@ -65,7 +65,7 @@ def heading(browser: Browser, theme: Theme) -> Text:
         (safe(place_text(browser.cursor.launch, tensor)), palette.muted),
     )
     assert browser.selected
-    if browser.selected.fed:
+    if browser.selected.input_of:
         return text.append("  ").append(" as read ", palette.read)
     operands = [use.operand for use, of in browser.memory_regions.operands if tensor.holds(of.space, use.address)]
     for operand in operands[:1]:

@@ -155,7 +155,9 @@ class Theme:
 
     def badge(self, severity: str) -> Style:
         """For a finding's glyph, where it must stand out among bars."""
-        return self.severity(severity) + (REVERSE if severity == "error" else None)  # Reversed yellow is a tile's.
+        return self.severity(severity) + (
+            REVERSE if severity == "error" else None
+        )  # Reversed yellow would look like a tile.
 
     def mark(self, severity: str) -> str:
         """The glyph of a finding."""

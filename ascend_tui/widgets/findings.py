@@ -104,5 +104,5 @@ class FindingsPane(ListPane):
         finding = self.findings[self.opened]
         if self.trace and finding.launch is not None and (ends := finding_ends(finding)):
             self.jump(Cursor(self.trace, finding.launch, ends[end % len(ends)]))
-        if not end:  # Its step may be only the nearest one, on another line.
+        if not end:  # A finding's own line may differ from its step's.
             self.post_message(Located(finding.file, finding.line))

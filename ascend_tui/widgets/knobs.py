@@ -1,6 +1,6 @@
 """The script's top-level numbers, to be changed without editing the file."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar, Protocol
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -11,10 +11,15 @@ from ascend_tui.views.safe_text import safe
 from ascend_tui.views.wrap import fitted
 from ascend_tui.widgets.pane import ListPane
 
-if TYPE_CHECKING:
-    from ascend_tui.ide.tuning import Tuning
-
 MAX_VALUE_CELLS = 16
+
+
+class KnobActions(Protocol):
+    @property
+    def knobs(self) -> list[Knob]: ...
+    def set(self, values: dict[str, str]) -> None: ...
+    def ask_value(self, knob: Knob) -> None: ...
+    def write_back(self) -> None: ...
 
 
 class KnobsPane(ListPane):
@@ -28,7 +33,7 @@ class KnobsPane(ListPane):
 
     empty = "No top-level numbers, such as TILE = 2048."
 
-    def __init__(self, tuning: "Tuning") -> None:
+    def __init__(self, tuning: KnobActions) -> None:
         super().__init__()
         self._tuning = tuning
         self._knobs: list[Knob] = []

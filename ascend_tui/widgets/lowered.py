@@ -8,7 +8,8 @@ from textual.app import ComposeResult
 
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
-from ascend_tui.tuning.lower import lower, lowering_text
+from ascend_tui.tuning.lower import lower
+from ascend_tui.views.lowered import lowering_text
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import wrapped

@@ -37,7 +37,7 @@ class Located(Message):
 
 
 class Pane(Widget):
-    """The app sets `cursor` and `look`. A subclass overrides `follow`, which runs only while the pane is shown."""
+    """The app sets `cursor` and `theme`. A subclass overrides `follow`, which runs only while the pane is shown."""
 
     cursor: reactive[Cursor | None] = reactive(None, init=False, repaint=False)
     theme: reactive[Theme] = reactive(Theme(), init=False, repaint=False)
@@ -45,7 +45,7 @@ class Pane(Widget):
     _followed_at = Size()
 
     def follow(self) -> None:
-        """Catch up with the cursor, the look and the size. The pane is repainted afterwards."""
+        """Catch up with the cursor, the theme and the size. The pane is repainted afterwards."""
 
     def redraw(self) -> None:
         if self.shown:

@@ -56,7 +56,7 @@ class PipelinePane(Pane, can_focus=True):
     level = 0  # Each level halves the cycles in sight.
     start = 0.0  # The first of them.
     point: ChartPoint | None = None
-    chain: tuple[tuple[Cursor, ChartPoint], ...] = ()  # Where `why` has come from.
+    chain: tuple[tuple[Cursor, ChartPoint], ...] = ()  # The places that `why` has left, for going back.
     followed: Cursor | None = None
     asked: tuple[Cursor, ChartPoint] | None = None  # The last jump, and where it is to leave the point.
 

@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.widget import Widget
 
-from ascend_tui.ide.completion import Completion, call_signatures, complete
+from ascend_tui.editing.completion import Completion, call_signatures, complete
 from ascend_tui.widgets.editor import Editor
 
 ROWS = 7

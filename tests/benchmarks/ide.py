@@ -36,7 +36,7 @@ async def saves(script):
             await asyncio.sleep(SPARE_SECONDS)
             start, shown = time.perf_counter(), user.ide.session.trace
             script.write_text(script.read_text() + "\n")
-            while user.ide.session.trace is shown or user.ide.results.latest is not user.ide.session.trace:
+            while user.ide.session.trace is shown or user.ide.state.latest is not user.ide.session.trace:
                 await asyncio.sleep(0.002)
             painted = asyncio.Event()
             user.app.call_after_refresh(painted.set)

@@ -72,7 +72,7 @@ async def test_the_theme_is_kept_and_bad_state_is_only_reported(script, state):
         await user.press("L")
     Stored("scripts", print, script).save({"breakpoints": [7], "watches": None})
     async with opened(Job(script)) as user:
-        assert not user.ide.theme.dark and "damaged" in user.screen and "step 1/15" in user.status
+        assert not user.ide.state.theme.dark and "damaged" in user.screen and "step 1/15" in user.status
 
 
 def test_the_first_paint_waits_for_no_heavy_import():

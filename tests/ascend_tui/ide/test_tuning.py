@@ -8,7 +8,7 @@ from screenshots.user import opened
 async def ran(user, *keys):
     await user.press(*keys)
     await user.settle()
-    return user.ide.results.latest.output
+    return user.ide.state.latest.output
 
 
 def edit(script, old, new):
@@ -25,16 +25,16 @@ async def test_a_knob_changes_the_run_and_one_key_writes_it_back(script):
         assert await ran(user, "enter", *"3.0", "enter") == "sum 192.0\n"
         assert await ran(user, "w") == "sum 192.0\n"
         assert script.read_text() == original.replace("SCALE = 2.0", "SCALE = 3.0")
-        assert "Wrote SCALE = 3.0 to k.py" in user.screen and user.ide.job.constants == {}
+        assert "Wrote SCALE = 3.0 to k.py" in user.screen and user.ide.state.job.constants == {}
 
 
 async def test_a_knob_outlives_other_edits_and_yields_to_its_own(script):
     async with opened(Job(script, constants={"SCALE": "1.0"})) as user:
         await user.rerun_by(edit(script, '"sum"', '"total" ('))
         await user.rerun_by(edit(script, '"total" (', '"total"'))
-        assert user.ide.results.latest.output == "total 64.0\n"
+        assert user.ide.state.latest.output == "total 64.0\n"
         await user.rerun_by(edit(script, "SCALE = 2.0", "SCALE = 5.0"))
-        assert user.ide.results.latest.output == "total 320.0\n"
+        assert user.ide.state.latest.output == "total 320.0\n"
 
 
 async def test_a_bad_value_is_refused_and_unsaved_edits_are_not_written(script):
@@ -44,7 +44,7 @@ async def test_a_bad_value_is_refused_and_unsaved_edits_are_not_written(script):
         await user.sees("SCALE is a number")
         await user.press("e", "#", "escape", "K", "w")
         await user.sees("You have unsaved edits")
-        assert script.read_text() == original and user.ide.job.constants == {"SCALE": "1.0"}
+        assert script.read_text() == original and user.ide.state.job.constants == {"SCALE": "1.0"}
 
 
 async def test_compare_takes_the_previous_run_or_the_pinned_one(script):
@@ -72,7 +72,7 @@ async def test_any_row_of_a_sweep_opens(script):
         assert "too [b]large" in user.screen and "MTE3" in user.screen
         assert await ran(user, "down", "enter") == "sum 192.0\n"
         await ran(user, "X", "end", "enter")
-        assert "too [b]large" in user.ide.results.latest.failure.message
+        assert "too [b]large" in user.ide.state.latest.failure.message
         await user.press("X", "X")
         await user.sees("Sweep: SCALE=4.5,9.0,18.0")
 

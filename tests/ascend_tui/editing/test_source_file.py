@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from ascend_tui.ide import source_file
+from ascend_tui.editing import source_file
 
 TEXT = "a = 1  # 加法\nb = 2\n"
 GBK = "# coding: gbk\n"

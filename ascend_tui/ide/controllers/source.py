@@ -1,27 +1,38 @@
-"""The source pane's side of a session: which file and line it shows, its gutter, and whether it is being edited."""
+"""Which file and line the source pane shows, with its title and its gutter."""
 
 import os
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from ascend_tui.debugger.line_mapping import follow_line
+from ascend_tui.ide.files import Files
+from ascend_tui.ide.pane_area import PaneArea
 from ascend_tui.ide.question import Question
+from ascend_tui.ide.state import IdeState
 from ascend_tui.views.findings import counted
 from ascend_tui.views.gutter import Marks
 from ascend_tui.views.problems import problems
 from ascend_tui.views.safe_text import safe
+from ascend_tui.widgets.editor import Editor
 from emulator.trace.model import Trace
-
-if TYPE_CHECKING:
-    from ascend_tui.ide.main_screen import MainScreen
 
 
 class SourceView:
-    def __init__(self, ide: "MainScreen") -> None:
-        self._ide, self._editor, self._files, self._session = ide, ide.editor, ide.files, ide.session
-        self._revealed: tuple[str, int] = (ide.session.script, 1)
+    def __init__(
+        self,
+        state: IdeState,
+        editor: Editor,
+        files: Files,
+        pane_area: PaneArea,
+        move: Callable[[Callable[[], str]], Awaitable[None]],
+        check_disk: Callable[[], object],
+    ) -> None:
+        """`move` runs a call of the session in the debugger's thread."""
+        self._state, self._session, self._editor, self._files = state, state.session, editor, files
+        self._pane_area, self._move, self._check_disk = pane_area, move, check_disk
+        self._revealed: tuple[str, int] = (state.session.script, 1)
 
     @property
     def editing(self) -> bool:
@@ -32,15 +43,6 @@ class SourceView:
         """The user has left the line that was last revealed."""
         return self.editing or self._revealed != (self._files.shown.file, self._editor.line)
 
-    def set_editing(self, editing: bool) -> None:
-        if editing:
-            self._ide.debugger.pause()
-            self._ide.pane_area.activate("source")
-        self._editor.set_editing(editing)
-        self._ide.suggestions.close()
-        self._ide.show_keys()
-        self.show()
-
     def reveal(self, trace: Trace, file: str, line: int) -> None:
         """Put the editor's cursor on a line of a run."""
         if (path := os.path.realpath(file)) in self._files.buffers:
@@ -49,7 +51,7 @@ class SourceView:
             self.stay()
 
     def stay(self) -> None:
-        """Where the editor's cursor is now, it has not wandered."""
+        """Count the editor's present line as the revealed one."""
         self._revealed = self._files.shown.file, self._editor.line
 
     def _line_now(self, trace: Trace, file: str, line: int) -> int:
@@ -67,7 +69,7 @@ class SourceView:
         }
         names = [safe(buffer.name)] if len(self._files.buffers) > 1 else []
         words = ["Source", *names, *(word for word, holds in states.items() if holds)]
-        self._editor.border_title = Content(f" {self._ide.theme.glyphs.dot} ".join(words))
+        self._editor.border_title = Content(f" {self._state.theme.glyphs.dot} ".join(words))
         self._editor.marks = self._marks(buffer.file)
         self.show_caption()
 
@@ -77,10 +79,10 @@ class SourceView:
         words = [f"line {editor.line}" + (f", column {editor.cursor_location[1] + 1}" if self.editing else "")]
         if cycles := editor.marks.cycles.get(editor.line):
             words.append(f"{counted(cycles, 'cycle')} in all")
-        self._ide.pane_area.set_caption("source", f" {self._ide.theme.glyphs.dot} ".join(words))
+        self._pane_area.set_caption("source", f" {self._state.theme.glyphs.dot} ".join(words))
 
     def _marks(self, file: str) -> Marks:
-        session, latest = self._session, self._ide.results.latest
+        session, latest = self._session, self._state.latest
         site, trace = session.site, session.trace
         sources = (name for run in (trace, latest) if run for name in run.sources)
         names = {name for name in sources if os.path.realpath(name) == file}  # As the runs know the file.
@@ -90,7 +92,7 @@ class SourceView:
             for where, at, severity, message in problems(latest):
                 if where in names:
                     found.setdefault(self._line_now(latest, where, at), (severity, message))
-        costs = [(*place, cost) for place, cost in self._ide.debugger.line_cycles.items() if place[0] in names]
+        costs = [(*place, cost) for place, cost in self._state.line_cycles.items() if place[0] in names]
         return Marks(
             current=None if session.frame else line,
             caller=line if session.frame else None,
@@ -102,34 +104,34 @@ class SourceView:
     async def toggle_breakpoint(self, line: int | None = None) -> None:
         self._files.take_edits()
         file, line = self._files.shown.file, line or self._editor.line
-        await self._ide.debugger.move(lambda: self._session.toggle_breakpoint(file, line))
+        await self._move(lambda: self._session.toggle_breakpoint(file, line))
 
     async def run_to(self, backwards: bool) -> None:
         file, line = self._files.shown.file, self._editor.line
-        await self._ide.debugger.move(lambda: self._session.run_to(file, line, backwards))
+        await self._move(lambda: self._session.run_to(file, line, backwards))
 
     def next_file(self) -> None:
         files = list(self._files.buffers)
         self._files.show(files[(files.index(self._files.shown.file) + 1) % len(files)])
-        self._ide.say(", ".join(Path(file).name for file in files) if files[1:] else "This run has only one file.")
+        self._state.say(", ".join(Path(file).name for file in files) if files[1:] else "This run has only one file.")
         self.show()
 
     def edit_outside(self) -> None:
         def edit() -> None:
             self._files.edit_outside()
-            self._ide.check_disk()
+            self._check_disk()
 
         self._files.leave(edit)
 
     def reload(self) -> None:
         def answered(answer: str | None) -> None:
-            self._ide.check_disk()
+            self._check_disk()
             if answer:
                 self._files.drop_edits([self._files.shown])
                 self.show()
 
         if self._files.shown in self._files.edited:
             question = f"Drop your edits to {self._files.shown.name}?"
-            self._ide.app.push_screen(Question("Unsaved edits", question, {"d": "Discard them"}), answered)
+            self._editor.app.push_screen(Question("Unsaved edits", question, {"d": "Discard them"}), answered)
         else:
             answered(None)
