@@ -1,1 +1,1 @@
-"""What the editor knows of source files, without Textual: encodings, completion and definitions."""
+"""Source files without Textual: reading and saving, stored state, completion and definitions."""

@@ -14,9 +14,9 @@ from textual.content import Content
 from textual.filter import LineFilter
 from textual.widgets import Static
 
+from ascend_tui.editing.stored import Stored
 from ascend_tui.ide.key_order import OrderedApp
 from ascend_tui.ide.line_filters import Ascii, Colors256
-from ascend_tui.ide.stored import Stored
 from ascend_tui.ide.themes import DARK, LIGHT
 from ascend_tui.private_names import keep_escapes
 from ascend_tui.runner.job import Job

@@ -12,8 +12,8 @@ from textual.app import SuspendNotSupported
 
 from ascend_tui.editing import source_file
 from ascend_tui.editing.source_file import FILE_ERRORS, Source, reason
+from ascend_tui.editing.stored import Stored
 from ascend_tui.ide.question import Question
-from ascend_tui.ide.stored import Stored
 from ascend_tui.widgets.editor import Editor
 
 TAKE_A_LINE = frozenset({"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "hx", "joe"})  # As `+N`.

@@ -6,6 +6,7 @@ from typing import cast
 
 from textual.screen import Screen
 
+from ascend_tui.editing.stored import Stored
 from ascend_tui.ide.controllers.debugging import Debugging
 from ascend_tui.ide.controllers.prompt_commands import Commands
 from ascend_tui.ide.controllers.results import Results
@@ -18,7 +19,6 @@ from ascend_tui.ide.panes import PANES, PaneInputs
 from ascend_tui.ide.picker import Picker
 from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.state import IdeState
-from ascend_tui.ide.stored import Stored
 from ascend_tui.widgets.editor import Editor
 from ascend_tui.widgets.knobs import KnobsPane
 from ascend_tui.widgets.pipeline import PipelinePane

@@ -9,9 +9,9 @@ import pytest
 from rich.cells import cell_len
 from rich.color import Color
 
+from ascend_tui.editing.stored import Stored
 from ascend_tui.ide.actions import ACTIONS
 from ascend_tui.ide.line_filters import nearest
-from ascend_tui.ide.stored import Stored
 from ascend_tui.runner.job import Job
 from ascend_tui.views.theme import Theme
 from screenshots.user import opened

@@ -2,7 +2,13 @@ import json
 
 import pytest
 
-from ascend_tui.ide.stored import Stored
+from ascend_tui.editing.stored import Stored
+
+
+@pytest.fixture
+def state(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    return tmp_path / "state" / "ascend-tui"
 
 
 def reopened():
