@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ascend_tui.errors import UsageError
-from emulator.frontends.pyasc.constants import Constant, find_constants
+from emulator.frontends.pyasc.constants import find_constants
+from emulator.trace.language import Constant
 
 
 @dataclass(frozen=True)

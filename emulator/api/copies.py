@@ -1,5 +1,6 @@
 """`data_copy`, `data_copy_pad`, and the atomic modes that change them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 from emulator.api.cube.copies import BIAS_BLOCK, DATA_COPY_FORMS, DATA_COPY_PAD_FORMS, copy_on_chip
 from emulator.api.enums import TPosition
 from emulator.api.forms import call
+from emulator.api.frontend import active
+from emulator.api.scalars import plain, scalar
 from emulator.api.tensor import BaseTensor, GlobalTensor, LocalTensor
-from emulator.frontends.pyasc.dialect.scalars import ConstExpr, plain, scalar
 from emulator.isa.copy import ROUTES, copy_instruction, padded_load_instruction, whole_blocks
 from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int16, int32
 from emulator.isa.hardware import BLOCK, Space
@@ -59,18 +61,11 @@ class DataCopyPadExtParams:
     padding_value: float = 0
 
 
-class CopyModes:
-    """One core's registers."""
-
-    atomic_type: DataType | None = None
-    pad_value: float | None = None
-
-
 def fields(name: str, params: DataCopyParams | DataCopyExtParams) -> list[int]:
     """Rows, row length, source gap and target gap."""
     limits = (2097151, UINT32, UINT32) if isinstance(params, DataCopyExtParams) else (UINT16,) * 3
     return [
-        in_range(name, field, ConstExpr.unwrap(getattr(params, field)), 0, limit)
+        in_range(name, field, active.frontend.unwrap(getattr(params, field)), 0, limit)
         for field, limit in zip(
             ("block_count", "block_len", "src_stride", "dst_stride"), (MAX_ROWS, *limits), strict=True
         )
@@ -80,16 +75,18 @@ def fields(name: str, params: DataCopyParams | DataCopyExtParams) -> list[int]:
 def copy_rows(
     name: str, dst: BaseTensor, src: BaseTensor, rows: int, length: int, dst_pitch: int, src_pitch: int
 ) -> None:
-    target, dtype, atomic = dst.memory.space, dst.dtype, running.core.atomic
+    target, dtype, atomic = dst.memory.space, dst.dtype, running.core.registers.atomic
     if src.dtype is not dtype:
         require_same_dtype(name, dst, src)
     if atomic and target is not Space.GM:
         atomic = None
     elif atomic:
-        mode = running.core.state(CopyModes).atomic_type or dtype
+        mode = running.core.registers.atomic_type or dtype
         require_dtype(f"an atomic {name}", dtype, ATOMIC_TYPES)
         if mode is not dtype:
-            stop("bad-dtype", f"the atomic mode is for {mode}, and this copy moves {dtype}", f"set it with asc.{dtype}")
+            stop(
+                "bad-dtype", f"the atomic mode is for {mode}, and this copy moves {dtype}", f"set it with api::{dtype}"
+            )
     bypasses_l2 = dst.bypasses_l2 or src.bypasses_l2
     step = copy_instruction(
         name, target, src.memory.space, dtype, rows, length, dst_pitch, src_pitch, atomic, bypasses_l2
@@ -115,7 +112,7 @@ def whole_part(dst: BaseTensor, count: int) -> int:
             "truncated-copy",
             f"data_copy asks for {count:,} {dst.dtype} elements ({size:,} bytes) and moves only whole 32-byte blocks:"
             f" it drops the last {(size - moved) // dst.dtype.size}",
-            "move a tail with asc.data_copy_pad, whose length counts bytes",
+            "move a tail with api::data_copy_pad, whose length counts bytes",
             bytes=Bytes(dst.space, dst.address + moved, dst.address + size),
         )
         mark_written(dst, moved, size)
@@ -164,7 +161,7 @@ def _padded_load(
 
 
 def filler(params: DataCopyPadExtParams | DataCopyPadParams, dtype: DataType) -> Any:
-    value = params.padding_value if params.is_pad else running.core.state(CopyModes).pad_value
+    value = params.padding_value if params.is_pad else running.core.registers.pad_value
     if isinstance(params, DataCopyPadParams) and params.is_pad:
         return np.array(
             [whole_number("data_copy_pad", "padding_value", params.padding_value) % (1 << 64)], np.uint64
@@ -184,26 +181,28 @@ data_copy_pad = call(_padded_load, _padded_store, *DATA_COPY_PAD_FORMS, name="da
 
 @call
 def set_pad_value(padding_value: float, pos: TPosition | None = None) -> None:
-    running.core.state(CopyModes).pad_value = padding_value
+    running.core.registers.pad_value = padding_value
 
 
 @call
 def set_atomic_type(dtype: DataType | None = None) -> None:
     if dtype:
         require_dtype("an atomic copy", dtype, ATOMIC_TYPES)
-    running.core.state(CopyModes).atomic_type = dtype
+    running.core.registers.atomic_type = dtype
 
 
-def atomic_mode(mode: str) -> Any:
+def atomic_mode(mode: str) -> Callable[..., None]:
     def set_mode(dtype: DataType | None = None) -> None:
         set_atomic_type(dtype)
-        running.core.atomic = mode
+        running.core.registers.atomic = mode
 
     return call(set_mode, name=f"set_atomic_{mode}")
 
 
-set_atomic_add, set_atomic_max, set_atomic_min = map(atomic_mode, ("add", "max", "min"))
+set_atomic_add = atomic_mode("add")
+set_atomic_max = atomic_mode("max")
+set_atomic_min = atomic_mode("min")
 
 
 def set_atomic_none() -> None:
-    running.core.atomic = None
+    running.core.registers.atomic = None

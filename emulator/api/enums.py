@@ -1,4 +1,4 @@
-"""pyasc's enumerations."""
+"""Ascend C's enumerations."""
 
 from enum import IntEnum
 

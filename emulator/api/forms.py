@@ -4,16 +4,49 @@ import inspect
 from collections.abc import Callable
 from functools import cache, wraps
 from types import UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, ParamSpec, Protocol, TypeVar, Union, get_args, get_origin, get_type_hints, overload
 
 import numpy as np
 
-from emulator.frontends.pyasc.dialect.scalars import ConstExpr
+from emulator.api.frontend import active
+from emulator.trace.values import Handle
 
 Form = Callable[..., Any]
+F = TypeVar("F", bound=Form)
+R_co = TypeVar("R_co", covariant=True)
+R = TypeVar("R")
+P = ParamSpec("P")
+Q = ParamSpec("Q")
+S = ParamSpec("S")
 
 
-def call(*forms: Form, name: str | None = None) -> Form:
+class TwoForms(Protocol[P, Q, R_co]):
+    """How a type checker and an editor see a call."""
+
+    @overload
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
+    @overload
+    def __call__(self, *args: Q.args, **kwargs: Q.kwargs) -> R_co: ...
+
+
+class ThreeForms(Protocol[P, Q, S, R_co]):
+    @overload
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
+    @overload
+    def __call__(self, *args: Q.args, **kwargs: Q.kwargs) -> R_co: ...
+    @overload
+    def __call__(self, *args: S.args, **kwargs: S.kwargs) -> R_co: ...
+
+
+@overload
+def call(form: F, /, *, name: str | None = None) -> F: ...
+@overload
+def call(a: Callable[P, R], b: Callable[Q, R], /, *, name: str) -> TwoForms[P, Q, R]: ...
+@overload
+def call(a: Callable[P, R], b: Callable[Q, R], c: Callable[S, R], /, *, name: str) -> ThreeForms[P, Q, S, R]: ...
+@overload
+def call(*forms: Form, name: str) -> Form: ...
+def call(*forms: Form, name: str | None = None) -> Any:
     """An API call whose forms are tried in order, by their annotations. Use it as a decorator for a single form.
 
     A parameter that is annotated `int` or `bool` arrives as a plain one. `float` takes any number, as it came.
@@ -23,11 +56,16 @@ def call(*forms: Form, name: str | None = None) -> Form:
 
     @wraps(forms[0])
     def bound(*args: Any, **kwargs: Any) -> Any:
-        key = (*map(type, args), *kwargs, *map(type, kwargs.values())) if kwargs else tuple(map(type, args))
+        frontend = active.frontend
+        key = (
+            (frontend, *map(type, args), *kwargs, *map(type, kwargs.values()))
+            if kwargs
+            else (frontend, *map(type, args))
+        )
         form = chosen.get(key)
         if form is None:
-            if ConstExpr in key:
-                unwrap = ConstExpr.unwrap
+            unwrap = frontend.unwrap
+            if any(unwrap(value) is not value for value in (*args, *kwargs.values())):
                 return bound(*map(unwrap, args), **{keyword: unwrap(value) for keyword, value in kwargs.items()})
             form = chosen[key] = choose(title, forms, args, kwargs)
         return form(*args, **kwargs)
@@ -35,6 +73,11 @@ def call(*forms: Form, name: str | None = None) -> Form:
     bound.__name__ = bound.__qualname__ = title
     vars(bound)["forms"] = forms
     return bound
+
+
+def forms_of(function: Form) -> tuple[Form, ...]:
+    """A plain function is its own one form."""
+    return getattr(function, "forms", (function,))
 
 
 @cache
@@ -64,7 +107,8 @@ def choose(title: str, forms: tuple[Form, ...], args: tuple[Any, ...], kwargs: d
         kinds = {name: hints(form).get(name, Any) for name in given}
         if all(accepts(kinds[name], value) for name, value in given.items()):
             casts = {name: cast for name, value in given.items() if (cast := plain_type(kinds[name], value))}
-            return casting(form, list(signature.parameters), casts) if casts else form
+            plain_form = casting(form, list(signature.parameters), casts) if casts else form
+            return active.frontend.adapt(title, plain_form, dict(given), frozenset(kwargs))
     given_text = [*map(type_name, args), *(f"{keyword}={type_name(value)}" for keyword, value in kwargs.items())]
     if "self" in inspect.signature(forms[0]).parameters:
         del given_text[0]
@@ -97,7 +141,7 @@ def casting(form: Form, parameters: list[str], casts: dict[str, type]) -> Form:
 
 def type_name(value: Any) -> str:
     kind = type(value)
-    if kind.__module__.startswith("emulator.frontends.pyasc.dialect") and isinstance(value, int | float):
+    if isinstance(value, Handle) and isinstance(value, int | float):  # A run-time scalar.
         return "float" if isinstance(value, float) else "int"
     return "None" if value is None else kind.__name__
 

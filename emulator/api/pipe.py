@@ -1,95 +1,40 @@
-"""What hands out on-chip memory and event ids: TPipe, TBufPool, LocalMemAllocator and LocalTensorAuto."""
+"""What hands out on-chip memory and event ids: TPipe, TBufPool and LocalMemAllocator."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from math import prod
 from operator import index as as_int
 from typing import Any
 
 from emulator.api.enums import HardEvent, Hardware, TPosition
 from emulator.api.forms import call
-from emulator.api.queues import Owner, TBuf, TQue, TQueBind
-from emulator.api.shape import ShapeInfo
+from emulator.api.frontend import active
+from emulator.api.queues import Owner, TBuf, TQueBind
+from emulator.api.scalars import scalar
 from emulator.api.sync import EVENTS
-from emulator.api.tensor import LocalTensor, place, space_of
-from emulator.frontends.pyasc.dialect.portability import not_portable
-from emulator.frontends.pyasc.dialect.scalars import ConstExpr, scalar
-from emulator.frontends.pyasc.user_code import callers
+from emulator.api.tensor import place, space_of
 from emulator.isa.copy import whole_blocks
 from emulator.isa.dtype import DataType, int32, uint32, uint64
-from emulator.isa.hardware import CAPACITY, L1_RESERVED, Pipe, Space
+from emulator.isa.hardware import CAPACITY, Pipe, Space
 from emulator.isa.sync import Buffer, InitBuffer
 from emulator.machine import flags
+from emulator.machine.arena import Arena
 from emulator.machine.core import running
+from emulator.machine.event_flags import PIPES_OWN
 from emulator.machine.guards.arguments import in_range
 from emulator.machine.guards.queues import check_leaks
-from emulator.machine.guards.report import related, stop
+from emulator.machine.guards.report import stop
 from emulator.machine.queue import Queue
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Handle, Opaque, Site
+from emulator.trace.values import Handle, Opaque
 
 MAX_BUFFERS = 64
 
 
-@dataclass(frozen=True)
-class Claim:
-    name: str
-    count: int
-    size: int  # Of each buffer.
-    site: Site
-
-
-@dataclass
-class Arena:
-    """A range of one memory, given out from the bottom up."""
-
-    name: str
-    start: int
-    size: int
-    claims: list[Claim] = field(default_factory=list)
-    used: int = 0
-
-    def take(self, name: str, count: int, size: int) -> int:
-        self.claims.append(Claim(name, count, size, recorder.site))
-        address, self.used = self.start + self.used, self.used + count * size
-        if self.used > self.size:
-            budget = ", ".join(f"{claim.name} {claim.count} x {claim.size:,}" for claim in self.claims)
-            stop(
-                "capacity",
-                f"{name} takes {self.name} to {self.used:,} bytes, and it holds {self.size:,}: {budget}",
-                f"free {self.used - self.size:,} bytes, with smaller tiles or fewer buffers",
-                [related(claim.site, f"{claim.name} takes {claim.count * claim.size:,}") for claim in self.claims[:-1]],
-            )
-        return address
-
-
-class CoreMemory:
-    """One core's."""
-
-    def __init__(self) -> None:
-        self.pipe: TPipe | None = None
-        self.arenas = {space: Arena(space.name, 0, size) for space, size in CAPACITY.items()}
-        self.arenas[Space.L1].size -= L1_RESERVED
-        self.names: dict[str, object] = {}
-        self.automatic: dict[tuple[Any, ...], Buffer] = {}
-
-    def name_of(self, owner: object) -> str:
-        """The variable that holds it, in the outermost function that has one."""
-        found = [name for frame in callers() for name, value in variables(frame.f_locals) if value is owner]
-        name = base = found[-1] if found else type(owner).__name__
-        while self.names.setdefault(name, owner) is not owner:
-            name = f"{base}#{sum(other.partition('#')[0] == base for other in self.names) + 1}"
-        return name
-
-
-def variables(scope: dict[str, Any], depth: int = 2) -> Iterator[tuple[str, Any]]:
-    """The plainest names come last."""
-    for name, value in reversed(list(scope.items())):
-        if depth and isinstance(value, list | tuple):
-            yield from ((f"{name}[{index}]", item) for index, item in enumerate(value[:MAX_BUFFERS]))
-        elif depth and not isinstance(value, Handle) and not callable(value) and hasattr(value, "__dict__"):
-            yield from variables(vars(value), depth - 1)
-    yield from reversed(list(scope.items()))
+def name_of(owner: object) -> str:
+    """Its name in the kernel, made unique on this core."""
+    name = base = active.frontend.name_of(owner)
+    owners = running.core.owners
+    while owners.setdefault(name, owner) is not owner:
+        name = f"{base}#{sum(other.partition('#')[0] == base for other in owners) + 1}"
+    return name
 
 
 def declare(name: str, buffers: tuple[Buffer, ...]) -> None:
@@ -112,7 +57,7 @@ class Allocator(Handle):
         raise NotImplementedError
 
     def _give(self, owner: Owner, count: int, length: int, depth: int | None) -> tuple[Buffer, ...]:
-        owner.name, owner.origin = running.core.state(CoreMemory).name_of(owner), recorder.site
+        owner.name, owner.origin = name_of(owner), recorder.site
         count = in_range("init_buffer", "num", count, 1, 255, "num counts buffers: 1, or 2 for double buffering")
         size = whole_blocks(in_range("init_buffer", "len", length, 1, (1 << 32) - 1, "len is each buffer's bytes"))
         self.buffers += count
@@ -134,8 +79,6 @@ class Allocator(Handle):
         return buffers
 
     def _for_queue(self, que: TQueBind, num: int, len: int) -> None:
-        if not isinstance(que, TQue):
-            not_portable("pyasc 1.1.1's init_buffer rejects a TQueBind", "use two TQues and a copy in between").give()
         buffers = self._give(que, num, len, que.depth)
         que.queue = Queue(running.core, buffers, que.depth, que.event, recorder.site)
 
@@ -149,10 +92,7 @@ class Allocator(Handle):
 
     @call
     def init_buf_pool(self, buf_pool: "TBufPool", len: int = 0, share_buf: "TBufPool | None" = None) -> None:
-        name, size = (
-            running.core.state(CoreMemory).name_of(buf_pool),
-            whole_blocks(in_range("init_buf_pool", "len", len, 1, (1 << 32) - 1)),
-        )
+        name, size = name_of(buf_pool), whole_blocks(in_range("init_buf_pool", "len", len, 1, (1 << 32) - 1))
         if share_buf is None:
             start = self.arena(buf_pool.space).take(name, 1, size)
         else:
@@ -176,33 +116,28 @@ class Allocator(Handle):
 class TPipe(Allocator):
     def __init__(self) -> None:
         super().__init__(MAX_BUFFERS)
-        self._memory = running.core.state(CoreMemory)
-        if self._memory.pipe:
-            not_portable(
-                "pyasc allows one TPipe in a kernel", "use asc.get_tpipe_ptr(), and reset() to begin anew"
-            ).give()
-        self._memory.pipe = self
+        running.core.pipe = self
         self.init()
 
     def arena(self, space: Space) -> Arena:
-        return self._memory.arenas[space]
+        return running.core.arena(space)
 
     def init(self) -> None:
-        running.core.reset_modes()
+        running.core.registers.reset_modes()
         self.reset()
         if running.core.info.cube:
-            running.core.flags[Pipe.M, Pipe.MTE1].by_pipe = flags.PIPES_OWN
+            running.core.flags[Pipe.M, Pipe.MTE1].by_pipe = PIPES_OWN
 
     def reset(self) -> None:
         super().reset()
         core = running.core
-        for arena in self._memory.arenas.values():
+        for arena in core.arenas.values():
             arena.claims, arena.used = [], 0
-        self._memory.automatic.clear()
+        core.automatic_buffers.clear()
         for event_flags in core.flags.values():
             event_flags.reserved = 0
         if core.info.cube:
-            core.flags[Pipe.M, Pipe.MTE1].reserved = flags.PIPES_OWN
+            core.flags[Pipe.M, Pipe.MTE1].reserved = PIPES_OWN
 
     def destroy(self) -> None:
         self.reset()
@@ -234,8 +169,8 @@ class TBufPool(Allocator):
     range: Arena | None = None
 
     def __init__(self, pos: TPosition = TPosition.VECCALC, buf_id_size: int = 4) -> None:
-        super().__init__(as_int(ConstExpr.unwrap(buf_id_size)))
-        self.space = space_of(ConstExpr.unwrap(pos))
+        super().__init__(as_int(active.frontend.unwrap(buf_id_size)))
+        self.space = space_of(active.frontend.unwrap(pos))
 
     def arena(self, space: Space) -> Arena:
         if self.range is None:
@@ -252,9 +187,9 @@ class TBufPool(Allocator):
 
 
 def get_tpipe_ptr() -> TPipe:
-    pipe = running.core.state(CoreMemory).pipe
+    pipe: TPipe | None = running.core.pipe
     if pipe is None:
-        raise RuntimeError("get_tpipe_ptr finds no TPipe: make one with asc.TPipe() first")
+        raise RuntimeError(recorder.language.message("get_tpipe_ptr finds no TPipe: make one with api::TPipe() first"))
     return pipe
 
 
@@ -276,25 +211,3 @@ class LocalMemAllocator:
         size = whole_blocks(in_range("alloc", "tile_size", tile_size, 1, (1 << 31) - 1) * data_type.size)
         address = self._arena.take(recorder.site.target() or "a tensor", 1, size)
         return place(data_type, running.core.memory(self._space), pos.name, address, size)
-
-
-class LocalTensorAuto(LocalTensor):
-    """The compiler gives each of these in the source one buffer, and orders its uses."""
-
-    def __init__(self, dtype: DataType, shape: int | Iterable[int]) -> None:
-        dtype, shape = ConstExpr.unwrap(dtype), ConstExpr.unwrap(shape)
-        if not isinstance(dtype, DataType):
-            raise TypeError(f"LocalTensorAuto takes a dtype such as asc.half, not {type(dtype).__name__}")
-        dims = [as_int(ConstExpr.unwrap(length)) for length in (shape if isinstance(shape, Iterable) else [shape])]
-        size = whole_blocks(in_range("LocalTensorAuto", "shape", prod(dims), 1, (1 << 31) - 1) * dtype.size)
-        memory = running.core.state(CoreMemory)
-        # A jit function is inlined, so each chain of calls has a buffer of its own.
-        key = tuple((frame.f_code, frame.f_lasti) for frame in callers())
-        buffer = memory.automatic.get(key)
-        if buffer is None or buffer.size < size:
-            name = recorder.site.target() or "LocalTensorAuto"
-            address = memory.arenas[Space.UB].take(name, 1, size)
-            buffer = memory.automatic[key] = Buffer(name, 0, "VECCALC", Space.UB, address, size, None)
-            declare("LocalTensorAuto", (buffer,))
-        self.rebind(place(dtype, running.core.memory(Space.UB), "VECCALC", buffer.address, size, buffer.owner))
-        self.shape_info = ShapeInfo(dims)

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from emulator.api.forms import call
+from emulator.api.scalars import NUMBERS, plain
 from emulator.api.shape import ShapeInfo
 from emulator.api.tensor import BaseTensor
-from emulator.frontends.pyasc.dialect.portability import miscompiled
-from emulator.frontends.pyasc.dialect.scalars import NUMBERS, ConstExpr, plain
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Layout
 from emulator.machine.guards.arguments import in_range
@@ -19,7 +18,6 @@ from emulator.machine.issue import issue
 
 PRINTF, DUMP_TENSOR = Instruction(name="printf"), Instruction(name="dump_tensor")
 CONVERSION = re.compile(r"%([-+ #0]*\d*(?:\.\d+)?)(?:hh?|ll?|z)?([diuxXfeEgGspc%])")
-ESCAPES = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "'": "'", "\\": "\\"}
 
 
 def emit(instruction: Instruction, text: str) -> None:
@@ -28,29 +26,15 @@ def emit(instruction: Instruction, text: str) -> None:
 
 
 def printf(desc: str, *params: Any) -> None:
-    desc = ConstExpr.unwrap(desc)
-    if not isinstance(desc, str):
-        raise TypeError(f"printf takes a format string first, not {type(desc).__name__}")
-    # pyasc pastes the format between C quotes, so the C compiler reads its escapes.
-    desc = re.sub(r"\\(.)", lambda escape: ESCAPES.get(escape[1], escape[0]), check_quoting(desc))
     wanted = sum(kind != "%" for _, kind in CONVERSION.findall(desc))
     if wanted != len(params):
         message = f"printf's format has {wanted} conversions, and it gets {len(params)} values"
         report("bad-parameter", message, "give one value for each %d, %f, %x, %u or %s")
-    values = map(ConstExpr.unwrap, params)
-    emit(PRINTF, CONVERSION.sub(lambda found: "%" if found[2] == "%" else converted(found, next(values, None)), desc))
+    values = iter(params)
+    emit(PRINTF, CONVERSION.sub(lambda found: "%" if found[2] == "%" else formatted(found, next(values, None)), desc))
 
 
-def check_quoting(desc: str) -> str:
-    if "\n" in desc or '"' in re.sub(r"\\.", "", desc):
-        miscompiled(
-            "pyasc pastes printf's format into C++ as it is, where a line break or a double quote ends the string",
-            'write the escape for the C compiler: "\\\\n", or a raw string such as r"x = %d\\n"',
-        ).give()
-    return desc
-
-
-def converted(found: re.Match[str], value: Any) -> str:
+def formatted(found: re.Match[str], value: Any) -> str:
     flags, kind = found.groups()
     if value is None:
         return found[0]

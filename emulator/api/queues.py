@@ -1,23 +1,23 @@
 """TQue, TQueBind and TBuf, as kernels see them."""
 
 from math import prod
-from numbers import Integral
-from operator import index as as_int
-from typing import Any
+from typing import Any, NoReturn
 
 from emulator.api.enums import TPosition
 from emulator.api.forms import call
+from emulator.api.frontend import active
+from emulator.api.scalars import scalar
 from emulator.api.shape import ShapeInfo
 from emulator.api.tensor import LocalTensor, place, space_of
-from emulator.frontends.pyasc.dialect.portability import not_portable
-from emulator.frontends.pyasc.dialect.scalars import ConstExpr, is_runtime, scalar
 from emulator.isa.dtype import DataType, int1, int32
 from emulator.isa.hardware import BLOCK, Pipe, Space
 from emulator.isa.sync import Buffer, Event
 from emulator.machine.core import running
 from emulator.machine.guards import queues as misuse
 from emulator.machine.guards.report import related, report, stop, unsupported
-from emulator.machine.queue import Lease, Queue
+from emulator.machine.queue import Queue
+from emulator.machine.queue_state import Lease
+from emulator.machine.tensor import Tensor
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Handle, OwnerRef, Site, shared_owner
 
@@ -42,14 +42,6 @@ def event_between(src: TPosition, dst: TPosition) -> Event:
     if dst in OFF_CHIP:
         return Pipe.V, Pipe.MTE3
     return (Pipe.V, Pipe.V) if src is dst is TPosition.VECCALC else (Pipe.MTE2, Pipe.MTE3)
-
-
-def compile_time(name: str, value: Any) -> int:
-    if not isinstance(ConstExpr.unwrap(value), Integral):
-        raise TypeError(f"{name} is {'a member of asc.TPosition' if 'position' in name else 'an int'}, not {value!r}")
-    if is_runtime(value):
-        not_portable(f"pyasc needs {name} at compile time", "use a constant, or an asc.ConstExpr parameter").give()
-    return as_int(ConstExpr.unwrap(value))
 
 
 class Owner(Handle):
@@ -78,21 +70,34 @@ class TQueBind(Owner):
     def __init__(
         self, src: TPosition = TPosition.VECIN, dst: TPosition = TPosition.VECIN, depth: int = 0, mask: int = 0
     ) -> None:
-        src, dst = (TPosition(compile_time("a queue's position", each)) for each in (src, dst))
+        src, dst = (TPosition(active.frontend.template_argument("a queue's position", each)) for each in (src, dst))
         self.event = event_between(src, dst)
         self.position = src if dst in OFF_CHIP or self.event == (Pipe.MTE2, Pipe.MTE3) else dst
-        self.depth = compile_time("a queue's depth", depth)
+        self.depth = active.frontend.template_argument("a queue's depth", depth)
 
     def _tensor(self, lease: Lease, like: Any, method: str) -> Any:
         buffer = lease.slot.buffer
-        dtype = like if type(like) is DataType else getattr(ConstExpr.unwrap(like), "dtype", ConstExpr.unwrap(like))
-        if not isinstance(dtype, DataType):
-            raise TypeError(f"{method} takes a dtype such as asc.half, or a LocalTensor, not {type(like).__name__}")
-        tensor = object.__new__(LocalTensor)
-        tensor.dtype, tensor.memory, tensor.lease, tensor.bypasses_l2 = dtype, lease.queue.memory, lease, False
-        tensor.position, tensor.owner, tensor.origin = buffer.position, buffer.owner, lease.queue.origin
-        tensor.address = tensor.start = buffer.address
-        tensor.end = buffer.address + buffer.size
+        dtype = like
+        if type(like) is not DataType:
+            dtype = getattr(active.frontend.unwrap(like), "dtype", active.frontend.unwrap(like))
+            if not isinstance(dtype, DataType):
+                example = recorder.language.message("api::half")
+                raise TypeError(
+                    f"{method} takes a dtype such as {example}, or a LocalTensor, not {type(like).__name__}"
+                )
+        tensor, queue, start = object.__new__(active.frontend.subclasses[LocalTensor]), lease.queue, buffer.address
+        Tensor.__init__(
+            tensor,
+            dtype,
+            queue.memory,
+            start,
+            start,
+            start + buffer.size,
+            buffer.position,
+            queue.origin,
+            buffer.owner,
+            lease,
+        )
         if like is not dtype and isinstance(like, LocalTensor):
             like.rebind(tensor)
             return None
@@ -106,7 +111,7 @@ class TQueBind(Owner):
         self, tensor: LocalTensor, src_user_pos: TPosition | None = None, dst_user_pos: TPosition | None = None
     ) -> None:
         queue = self.queue or self.lacks_memory("enque")
-        lease = tensor.lease if type(tensor) is LocalTensor else lease_of(tensor, "enque")
+        lease = tensor.lease if isinstance(tensor, LocalTensor) else not_a_tensor(tensor, "enque")
         if lease is None:
             misuse.foreign(queue, "enque")
         elif src_user_pos is None or dst_user_pos is None:
@@ -128,7 +133,7 @@ class TQueBind(Owner):
 
     def free_tensor(self, tensor: LocalTensor) -> None:
         queue = self.queue or self.lacks_memory("free_tensor")
-        lease = tensor.lease if type(tensor) is LocalTensor else lease_of(tensor, "free_tensor")
+        lease = tensor.lease if isinstance(tensor, LocalTensor) else not_a_tensor(tensor, "free_tensor")
         if lease is None:
             misuse.foreign(queue, "free_tensor")
         else:
@@ -155,20 +160,15 @@ class TQueBind(Owner):
         return scalar(bool(self.queue and any(slot.lease is None for slot in self.queue.slots)), int1)
 
 
-def lease_of(tensor: Any, method: str) -> Lease | None:
-    if not isinstance(tensor, LocalTensor):
-        raise TypeError(f"{method} takes a LocalTensor, not {type(tensor).__name__}")
-    lease: Lease | None = tensor.lease
-    return lease
+def not_a_tensor(value: Any, method: str) -> NoReturn:
+    raise TypeError(f"{method} takes a LocalTensor, not {type(value).__name__}")
 
 
 class TQue(TQueBind):
-    def __init__(self, pos: TPosition = TPosition.VECIN, depth: int | None = None, mask: int = 0) -> None:
-        pos = TPosition(compile_time("a queue's position", pos))
-        if depth is None:
-            not_portable("pyasc's TQue has no default depth", f"write asc.TQue(asc.TPosition.{pos.name}, 1)").give()
+    def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1, mask: int = 0) -> None:
+        pos = TPosition(active.frontend.template_argument("a queue's position", pos))
         ends = {TPosition.VECOUT: (pos, TPosition.GM), TPosition.VECCALC: (pos, pos)}.get(pos, (TPosition.GM, pos))
-        super().__init__(*ends, 1 if depth is None else depth)
+        super().__init__(*ends, depth)
 
 
 class TBuf(Owner):
@@ -177,7 +177,7 @@ class TBuf(Owner):
     buffer: Buffer | None = None
 
     def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
-        self.position = TPosition(compile_time("a TBuf's position", pos))
+        self.position = TPosition(active.frontend.template_argument("a TBuf's position", pos))
         space_of(self.position)
 
     def _part(self, method: str, dtype: DataType, offset: int, count: int | None) -> LocalTensor:
@@ -207,18 +207,18 @@ class TBuf(Owner):
         return tensor
 
     @call
-    def get_with_offset(self, size: int, buf_offset: Integral, dtype: DataType) -> Any:
-        offset = compile_time("the offset of get_with_offset", buf_offset)
-        if offset % BLOCK:
+    def get_with_offset(self, size: int, buf_offset: int, dtype: DataType) -> Any:
+        if buf_offset % BLOCK:
             stop(
                 "misaligned",
-                f"get_with_offset starts at byte {offset:,} of {self.name}, {offset % BLOCK} past a 32-byte boundary",
+                f"get_with_offset starts at byte {buf_offset:,} of {self.name},"
+                f" {buf_offset % BLOCK} past a 32-byte boundary",
                 "the offset counts bytes, and must be a multiple of 32",
             )
-        return self._part("get_with_offset", dtype, offset, size)
+        return self._part("get_with_offset", dtype, buf_offset, size)
 
     def alloc_tensor(self, dtype: DataType) -> Any:
-        """In pyasc a TBuf inherits this, and Huawei's tests call it without `init_buffer`: that is address 0."""
+        """A TBuf inherits this from the queues, and Huawei's tests call it without `init_buffer`: that is address 0."""
         if self.buffer:
             return self.get(dtype)
         memory = running.core.memory(space_of(self.position))

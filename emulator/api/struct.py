@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from emulator.frontends.pyasc.dialect.scalars import NUMBERS, plain, scalar
-from emulator.frontends.pyasc.user_code import calling_site
+from emulator.api.frontend import active
+from emulator.api.scalars import NUMBERS, plain, scalar
 from emulator.isa.dtype import DataType
 from emulator.machine.core import running
 from emulator.machine.guards.report import report
@@ -22,7 +22,7 @@ class Field:
 
     def __post_init__(self) -> None:
         if not isinstance(self.dtype, DataType) or (self.dtype.is_float() and self.dtype.size < 4):
-            raise TypeError(f"a struct's field is an integer type, asc.float32 or asc.float64, not {self.dtype!r}")
+            raise TypeError(f"a struct's field is an integer type, float32 or float64, not {self.dtype!r}")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Struct:
         own = {name: field for name, field in vars(cls).items() if isinstance(field, Field | StructField)}
         cls.struct_fields = own or cls.struct_fields
         if not cls.struct_fields:
-            raise TypeError(f"the struct {cls.__name__} needs a field, such as `length = Field(dtype=asc.int32)`")
+            raise TypeError(f"the struct {cls.__name__} needs a field, such as `length = Field(dtype=...)`")
 
     def __init__(self, **values: Any) -> None:
         self._overflows: dict[str, tuple[int, Site]] = {}
@@ -52,7 +52,7 @@ class Struct:
             if isinstance(field, StructField):
                 value = field.struct_cls() if value is None else value
             elif running and name not in values:
-                value = 0  # Inside a kernel, pyasc ignores defaults.
+                value = 0  # Defaults apply on the host only.
             elif value is None:
                 raise TypeError(f"{type(self).__name__} needs a value for {name}, which has no default")
             setattr(self, name, value)
@@ -85,19 +85,19 @@ class Struct:
         stored = scalar(value, dtype)
         self._overflows.pop(name, None)
         if dtype.is_int() and isinstance(plain(value), int) and int(stored) != int(value):
-            self._overflows[name] = int(value), calling_site()
+            self._overflows[name] = int(value), active.frontend.calling_site()
             if running:
                 self.report_overflows()
         return stored if running else plain(stored)
 
     def report_overflows(self) -> None:
-        """A host value is judged when a launch takes it, as it may be replaced before that."""
+        """A host value is checked when a launch takes it, as it may be replaced before that."""
         for name, field in self.struct_fields.items():
             if isinstance(field, StructField):
                 getattr(self, name).report_overflows()
             elif name in self._overflows:
                 value, site = self._overflows[name]
-                wider = "asc.int32" if abs(value) < 1 << 31 else "asc.int64"
+                wider = "api::int32" if abs(value) < 1 << 31 else "api::int64"
                 report(
                     "integer-overflow",
                     f"{name} = {value:,} does not fit its {field.dtype} field of {type(self).__name__},"

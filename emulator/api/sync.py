@@ -3,12 +3,12 @@
 from emulator.api.enums import HardEvent, MemDsbT, PipeID
 from emulator.api.forms import call
 from emulator.api.tensor import GlobalTensor, LocalTensor
-from emulator.frontends.pyasc.dialect.portability import not_portable
 from emulator.isa.hardware import Pipe
 from emulator.isa.sync import FIRST_RESERVED_ID, Event, Sync
 from emulator.machine import flags
 from emulator.machine.core import running
-from emulator.machine.cross_core import CrossCoreFlags
+from emulator.machine.device import device
+from emulator.machine.event_flags import FLAG_IDS
 from emulator.machine.guards.arguments import in_range
 from emulator.machine.guards.report import report
 from emulator.machine.issue import wrong_core
@@ -22,13 +22,13 @@ SYNC_ALL_ID = 14
 
 def flag_applies(name: str, event: Event, flag_id: int) -> bool:
     core = running.core
-    if core.grid.insert_sync:
+    if device.grid.insert_sync:
         return False
     if not core.pipes.issuperset(event):
         wrong_core(core, Sync(name=name))
         return False
-    in_range(name, "event_id", flag_id, 0, flags.FLAG_IDS - 1, "an event has the ids 0 to 7")
-    return 0 <= flag_id < flags.FLAG_IDS
+    in_range(name, "event_id", flag_id, 0, FLAG_IDS - 1, "an event has the ids 0 to 7")
+    return 0 <= flag_id < FLAG_IDS
 
 
 @call
@@ -57,7 +57,7 @@ def pipe_barrier(pipe: PipeID) -> None:
     core = running.core
     if pipe is not PipeID.PIPE_ALL and PIPES.get(pipe, Pipe.S) is Pipe.S:
         report("bad-parameter", f"pipe_barrier does not take {pipe.name} on this chip", "leave it out, or use PIPE_ALL")
-    elif not core.grid.insert_sync and (pipe is PipeID.PIPE_ALL or PIPES[pipe] in core.pipes):
+    elif not device.grid.insert_sync and (pipe is PipeID.PIPE_ALL or PIPES[pipe] in core.pipes):
         flags.barrier(core, PIPES.get(pipe))
 
 
@@ -76,7 +76,7 @@ def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
         names = ", ".join(f"PIPE_{pipe.name}" for pipe in core.info.pipes[1:])
         report(
             "bad-parameter",
-            f"cross_core_set_flag cannot follow {pipe.name} on {core.grid.name_of(core)}; it takes {names}",
+            f"cross_core_set_flag cannot follow {pipe.name} on {core.name}; it takes {names}",
             "name the pipe whose work the other core must wait for",
         )
     step = Sync(
@@ -87,13 +87,13 @@ def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
         flag_id=flag_id & 15,
         cross_core=True,
     )
-    core.grid.state(CrossCoreFlags).set(core, step, mode)
+    device.cross_core_flags.set(core, step, mode)
 
 
 @call
 def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.PIPE_S) -> None:
     in_range("cross_core_wait_flag", "flag_id", flag_id, 0, 15, "only an id's low four bits count")
-    running.core.grid.state(CrossCoreFlags).wait(running.core, "cross_core_wait_flag", flag_id & 15)
+    device.cross_core_flags.wait(running.core, "cross_core_wait_flag", flag_id & 15)
 
 
 def _sync_all_by_hardware(is_aiv_only: bool = True) -> None:
@@ -108,14 +108,11 @@ def _sync_all_by_polling(
 
 def _sync_all(used_cores: int, is_aiv_only: bool) -> None:
     core = running.core
-    if not is_aiv_only:
-        help = "use cross_core_set_flag and cross_core_wait_flag with modes 0 and 2"
-        not_portable("pyasc 1.1.1 cannot lower sync_all(is_aiv_only=False)", help).give()
-    cores = [other for other in core.grid.cores if not (is_aiv_only and other.info.cube)]
+    cores = [other for other in device.grid.cores if not (is_aiv_only and other.info.cube)]
     cores = [other for other in cores if not used_cores or other.info.block < used_cores]
     if core in cores:
         step = Sync(name="sync_all", before=core.info.pipes, sets=True, flag_id=SYNC_ALL_ID, cross_core=True)
-        cross = core.grid.state(CrossCoreFlags)
+        cross = device.cross_core_flags
         cross.arrive(core, step, cores, cores)
         cross.wait(core, "sync_all", SYNC_ALL_ID)
 

@@ -1,18 +1,17 @@
 """What a core knows of itself and of its launch, and its caches."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from emulator.api.enums import CacheLine, DcciDst
 from emulator.api.forms import call
+from emulator.api.scalars import scalar
 from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor
-from emulator.frontends.pyasc.dialect.portability import not_portable
-from emulator.frontends.pyasc.dialect.scalars import scalar
-from emulator.isa.dtype import DataType, int1, int16, int32, int64, uint32
-from emulator.isa.hardware import BLOCK, CAPACITY, L1_RESERVED, Space
+from emulator.isa.dtype import int1, int16, int32, int64, uint32
+from emulator.isa.hardware import BLOCK
 from emulator.isa.instruction import Instruction
 from emulator.isa.scalar import FLUSH
 from emulator.machine.core import running
+from emulator.machine.device import device
 from emulator.machine.issue import issue
 from emulator.trace.recorder import recorder
 
@@ -20,40 +19,17 @@ INIT_SOC_STATE = Instruction(name="init_soc_state")
 PRELOAD_DATA, PRELOAD_CODE = Instruction(name="data_cache_preload"), Instruction(name="icache_preload")
 
 
-@dataclass(frozen=True)
-class Property:
-    value: int
-    dtype: DataType
-
-
-DEFAULT_C0_SIZE = Property(BLOCK, int32)
-ONE_BLK_SIZE = Property(BLOCK, int16)
-TOTAL_L1_SIZE = Property(CAPACITY[Space.L1] - L1_RESERVED, int32)
-TOTAL_L0C_SIZE = Property(CAPACITY[Space.L0C], int32)
-
-
-class Workspace:
-    """One launch's."""
-
-    address: GlobalAddress
-
-
-@call
-def property(prop: Property) -> Any:
-    return scalar(prop.value, prop.dtype)
-
-
 def get_block_idx() -> Any:
     return scalar(running.core.info.block, int32)
 
 
 def get_block_num() -> Any:
-    return scalar(running.core.grid.blocks, int32)
+    return scalar(device.grid.blocks, int32)
 
 
 def cores_of_this_kind_in_group() -> int:
     core = running.core
-    return core.grid.group_size - 1 if core.grid.mixed and not core.info.cube else 1
+    return device.grid.group_size - 1 if device.grid.mixed and not core.info.cube else 1
 
 
 def get_sub_block_idx() -> Any:
@@ -86,16 +62,21 @@ def get_system_cycle() -> Any:
 
 
 def get_sys_workspace() -> GlobalAddress:
-    return running.core.grid.state(Workspace).address
+    if device.workspace is None:
+        raise RuntimeError(
+            recorder.language.message("this launch has no system workspace: call api::set_sys_workspace")
+        )
+    workspace: GlobalAddress = device.workspace
+    return workspace
 
 
 @call
 def set_sys_workspace(workspace: GlobalAddress) -> None:
-    running.core.grid.state(Workspace).address = workspace
+    device.workspace = workspace
 
 
 def init_soc_state() -> None:
-    running.core.reset_modes()
+    running.core.registers.reset_modes()
     issue(INIT_SOC_STATE)
 
 
@@ -121,10 +102,4 @@ def icache_preload(pre_fetch_len: int) -> None:
 
 
 def trap() -> None:
-    raise RuntimeError(f"the kernel called asc.trap() on {running.core.grid.name_of(running.core)}")
-
-
-def align_up(value: Any, multiple: Any) -> Any:
-    if running:
-        not_portable("pyasc has no asc.align_up", "write (a + b - 1) // b * b").give()
-    return (value + multiple - 1) // multiple * multiple
+    raise RuntimeError(recorder.language.message(f"the kernel called api::trap() on {running.core.name}"))

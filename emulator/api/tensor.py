@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from emulator.api.enums import CacheMode, CacheRwMode, TPosition
-from emulator.api.expression import Arithmetic
 from emulator.api.forms import call
+from emulator.api.frontend import active
+from emulator.api.scalars import converted, scalar
 from emulator.api.shape import ShapeInfo
-from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
-from emulator.frontends.pyasc.dialect.scalars import number, scalar
 from emulator.isa.dtype import DataType, int32, uint32, uint64
 from emulator.isa.execute import gather
 from emulator.isa.hardware import CAPACITY, Space
@@ -22,7 +21,8 @@ from emulator.machine.core import running
 from emulator.machine.guards.arguments import check_narrowed, in_range
 from emulator.machine.guards.report import report, stop, unsupported
 from emulator.machine.issue import issue
-from emulator.machine.memory import Memory, Tensor
+from emulator.machine.memory import Memory
+from emulator.machine.tensor import Tensor
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Handle, TensorRef
 
@@ -49,19 +49,6 @@ def space_of(position: TPosition) -> Space:
     return SPACES[position]
 
 
-def offset_of(value: Any, in_slice: bool = False) -> int:
-    """An offset or index in elements. `/` on constants gives a float, which pyasc truncates."""
-    if isinstance(value, (int, np.integer)):
-        return as_int(value)
-    if not isinstance(value, float | np.floating) or not np.isfinite(value):
-        raise TypeError(f"an offset or index is a whole number of elements, and this one is {value!r}")
-    if in_slice:
-        not_portable("pyasc takes no float as a tensor's offset", "divide with `//`").give()
-    if value != int(value):
-        report("truncated-scalar", f"the offset {value:g} becomes {int(value)}", "divide with `//` if that is meant")
-    return int(value)
-
-
 @dataclass(frozen=True)
 class GlobalAddress(Handle):
     """A kernel's array argument. Adding to it counts elements."""
@@ -71,18 +58,7 @@ class GlobalAddress(Handle):
     dtype: DataType
 
     def __add__(self, elements: int) -> "GlobalAddress":
-        elements = offset_of(elements)
-        if elements < 0:
-            help = "add the offsets up first, and then add their sum to the kernel's argument"
-            miscompiled("pyasc adds an offset to an address as a uint32, and this one is negative", help).give()
-        return GlobalAddress(self.memory, self.address + elements * self.dtype.size, self.dtype)
-
-    def __radd__(self, elements: int) -> "GlobalAddress":
-        not_portable("pyasc adds only to an address on the left", "write `address + offset`").give()
-        return self + elements
-
-    def __getitem__(self, key: object) -> None:
-        raise TypeError("a kernel's array is only an address: give it to asc.GlobalTensor().set_global_buffer(...)")
+        return type(self)(self.memory, self.address + active.frontend.index(elements) * self.dtype.size, self.dtype)
 
     def snapshot(self) -> TensorRef:
         length = (self.memory.base + len(self.memory.data) - self.address) // self.dtype.size
@@ -96,9 +72,19 @@ class BaseTensor(Tensor):
     def view(self: T, offset: int = 0, dtype: DataType | None = None) -> T:
         """A handle on the same memory, `offset` bytes on."""
         view = object.__new__(type(self))
-        view.dtype, view.memory, view.address = dtype or self.dtype, self.memory, self.address + offset
-        view.start, view.end, view.lease, view.bypasses_l2 = self.start, self.end, self.lease, self.bypasses_l2
-        view.position, view.owner, view.origin = self.position, self.owner, self.origin
+        Tensor.__init__(
+            view,
+            dtype or self.dtype,
+            self.memory,
+            self.address + offset,
+            self.start,
+            self.end,
+            self.position,
+            self.origin,
+            self.owner,
+            self.lease,
+            self.bypasses_l2,
+        )
         return view
 
     def rebind(self, other: "BaseTensor") -> None:
@@ -109,24 +95,11 @@ class BaseTensor(Tensor):
         """The present values, without a step: for calls whose addresses depend on data."""
         return gather(self.memory.data, self.address - self.memory.base, layout)
 
-    def __getitem__(self: T, key: int | slice) -> T:
-        if not isinstance(key, slice):
-            return self.view(offset_of(key, True) * self.dtype.size)
-        if key.step is not None:
-            raise TypeError("a tensor's slice takes no step: use the strides of a copy or of a vector call")
-        view = self.view(0 if key.start is None else offset_of(key.start, True) * self.dtype.size)
-        if key.stop is not None:
-            view.end = min(self.end, self.address + offset_of(key.stop, True) * self.dtype.size)
-            report("not-portable", "pyasc takes no stop in a tensor's slice", "write t[start:], and pass a count")
-        return view
-
-    __call__ = __getitem__
-
-    def __iter__(self) -> None:
-        raise TypeError("a tensor cannot be iterated: loop over range(n), and call get_value(i)")
+    def __getitem__(self: T, offset: int) -> T:
+        return self.view(active.frontend.index(offset) * self.dtype.size)
 
     def _get(self, index: int) -> Any:
-        element = self.view(offset_of(index) * self.dtype.size)
+        element = self.view(active.frontend.index(index) * self.dtype.size)
         issue(get_value_instruction(self.memory.space, self.dtype), element)
         offset, data = element.address - self.memory.base, self.memory.data
         if 0 <= offset <= len(data) - self.dtype.size:
@@ -134,21 +107,11 @@ class BaseTensor(Tensor):
         return scalar(element.peek(Layout.dense(self.dtype.numpy, 1)).item(), self.dtype)
 
     def _set(self, index: int, value: float) -> None:
-        stored = number(value, self.dtype)
-        plain = int(stored) if self.dtype.is_int() else float(stored)
-        if isinstance(plain, int) and isinstance(value, int) and plain != int(value):
-            check_narrowed("set_value", value, plain, self.dtype)
-        element = self.view(offset_of(index) * self.dtype.size)
-        issue(set_value_instruction(self.memory.space, self.dtype), element, value=plain)
-
-    def __setitem__(self, key: int | slice, value: Any) -> None:
-        if isinstance(key, slice):
-            from emulator.api.vector.operators import assign  # It needs this module.
-
-            assign(self[key], value)
-        else:
-            report("not-portable", "pyasc has no t[i] = value", "write t.set_value(i, value)")
-            self._set(key, value)
+        stored = converted(value, self.dtype)
+        if isinstance(stored, int) and isinstance(value, int) and stored != int(value):
+            check_narrowed("set_value", value, stored, self.dtype)
+        element = self.view(active.frontend.index(index) * self.dtype.size)
+        issue(set_value_instruction(self.memory.space, self.dtype), element, value=stored)
 
     def get_shape_info(self) -> ShapeInfo:
         return self.shape_info or ShapeInfo()
@@ -157,25 +120,25 @@ class BaseTensor(Tensor):
         self.shape_info = shape_info
 
 
-def explain_unbound(error: AttributeError) -> str | None:
-    """The user's words for an error that came from using a tensor that has no memory yet."""
-    if isinstance(error.obj, BaseTensor) and error.name in Tensor.__slots__:
-        return f"this {type(error.obj).__name__} has no memory yet: {error.obj.unbound}"
-    return None
-
-
 class GlobalTensor(BaseTensor):
     unbound = "call set_global_buffer on it first"
 
+    def __init__(self) -> None:
+        """It has no memory until `set_global_buffer`."""
+
+    def point_at(self, buffer: GlobalAddress) -> None:
+        """Without a step."""
+        memory = buffer.memory
+        super().__init__(
+            buffer.dtype, memory, buffer.address, memory.base, memory.base + len(memory.data), "GM", recorder.site
+        )
+
     @call
     def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
-        memory = self.memory = buffer.memory
-        self.dtype, self.address = buffer.dtype, buffer.address
-        self.start, self.end = memory.base, memory.base + len(memory.data)
+        self.point_at(buffer)
         if buffer_size:
             self.start = max(self.start, buffer.address)
             self.end = min(self.end, buffer.address + buffer_size * buffer.dtype.size)
-        self.position, self.owner, self.origin, self.lease, self.bypasses_l2 = "GM", "", recorder.site, None, False
         self._size = buffer_size or 0
         issue(SET_GLOBAL_BUFFER)
 
@@ -186,7 +149,8 @@ class GlobalTensor(BaseTensor):
         self._set(offset, value)
 
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
-        return GlobalAddress(self.memory, self.address, self.dtype) + offset
+        start: GlobalAddress = active.frontend.subclasses[GlobalAddress](self.memory, self.address, self.dtype)
+        return start + offset
 
     def get_size(self) -> Any:
         return scalar(vars(self).get("_size", (self.end - self.address) // self.dtype.size), uint64)
@@ -196,16 +160,9 @@ class GlobalTensor(BaseTensor):
         self, mode: CacheMode = CacheMode.CACHE_MODE_NORMAL, rw_mode: CacheRwMode = CacheRwMode.RW
     ) -> None:
         self.bypasses_l2 = mode is CacheMode.CACHE_MODE_DISABLE
-        if mode in (CacheMode.CACHE_MODE_DISABLE, CacheMode.CACHE_MODE_NORMAL):
-            other = CacheMode.CACHE_MODE_NORMAL if self.bypasses_l2 else CacheMode.CACHE_MODE_DISABLE
-            report(
-                "miscompiled",
-                f"pyasc 1.1.1 emits {other.name} for {mode.name}; the emulator does what you wrote",
-                f"for that release, write {other.name} in the file that goes to the chip",
-            )
 
 
-class LocalTensor(BaseTensor, Arithmetic):
+class LocalTensor(BaseTensor):
     unbound = "get it from a queue or a TBuf, or place it with LocalTensor(dtype, pos, addr, tile_size)"
     _tag = 0
 
@@ -247,7 +204,7 @@ class LocalTensor(BaseTensor, Arithmetic):
 
     def get_phy_addr(self, offset: int = 0) -> Any:
         view = self.view(as_int(offset) * self.dtype.size)
-        running.core.state(Addressed)[view.address] = view
+        running.core.addressed[view.address] = view
         return scalar(view.address, uint64)
 
     def get_position(self) -> Any:
@@ -284,14 +241,8 @@ class LocalTensor(BaseTensor, Arithmetic):
         unsupported("LocalTensor.to_file")
 
 
-class Addressed(dict[int, LocalTensor]):
-    """The tensors of one core whose addresses were taken, for the calls that take a bare address."""
-
-
 def place(dtype: DataType, memory: Memory, position: str, address: int, size: int, owner: str = "") -> LocalTensor:
     """A tensor on `size` bytes of an on-chip memory."""
-    tensor: LocalTensor = object.__new__(LocalTensor)
-    tensor.dtype, tensor.memory, tensor.position, tensor.owner = dtype, memory, position, owner
-    tensor.address = tensor.start = address
-    tensor.end, tensor.origin, tensor.lease, tensor.bypasses_l2 = address + size, recorder.site, None, False
+    tensor: LocalTensor = object.__new__(active.frontend.subclasses[LocalTensor])
+    Tensor.__init__(tensor, dtype, memory, address, address, address + size, position, recorder.site, owner)
     return tensor

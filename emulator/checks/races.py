@@ -8,6 +8,7 @@ import numpy as np
 from emulator.checks.conflicts import Conflicts
 from emulator.checks.order import Order
 from emulator.checks.scalar_cache import incoherent
+from emulator.isa.cube.mmad import SMALL_MMAD
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import CubeInstruction, Instruction
 from emulator.isa.layout import Array, common_runs
@@ -19,7 +20,6 @@ from emulator.trace.matmul_requests import callers, requests
 from emulator.trace.model import Launch, gm_array
 
 CAUSES = ("out-of-bounds", "use-after-free", "queue-misuse")  # A race on such a line is only a consequence.
-SMALL_MMAD = 10  # Fractals of C. Two products into a smaller one need a barrier.
 MAX_COMPARED = 256  # Pairs of a finding whose values are compared.
 
 
@@ -164,7 +164,7 @@ def _race(first: RaceEnd, second: RaceEnd) -> Finding:
     )
     severity: Severity = "error"
     if first.pipe == second.pipe:
-        help = f"put asc.pipe_barrier(asc.PipeID.PIPE_{first.pipe}) between the two"
+        help = f"put api::pipe_barrier(api::PipeID.PIPE_{first.pipe}) between the two"
         severity = "error" if first.instruction.pipe in (Pipe.V, Pipe.M) else "warning"
     else:
         help = _flag_advice(first, second)
@@ -177,14 +177,14 @@ def _race(first: RaceEnd, second: RaceEnd) -> Finding:
 
 def _flag_advice(first: RaceEnd, second: RaceEnd) -> str:
     """With an id that collides with none of the kernel's own."""
-    pipes, event = (first.instruction.pipe, second.instruction.pipe), f"asc.HardEvent.{first.pipe}_{second.pipe}"
+    pipes, event = (first.instruction.pipe, second.instruction.pipe), f"api::HardEvent.{first.pipe}_{second.pipe}"
     calls = first.launch.instructions
     if any(isinstance(each, InitBuffer) for each in calls):
-        pair = f"asc.set_flag({event}, e) and asc.wait_flag({event}, e)"
-        return f"put {pair} before this line, after e = asc.get_tpipe_ptr().fetch_event_id({event})"
+        pair = f"api::set_flag({event}, e) and api::wait_flag({event}, e)"
+        return f"put {pair} before this line, after e = api::get_tpipe_ptr().fetch_event_id({event})"
     used = {each.flag_id for each in calls if isinstance(each, Sync) and each.event == pipes}
     flag_id = next((each for each in range(FIRST_RESERVED_ID) if each not in used), 0)
-    return f"put asc.set_flag({event}, {flag_id}) and asc.wait_flag({event}, {flag_id}) before this line"
+    return f"put api::set_flag({event}, {flag_id}) and api::wait_flag({event}, {flag_id}) before this line"
 
 
 def _queue_advice(first: RaceEnd, second: RaceEnd, space: Space, address: int) -> str:
@@ -247,9 +247,9 @@ def _cross_core_advice(first: RaceEnd, second: RaceEnd) -> str:
     if for_matmul and first.core == second.core:
         return "wait for the Matmul first, with sync=True or wait_iterate_all()"
     if not any(on_cube):
-        return "put asc.sync_all() between the two, where every vector core reaches it"
+        return "put api::sync_all() between the two, where every vector core reaches it"
     return (
-        f"follow the access that must come first with asc.cross_core_set_flag(id, {0 if all(on_cube) else 2}, pipe),"
+        f"follow the access that must come first with api::cross_core_set_flag(id, {0 if all(on_cube) else 2}, pipe),"
         f" naming its pipe (here PIPE_{first.pipe} or PIPE_{second.pipe}), and wait for that flag before the other"
     )
 
@@ -261,7 +261,7 @@ def _cache_race(first: RaceEnd, second: RaceEnd, written_back: bool) -> Finding:
         message = f"{second.description} from a cache line that {second.core} loaded before {where} wrote to GM"
     else:
         message = f"{second.description} on {second.core}, while what {where} wrote is still in the scalar unit's cache"
-    help = "call asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE, tensor) "
+    help = "call api::data_cache_clean_and_invalid(api::CacheLine.ENTIRE_DATA_CACHE, tensor) "
     help += "just before this line" if written_back else f"after line {line}"
     code = "cross-core-race" if elsewhere else "race"
     return _finding(code, "error", message, help, first, second, f"{first.description} on {first.pipe} here")

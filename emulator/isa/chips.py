@@ -1,4 +1,4 @@
-"""The chips that pyasc can target. Counts and clocks are from `hicann/runtime` and `Ascend/msopprof`."""
+"""The chips that are emulated. Counts and clocks are from `hicann/runtime` and `Ascend/msopprof`."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""pyasc's element types, and bfloat16, which the chip has and pyasc lacks."""
+"""The chip's element types."""
 
 from functools import cached_property
 from types import SimpleNamespace

@@ -36,7 +36,7 @@ class Access(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Operand:
-    name: str  # pyasc's parameter name. Operands are listed in the order of the call's tensor arguments.
+    name: str  # The call's parameter. Operands are listed in the order of the call's tensor arguments.
     access: Access
     space: Space
     layout: Layout
@@ -50,7 +50,7 @@ class Operand:
 class Instruction:
     """A step that touches no memory, and the base of those that do."""
 
-    name: str  # The pyasc call, as in `data_copy` or `enque`.
+    name: str  # The call's name in the registry, as in `data_copy` or `enque`.
     pipe: Pipe = Pipe.S
     stage: Stage | None = None
     operands: tuple[Operand, ...] = ()
@@ -107,7 +107,7 @@ class VectorInstruction(Instruction):
 
     pipe: Pipe = Pipe.V
     stage: Stage | None = Stage.Compute
-    # The hardware instructions behind the call, as (pyasc name of a basic op, bytes per element, repeats).
+    # The hardware instructions behind the call, as (name of a basic op, bytes per element, repeats).
     # A basic op has one entry; a high-level call lists the basic ops that it is made of.
     passes: tuple[tuple[str, int, int], ...]
     # Whether operands obey the overlap rule: identical or disjoint within a repeat, and no repeat reads what an

@@ -1,60 +1,58 @@
 """The state of one core, and which core is running."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
-from emulator.isa.hardware import Pipe, Space
-from emulator.isa.sync import Event
-from emulator.machine.flags import EarlyWait, EventFlags
+from emulator.isa.hardware import CAPACITY, L1_RESERVED, Pipe, Space
+from emulator.isa.sync import Buffer, Event
+from emulator.machine.arena import Arena
+from emulator.machine.event_flags import EarlyWait, EventFlags
 from emulator.machine.memory import Memory
+from emulator.machine.queue_state import QueueState
+from emulator.machine.registers import Registers
+from emulator.machine.tensor import Tensor
 from emulator.trace.model import CoreInfo
+from emulator.trace.values import Site
 
-if TYPE_CHECKING:
-    from emulator.machine.grid import Grid
-    from emulator.machine.queue import Queue
-
-T = TypeVar("T")
-FULL_MASK = (1 << 128) - 1
 CUBE_SPACES = frozenset(Space) - {Space.UB}
 VECTOR_SPACES = frozenset({Space.GM, Space.UB})
 
 
 class Core:
-    def __init__(self, grid: "Grid", index: int, info: CoreInfo) -> None:
-        self.grid = grid
+    def __init__(self, index: int, info: CoreInfo, name: str) -> None:
         self.index = index  # In the launch's list of cores.
         self.info = info
+        self.name = name
         self.pipes = frozenset(info.pipes)
         self.spaces = CUBE_SPACES if info.cube else VECTOR_SPACES
-        self.memories: dict[Space, Memory] = {}
+        self.registers = Registers()
         self.flags: defaultdict[Event, EventFlags] = defaultdict(EventFlags)
         self.early_waits: dict[Pipe, EarlyWait] = {}
-        self.queues: list[Queue] = []
-        self._states: dict[type, Any] = {}
-        self.reset_modes()
+        self.clear()
 
-    def reset_modes(self) -> None:
-        self.mask = FULL_MASK  # The vector mask register: a bit per lane, or in counter mode an element count.
-        self.counter_mode = False
-        self.atomic: str | None = None
+    def clear(self) -> None:
+        """The rest of the state. It is dropped when the core ends, as a launch may have thousands of blocks."""
+        self.memories: dict[Space, Memory] = {}
+        self.arenas: dict[Space, Arena] = {}  # What the TPipe has handed out.
+        self.pipe: Any = None  # The TPipe.
+        self.queues: list[QueueState] = []
+        self.owners: dict[str, object] = {}  # Queues, TBufs and pools, by name.
+        self.automatic_buffers: dict[object, Buffer] = {}  # Those that a compiler places, by their place in the source.
+        self.addressed: dict[int, Tensor] = {}  # Tensors whose addresses were taken, for calls on bare addresses.
+        # The latest step with a unit flag on each range of L0C, by whether it is an mmad, and the start and end.
+        self.unit_flags: dict[tuple[bool, int, int], int] = {}
+        self.matmul_sites: set[Site] = set()  # Where it has registered a Matmul.
+        self.matmul_engine: Any = None  # On a cube core, what serves the Matmul calls.
 
     def memory(self, space: Space) -> Memory:
         if space not in self.memories:
             self.memories[space] = Memory.on_chip(space)
         return self.memories[space]
 
-    def state(self, kind: type[T]) -> T:
-        """This core's one object of a class: where an instruction family keeps its own registers."""
-        if kind not in self._states:
-            self._states[kind] = kind()
-        state: T = self._states[kind]
-        return state
-
-    def release(self) -> None:
-        """Drop the memories of a core that has ended; a launch may have thousands of blocks."""
-        self.memories.clear()
-        self.queues.clear()
-        self._states.clear()
+    def arena(self, space: Space) -> Arena:
+        if space not in self.arenas:
+            self.arenas[space] = Arena(space.name, 0, CAPACITY[space] - (L1_RESERVED if space is Space.L1 else 0))
+        return self.arenas[space]
 
 
 class Running:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from emulator.isa.sync import Sync
 from emulator.machine.core import Core
 from emulator.machine.flags import record
+from emulator.machine.grid import Grid
 from emulator.machine.guards.report import report
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
@@ -21,7 +22,8 @@ class Set(NamedTuple):
 class CrossCoreFlags:
     """One launch's."""
 
-    def __init__(self) -> None:
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
         self.reserved = 0  # The ids below this belong to Matmul objects.
         # Sets that the other setters have yet to match, by flag id, setters and waiters.
         self._partial: dict[tuple[int, tuple[Core, ...], tuple[Core, ...]], dict[Core, deque[Set]]] = {}
@@ -34,7 +36,7 @@ class CrossCoreFlags:
         return record(core, self._instructions.setdefault(key, step))
 
     def set(self, core: Core, step: Sync, mode: int) -> None:
-        grid = core.grid
+        grid = self._grid
         if step.flag_id is not None and step.flag_id < self.reserved:
             message = (
                 f"cross-core flag {step.flag_id} can collide with Matmul, which takes ids 0 to {self.reserved - 1}"
@@ -55,7 +57,7 @@ class CrossCoreFlags:
         counts = [self._counts[waiter, step.flag_id] for waiter in waiters]
         sets = self._partial.setdefault((step.flag_id, tuple(setters), tuple(waiters)), {})
         if len(sets.get(core, ())) >= MAX_COUNT or any(len(count) >= MAX_COUNT for count in counts):
-            core.grid.pause()  # This core may be ahead only because it had its turn first.
+            self._grid.pause()  # This core may be ahead only because it had its turn first.
         at = self._record(core, step)
         sets.setdefault(core, deque()).append(Set(at, recorder.site))
         if len(sets) == len(setters) and waiters:
@@ -79,7 +81,7 @@ class CrossCoreFlags:
     def wait(self, core: Core, name: str, flag_id: int) -> None:
         count = self._counts[core, flag_id]
         self._unanswered.pop(core, None)
-        core.grid.wait(lambda: count, lambda: self._missing(core, name, flag_id))
+        self._grid.wait(lambda: count, lambda: self._missing(core, name, flag_id))
         step = self._record(core, Sync(name=name, flag_id=flag_id, cross_core=True))
         for source, _ in count.popleft():
             recorder.links += (step, source)
@@ -88,7 +90,7 @@ class CrossCoreFlags:
         what = name if name == "sync_all" else f"cross-core flag {flag_id}"
         for (its_id, setters, waiters), sets in self._partial.items():
             if its_id == flag_id and core in waiters and sets:
-                late = core.grid.names_of([setter for setter in setters if setter not in sets])
+                late = self._grid.names_of([setter for setter in setters if setter not in sets])
                 return f"{what} is not {'reached' if name == 'sync_all' else 'set'} by {late}"
         return f"no core sets {what} for it"
 
@@ -100,7 +102,7 @@ class CrossCoreFlags:
             report(
                 "unmatched-flag",
                 f"cross-core flag {flag_id} is set here and never waited for, so it leaks into the next kernel",
-                f"call asc.cross_core_wait_flag({flag_id}, ...) once for each set, on every core that it reaches",
+                f"call api::cross_core_wait_flag({flag_id}, ...) once for each set, on every core that it reaches",
                 site=site,
                 step=step,
             )

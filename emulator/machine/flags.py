@@ -1,62 +1,15 @@
-"""Flags between the pipes of one core: one bit per source, target and id."""
+"""Sets and waits for the flags between the pipes of one core, and reports those that do not pair up."""
 
-from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, NoReturn
+from functools import cache, partial
+from typing import NoReturn
 
 from emulator.isa.hardware import Pipe
 from emulator.isa.instruction import Instruction
 from emulator.isa.sync import Event, Sync, event_name
+from emulator.machine.core import Core
+from emulator.machine.event_flags import EarlyWait, EventFlags
 from emulator.machine.guards.report import related, report, stop
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Site
-
-if TYPE_CHECKING:
-    from emulator.machine.core import Core
-
-FLAG_IDS = 8
-PIPES_OWN = 0b111  # On a cube core, a TPipe sets these ids of M_MTE1 when it is made, and waits for them at its end.
-
-
-class EventFlags:
-    """The eight flags of one event. Masks have a bit per id."""
-
-    __slots__ = ("by_hand", "by_pipe", "by_queues", "lent", "reserved")
-
-    def __init__(self) -> None:
-        self.reserved = 0  # By `alloc_event_id`.
-        self.by_queues = 0
-        self.by_pipe = 0
-        self.lent = 0  # Those of `by_pipe` that the kernel has waited for, and so may leave set.
-        self.by_hand: dict[int, tuple[int, Site]] = {}  # The step and statement of each raised flag.
-
-    @property
-    def taken(self) -> int:
-        return self.reserved | self.by_queues
-
-    def lowest_free(self, event: Event) -> int:
-        """The bit of the id that a TPipe hands out next."""
-        taken = self.reserved | self.by_queues
-        bit = ~taken & (taken + 1)
-        if bit >> FLAG_IDS:
-            stop(
-                "capacity",
-                f"all {FLAG_IDS} ids of {event_name(event)} are taken: {self.by_queues.bit_count()} by queue buffers"
-                f" and {self.reserved.bit_count()} reserved",
-                "a freed buffer keeps an id until it is allocated again: use fewer buffers at this position,"
-                " call free_all_event() on idle queues, or release_event_id() on ids that you allocated",
-            )
-        return bit
-
-
-@dataclass(frozen=True)
-class EarlyWait:
-    """A wait that came before its set. That is fine as long as nothing is queued behind it."""
-
-    event: Event
-    flag_id: int
-    step: int
-    site: Site
 
 
 @cache
@@ -70,7 +23,7 @@ def barrier_instruction(pipes: tuple[Pipe, ...]) -> Sync:
     return Sync(name="pipe_barrier", pipe=pipes[0] if len(pipes) == 1 else Pipe.S, before=pipes)
 
 
-def set_flag(core: "Core", event: Event, flag_id: int) -> None:
+def set_flag(core: Core, event: Event, flag_id: int) -> None:
     early = core.early_waits.get(event[1])
     if early and (early.event, early.flag_id) == (event, flag_id):
         del core.early_waits[event[1]]
@@ -83,7 +36,7 @@ def set_flag(core: "Core", event: Event, flag_id: int) -> None:
     flags.by_hand[flag_id] = (step, recorder.site)
 
 
-def wait_flag(core: "Core", event: Event, flag_id: int) -> None:
+def wait_flag(core: Core, event: Event, flag_id: int) -> None:
     flags = core.flags[event]
     source, _ = flags.by_hand.pop(flag_id, (-1, None))
     step = record(core, flag_instruction(event, flag_id, False), source)
@@ -93,29 +46,36 @@ def wait_flag(core: "Core", event: Event, flag_id: int) -> None:
     elif source < 0:
         core.early_waits[event[1]] = early = EarlyWait(event, flag_id, step, recorder.site)
         for queue in core.queues:
-            queue.check_each_step()
+            if not queue.idle:
+                queue.record = partial(record_checked, core)
         if event[1] is Pipe.S:
             deadlock(core, early)
 
 
-def barrier(core: "Core", pipe: Pipe | None) -> None:
+def barrier(core: Core, pipe: Pipe | None) -> None:
     """`None` drains every pipe."""
     record(core, barrier_instruction(core.info.pipes if pipe is None else (pipe,)))
 
 
-def record(core: "Core", instruction: Instruction, waits_for: int = -1) -> int:
+def record(core: Core, instruction: Instruction, waits_for: int = -1) -> int:
     if core.early_waits:
         check_not_held(core, instruction)
     return recorder.step(instruction, -1, waits_for)
 
 
-def check_not_held(core: "Core", instruction: Instruction) -> None:
+def record_checked(core: Core, instruction: Instruction, tile: int, waits_for: int = -1) -> int:
+    """How a queue records its steps from the core's first early wait on."""
+    check_not_held(core, instruction)
+    return recorder.step(instruction, tile, waits_for)
+
+
+def check_not_held(core: Core, instruction: Instruction) -> None:
     for pipe in (instruction.pipe, *instruction.before):
         if pipe in core.early_waits:
             deadlock(core, core.early_waits[pipe], instruction)
 
 
-def deadlock(core: "Core", wait: EarlyWait, behind: Instruction | None = None) -> NoReturn:
+def deadlock(core: Core, wait: EarlyWait, behind: Instruction | None = None) -> NoReturn:
     name, (source, target) = event_name(wait.event), wait.event
     notes = [related(recorder.site, f"{behind.name} is stuck behind that wait")] if behind else []
     for event, flags in core.flags.items():
@@ -127,9 +87,8 @@ def deadlock(core: "Core", wait: EarlyWait, behind: Instruction | None = None) -
     mixed_up = "give a set and its wait the same event and id; or " if len(notes) > bool(behind) else ""
     stop(
         "deadlock",
-        f"{target.name} waits for ever for {name} id {wait.flag_id}: {source.name} has not set that flag"
-        f" ({core.grid.name_of(core)})",
-        f"{mixed_up}call asc.set_flag(asc.HardEvent.{name}, {wait.flag_id}) before this wait; if a loop sets the flag"
+        f"{target.name} waits for ever for {name} id {wait.flag_id}: {source.name} has not set that flag ({core.name})",
+        f"{mixed_up}call api::set_flag(api::HardEvent.{name}, {wait.flag_id}) before this wait; if a loop sets the flag"
         " at the end of each pass, also set it once before the loop and wait for it once after",
         notes,
         site=wait.site,
@@ -142,15 +101,15 @@ def report_second_set(flags: EventFlags, event: Event, flag_id: int, step: int) 
     if (flags.by_queues | flags.by_pipe) >> flag_id & 1:
         other = "a queue" if flags.by_queues >> flag_id & 1 else "TPipe()"
         message = f"{name} is set both by hand and by {other}, with no wait in between"
-        help = f"take the id from the pipe: pipe.fetch_event_id(asc.HardEvent.{event_name(event)})"
+        help = f"take the id from the pipe: pipe.fetch_event_id(api::HardEvent.{event_name(event)})"
     else:
         message = f"{name} is set again before its wait; a flag is one bit, so one of the sets is lost"
-        help = f"call asc.wait_flag(asc.HardEvent.{event_name(event)}, {flag_id}) between the sets, or use another id"
+        help = f"call api::wait_flag(api::HardEvent.{event_name(event)}, {flag_id}) between the sets, or use another id"
     first = flags.by_hand.get(flag_id)
     report("unmatched-flag", message, help, [related(first[1], "set here", first[0])] if first else [], step=step)
 
 
-def check_drained(core: "Core") -> None:
+def check_drained(core: Core) -> None:
     """At the kernel's end."""
     for wait in core.early_waits.values():
         deadlock(core, wait)
@@ -161,7 +120,7 @@ def check_drained(core: "Core") -> None:
             report(
                 "unmatched-flag",
                 f"{event_name(event)} id {flag_id} is still set when the kernel ends, and leaks into the next one",
-                f"add asc.wait_flag(asc.HardEvent.{event_name(event)}, {flag_id}) after the last set",
+                f"add api::wait_flag(api::HardEvent.{event_name(event)}, {flag_id}) after the last set",
                 site=site,
                 step=step,
             )

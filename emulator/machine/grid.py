@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn
 
 import numpy as np
 from greenlet import getcurrent, greenlet
@@ -17,8 +17,6 @@ from emulator.machine.guards.report import related, stop
 from emulator.trace.model import CoreInfo
 from emulator.trace.recorder import NOWHERE, recorder
 from emulator.trace.values import Site
-
-T = TypeVar("T")
 
 
 class KernelExit(BaseException):
@@ -45,34 +43,25 @@ def plan_cores(chip: Chip, blocks: int, cubes: int, vectors: int) -> list[CoreIn
 
 
 class Grid:
-    def __init__(self, chip: Chip, blocks: int, infos: list[CoreInfo], *, insert_sync: bool) -> None:
+    def __init__(
+        self, chip: Chip, blocks: int, infos: list[CoreInfo], *, insert_sync: bool = False, cube_only: bool = False
+    ) -> None:
         self.chip = chip
         self.blocks = blocks
         self.insert_sync = insert_sync
-        self.cube_only = False  # The option matmul_cube_only: a cube core runs its Matmul calls itself.
-        self.cores = [Core(self, index, info) for index, info in enumerate(infos)]
+        self.cube_only = cube_only  # A cube core runs its Matmul calls itself.
         self.group_size = len(infos) // blocks
         self.mixed = self.group_size > 1
+        self.cores = [Core(index, info, info.name(self.mixed)) for index, info in enumerate(infos)]
         self.lacks_core = False  # It has been reported that a call needs the other kind of core.
         self.resident = chip.cube_cores if infos[0].cube else chip.vector_cores  # Groups on the chip at once.
-        self._states: dict[type, Any] = {}
         self._waits: dict[Core, Wait] = {}
         self._greenlets: dict[Core, greenlet] = {}
-        self._hub = getcurrent()
+        self._scheduler = getcurrent()
 
     def group(self, group: int) -> list[Core]:
         """The cores of a block, the cube core first."""
         return self.cores[group * self.group_size : (group + 1) * self.group_size]
-
-    def name_of(self, core: Core) -> str:
-        return core.info.name(self.mixed)
-
-    def state(self, kind: type[T]) -> T:
-        """This launch's one object of a class."""
-        if kind not in self._states:
-            self._states[kind] = kind()
-        state: T = self._states[kind]
-        return state
 
     def run(self, body: Callable[[], None]) -> None:
         def start() -> None:
@@ -123,7 +112,7 @@ class Grid:
         """Give each other core a turn."""
         site, work = recorder.site, recorder.work
         recorder.work = 0
-        self._hub.switch()
+        self._scheduler.switch()
         recorder.site, recorder.work = site, work
 
     @contextmanager
@@ -145,7 +134,7 @@ class Grid:
             for queue in core.queues:
                 check_leaks(queue)
             check_drained(core)
-            core.release()
+            core.clear()
 
     def _deadlock(self) -> NoReturn:
         core, wait = min(self._waits.items(), key=lambda item: item[0].index)
@@ -162,8 +151,8 @@ class Grid:
             help = f"launch at most {self.resident} blocks: the others start only when one of those has ended"
         self._enter(core)
         recorder.site = wait.site
-        stop("deadlock", f"{self.name_of(core)} waits for ever: {wait.describe()}", help, notes)
+        stop("deadlock", f"{core.name} waits for ever: {wait.describe()}", help, notes)
 
     def names_of(self, cores: list[Core]) -> str:
-        names = ", ".join(map(self.name_of, cores[:4]))
+        names = ", ".join(core.name for core in cores[:4])
         return names if len(cores) <= 4 else f"{names} and {len(cores) - 4} more"

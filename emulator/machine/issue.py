@@ -9,11 +9,12 @@ from emulator.isa.hardware import Space
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.machine.core import Core, running
+from emulator.machine.device import device
 from emulator.machine.flags import check_not_held
 from emulator.machine.guards import bounds, unwritten
 from emulator.machine.guards.queues import used_after_free
 from emulator.machine.guards.report import report
-from emulator.machine.memory import Tensor
+from emulator.machine.tensor import Tensor
 from emulator.trace.recorder import recorder
 
 
@@ -56,7 +57,7 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
     if not plain:
         check_operands(core, instruction, tensors, step)
     if tainted or not plain:
-        unwritten.track(core.grid.state(unwritten.Origins), instruction, tensors, step)
+        unwritten.track(device.unwritten, instruction, tensors, step)
     if plain:
         instruction.run(views, value)
     else:
@@ -68,15 +69,15 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
 
 def check_operands(core: Core, instruction: Instruction, tensors: tuple[Tensor, ...], step: int) -> None:
     for index, tensor in enumerate(tensors):
-        bounds.check(instruction, index, tensor, step, core.grid.name_of(core))
+        bounds.check(instruction, index, tensor, step, core.name)
         if tensor.lease is not None and tensor.lease.state == "free":
             used_after_free(tensor.lease, instruction.name, instruction.operand_name(index, recorder.site), step)
 
 
 def wrong_core(core: Core, instruction: Instruction) -> None:
     """Both kinds of core run a mixed kernel's body, each skipping the other's work. Elsewhere it is a mistake."""
-    if not core.grid.mixed and not core.grid.lacks_core:
-        core.grid.lacks_core = True
+    if not device.grid.mixed and not device.grid.lacks_core:
+        device.grid.lacks_core = True
         needs, kernel_type = ("vector", "AIV_ONLY") if core.info.cube else ("cube", "AIC_ONLY")
         crosses = Space.UB in instruction.spaces and len(instruction.spaces - {Space.GM}) > 1
         report(
@@ -84,5 +85,5 @@ def wrong_core(core: Core, instruction: Instruction) -> None:
             f"{instruction.name} needs a {needs} core, and this launch has none, so it does nothing",
             "UB and the cube's memories exchange data through GM"
             if crosses
-            else f"launch with kernel_type=config.KernelType.{kernel_type}, or MIX_AIC_1_2 for both kinds",
+            else recorder.language.kernel_type_help(kernel_type),
         )

@@ -1,18 +1,11 @@
-"""Byte-addressed memories, and the tensors that point into them."""
-
-from typing import TYPE_CHECKING
+"""Byte-addressed memories."""
 
 import numpy as np
 
-from emulator.isa.dtype import DataType
 from emulator.isa.execute import POISON
 from emulator.isa.hardware import CAPACITY, Space
 from emulator.isa.instruction import UNWRITTEN
 from emulator.isa.layout import Array, Layout
-from emulator.trace.values import Handle, Opaque, Site, shared_tensor
-
-if TYPE_CHECKING:
-    from emulator.machine.queue import Lease
 
 MAX_VIEWS = 4096
 SPARSE = 2
@@ -79,32 +72,3 @@ class Memory:
         if layout.span > SPARSE * layout.nbytes and len(layout.strides) > 1 and offset + layout.span <= len(self.data):
             return np.ndarray(layout.shape, f"u{layout.dtype.itemsize}", self.data, offset, layout.strides)
         return self.data[offset : offset + layout.span]
-
-
-class Tensor(Handle):
-    """Typed bytes from `address`. An access is in bounds from `start` to `end`."""
-
-    __slots__ = ("address", "bypasses_l2", "dtype", "end", "lease", "memory", "origin", "owner", "position", "start")
-
-    dtype: DataType
-    memory: Memory
-    address: int
-    start: int
-    end: int
-    position: str  # The TPosition's name.
-    owner: str  # The queue or TBuf that it came from, if any.
-    origin: Site  # The statement that gave it its size.
-    lease: "Lease | None"  # For a queue's tensor: the allocation that it belongs to.
-    bypasses_l2: bool
-
-    @property
-    def space(self) -> Space:
-        return self.memory.space
-
-    def snapshot(self) -> object:
-        try:
-            address, dtype = self.address, self.dtype
-            length = (self.end - address) // dtype.size if self.end > address else 0
-        except AttributeError:  # It has no memory yet.
-            return Opaque(f"{type(self).__name__}()")
-        return shared_tensor(self.memory.space, address, dtype.numpy, length, self.position, self.owner)

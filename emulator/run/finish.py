@@ -1,7 +1,7 @@
 """The work on a launch's columns once it has run: what the compiler orders, the last checks, and the schedule."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,9 +14,10 @@ from emulator.isa.layout import Array
 from emulator.machine.guards.report import fold
 from emulator.timing.scheduler import schedule
 from emulator.trace.finding import Finding
+from emulator.trace.language import Language
 from emulator.trace.model import Launch, Schedule
 
-IGNORE = re.compile(r"#\s*ascend:\s*ignore\[([^]]*)\]")
+IGNORE = re.compile(r"(?:#|//)\s*ascend:\s*ignore\[([^]]*)\]")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,14 @@ def finish(
                 finding.step = None if not len(launch) else min(max(finding.step, 0), len(launch) - 1)
             fold(folded, finding)
     del pairs
+    for finding in folded.values():
+        _spell(finding, launch.language)
     return Result(launch.links, launch.tile, list(folded.values()), schedule(launch) if timed else None, finished)
+
+
+def _spell(finding: Finding, language: Language) -> None:
+    finding.message, finding.help = language.message(finding.message), language.message(finding.help)
+    finding.related = tuple(replace(other, message=language.message(other.message)) for other in finding.related)
 
 
 def _ignored(finding: Finding, launch: Launch, sources: dict[str, str]) -> bool:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from emulator.isa.chips import CHIPS, DEFAULT_CHIP, Chip
+from emulator.isa.chips import CHIPS, DEFAULT_CHIP
 from emulator.isa.layout import Array
+from emulator.machine.device import device
 from emulator.machine.guards.report import STOP, KernelStop
 from emulator.machine.memory import Memory
 from emulator.run.finish import finish
@@ -30,7 +31,6 @@ class Run:
     l2: bool = True
     timed: bool = True
     max_steps: int = sys.maxsize
-    chip: Chip = DEFAULT_CHIP
     launches: int = 0
     sources: dict[str, str] = field(default_factory=dict)
     _current: ClassVar[list["Run"]] = []
@@ -38,19 +38,21 @@ class Run:
     @classmethod
     def current(cls) -> "Run":
         if not cls._current:
-            raise RuntimeError("the emulator's asc works only under ascend-tui or pytest --ascend")
+            raise RuntimeError("the emulator works only under ascend-tui or pytest --ascend")
         return cls._current[-1]
 
     def __enter__(self) -> "Run":
-        self.choose_chip(self.chip.name)
+        self._chip_before = device.chip
+        self.choose_chip(DEFAULT_CHIP.name)
         self._current.append(self)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._current.pop()
+        device.chip = self._chip_before
 
     def choose_chip(self, name: str) -> None:
-        self.chip = CHIPS[self.platform or name]
+        device.chip = CHIPS[self.platform or name]
 
     def keep_source(self, file: str) -> None:
         if file not in self.sources and (text := "".join(linecache.getlines(file))):
@@ -77,7 +79,7 @@ class Run:
 
         self.launches += 1
         self.sink(header)
-        recorder.start(take, replayable=self.folder is not None, max_steps=self.max_steps)
+        recorder.start(take, header.language, replayable=self.folder is not None, max_steps=self.max_steps)
         finished = interrupted = False
         try:
             yield

@@ -15,6 +15,7 @@ from emulator.isa.chips import Chip
 from emulator.machine.guards.report import fold
 from emulator.run.finish import Result, finish
 from emulator.trace.finding import Finding
+from emulator.trace.language import Language
 from emulator.trace.model import CoreInfo, Failure, GlobalArray, Launch, Log, Trace
 from emulator.trace.recorder import Chunk
 
@@ -39,6 +40,7 @@ class Header:
     auto_sync: bool
     insert_sync: bool
     l2: bool
+    language: Language
 
 
 Record: TypeAlias = Source | Header | Chunk | Result | Failure

@@ -22,8 +22,6 @@ QUEUE_CALL = 12
 INIT_BUFFER = 40
 SCALAR_READ = 12
 SCALAR_WRITE = 5
-# The Matmul library's own scalar operations: for a tile, and for each mmad by the Norm and by the MDL template.
-TILE_WORK, NORM_WORK, MDL_WORK = 400, 240, 90
 SCALAR_CACHE_LINE = 64  # Bytes. DK, "Scalar读写数据".
 CROSS_CORE_LATENCY = 200  # Unpublished: taken as one write to L2.
 QUEUE_DEPTH = 32  # DK, "NPU架构版本2201", for MTE1 and M; assumed for the other pipes.

@@ -17,6 +17,7 @@ from emulator.isa.hardware import CUBE_PIPES, VECTOR_PIPES, Pipe
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.trace.finding import Finding
+from emulator.trace.language import Language
 from emulator.trace.values import Note, Site
 
 # Each GM array has an address range of its own, so wide that a stray access never lands in another array.
@@ -112,6 +113,7 @@ class Launch:
     links: Array  # Rows of (step, an earlier step that it waits for), sorted. The compiler's auto-sync is included.
     values: dict[int, Any]  # By step: its run-time scalar, or the text that it printed.
     log: Log
+    language: Language = field(default_factory=Language)
     insert_sync: bool = False
     finished: bool = False
     schedule: Schedule = field(init=False, repr=False)

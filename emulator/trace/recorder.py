@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,12 +11,14 @@ import numpy as np
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.trace.finding import Finding
-from emulator.trace.values import Handle, Note, Site, snapshot
+from emulator.trace.language import Language
+from emulator.trace.values import Action, Handle, Note, Site, snapshot
 
 CHUNK_STEPS = 8192
 CHUNK_NOTES = 65536
 NOWHERE = Site("", 0, 0, "")
 T = TypeVar("T")
+_note = cache(Note)
 
 
 @dataclass(frozen=True)
@@ -62,15 +65,19 @@ class Numbering(dict[T, int]):
 
 
 class Recorder:
-    """Rewritten kernel code sets `site`, adds to `work` and calls `note`; the machine calls `step`."""
+    """The machine calls `step`. A front end calls `statement`, `enter`, `assign`, `leave` and `scalar_work`.
+
+    To save a call, code that runs for every statement may set `site`, add to `work` and call `note` itself.
+    """
 
     def __init__(self) -> None:
         self.reset()
 
     def reset(self) -> None:
-        self.start(lambda chunk: None, replayable=False, max_steps=sys.maxsize)
+        self.start(lambda chunk: None, Language(), replayable=False, max_steps=sys.maxsize)
 
-    def start(self, sink: Callable[[Chunk], None], *, replayable: bool, max_steps: int) -> None:
+    def start(self, sink: Callable[[Chunk], None], language: Language, *, replayable: bool, max_steps: int) -> None:
+        self.language = language
         self.site = NOWHERE  # The statement that is running.
         self.work = 0  # Scalar operations and loop passes since the last step.
         self.core = 0
@@ -104,6 +111,22 @@ class Recorder:
         self.work = 0
         self.count = step + 1
         return step
+
+    def statement(self, site: Site) -> None:
+        self.site = site
+
+    def scalar_work(self, operations: int) -> None:
+        self.work += operations
+
+    def enter(self, function: str, /, **parameters: Any) -> None:
+        """A call from the running statement."""
+        self.note(_note(Action.ENTER, function, tuple(parameters)), *parameters.values())
+
+    def assign(self, function: str, /, **variables: Any) -> None:
+        self.note(_note(Action.ASSIGN, function, tuple(variables)), *variables.values())
+
+    def leave(self, function: str) -> None:
+        self.note(_note(Action.LEAVE, function, ()))
 
     def note(self, note: Note, *values: Any) -> None:
         """Log a call, an assignment or a return."""

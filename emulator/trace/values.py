@@ -121,7 +121,7 @@ def snapshot(value: Any, depth: int = 2) -> Any:
         return value.snapshot()
     if issubclass(kind, np.number | np.bool_):
         return value.item()
-    if kind.__module__ == "emulator.api.enums":
+    if issubclass(kind, IntEnum) and kind.__module__.startswith("emulator."):
         return Opaque(f"{kind.__name__}.{value.name}")
     if depth and kind in (tuple, list):
         return [snapshot(item, depth - 1) for item in value[:MAX_ITEMS]]

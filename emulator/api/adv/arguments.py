@@ -2,7 +2,6 @@
 
 from emulator.api.tensor import LocalTensor
 from emulator.api.vector.arguments import free_bytes, typed
-from emulator.frontends.pyasc.dialect.portability import not_portable
 from emulator.isa.dtype import uint8
 from emulator.isa.hardware import REPEAT
 from emulator.machine.guards.report import report
@@ -21,7 +20,3 @@ def work_bytes(call: str, buffer: LocalTensor | None, needed: int) -> int:
 
 def given(*tensors: LocalTensor | None) -> list[LocalTensor]:
     return [tensor for tensor in tensors if tensor is not None]
-
-
-def newer(name: str) -> None:
-    not_portable(f"pyasc 1.1.1 has no adv.{name}", "use a later pyasc, or write it with the basic calls").give()

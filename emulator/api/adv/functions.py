@@ -1,9 +1,10 @@
 """The forms of the element-wise high-level calls."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
-from emulator.api.adv.arguments import given, newer, work_bytes
-from emulator.api.forms import Form, call
+from emulator.api.adv.arguments import given, work_bytes
+from emulator.api.forms import call
 from emulator.api.tensor import LocalTensor
 from emulator.api.vector.arguments import counted, issue_on, operand, require_pair
 from emulator.api.vector.arithmetic import by_count
@@ -43,8 +44,31 @@ def evaluate(
     issue_on(function_instruction(name, dtype, dst.dtype, count, work), dst, *sources, *given(buffer), value=value)
 
 
-def form_of(name: str) -> Form:
-    def unary(
+class UnaryFunction(Protocol):
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        count: int | None = None,
+        temp_buffer: LocalTensor | None = None,
+        is_reuse_source: bool = False,
+    ) -> None: ...
+
+
+class BinaryFunction(Protocol):
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src0: LocalTensor,
+        src1: LocalTensor,
+        count: int | None = None,
+        temp_buffer: LocalTensor | None = None,
+        is_reuse_source: bool = False,
+    ) -> None: ...
+
+
+def unary(name: str) -> UnaryFunction:
+    def form(
         dst: LocalTensor,
         src: LocalTensor,
         count: int | None = None,
@@ -53,7 +77,11 @@ def form_of(name: str) -> Form:
     ) -> None:
         evaluate(name, dst, (src,), count, temp_buffer)
 
-    def binary(
+    return call(form, name=name)
+
+
+def binary(name: str) -> BinaryFunction:
+    def form(
         dst: LocalTensor,
         src0: LocalTensor,
         src1: LocalTensor,
@@ -63,9 +91,10 @@ def form_of(name: str) -> Form:
     ) -> None:
         evaluate(name, dst, (src0, src1), count, temp_buffer)
 
-    return unary if len(FUNCTIONS[name].sources) == 1 else binary
+    return call(form, name=name)
 
 
+@call
 def exp(
     dst: LocalTensor,
     src: LocalTensor,
@@ -77,6 +106,7 @@ def exp(
     evaluate("exp", dst, (src,), count, temp_buffer)
 
 
+@call
 def axpy(
     dst: LocalTensor,
     src: LocalTensor,
@@ -88,6 +118,7 @@ def axpy(
     by_count("axpy", (dst, src), count_of(src, count), scalar)
 
 
+@call
 def quant(
     dst: LocalTensor,
     src: LocalTensor,
@@ -103,6 +134,7 @@ def quant(
     evaluate("quant", dst, (src,), count, temp_buffer, scale, offset)
 
 
+@call
 def swiglu(
     dst_tensor: LocalTensor,
     src_tensor0: LocalTensor,
@@ -111,9 +143,4 @@ def swiglu(
     shared_tmp_buffer: LocalTensor | None = None,
     cal_count: int | None = None,
 ) -> None:
-    newer("swiglu")
     evaluate("swiglu", dst_tensor, (src_tensor0, src_tensor1), cal_count, shared_tmp_buffer, scalar_value)
-
-
-OWN_FORMS: dict[str, Form] = {"exp": exp, "axpy": axpy, "quant": quant, "swiglu": swiglu}
-CALLS = {name: call(OWN_FORMS.get(name) or form_of(name), name=name) for name in FUNCTIONS | OWN_FORMS}

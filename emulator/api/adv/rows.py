@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import prod
 
-from emulator.api.adv.arguments import given, newer, work_bytes
+from emulator.api.adv.arguments import given, work_bytes
 from emulator.api.adv.tiling import RmsNormTiling, SoftmaxTiling
 from emulator.api.forms import call
 from emulator.api.tensor import LocalTensor
@@ -48,7 +48,7 @@ def checked_rows(name: str, dtype: DataType, shape: tuple[int, int, int], help: 
 
 
 def softmax_rows(name: str, src: LocalTensor, tiling: SoftmaxTiling, info: SoftMaxShapeInfo | None) -> Rows:
-    help = "call src.set_shape_info(asc.ShapeInfo(asc.array(asc.int32, (rows, columns)))) first"
+    help = "call src.set_shape_info(api::ShapeInfo(api::array(api::int32, (rows, columns)))) first"
     if info and info.src_m and info.src_k:
         return checked_rows(name, src.dtype, (info.src_m, info.src_k, info.ori_src_k), "check the SoftMaxShapeInfo")
     shape = src.get_shape_info()
@@ -102,7 +102,6 @@ def softmax_flash_v2(
     config: SoftmaxConfig | None = None,
 ) -> None:
     name = "softmax_flash_v2"
-    newer(name)
     if is_data_format_nz or out_reduce_max is not None:
         unsupported(f"adv.{name} on NZ data, or with out_reduce_max,")
     dtype = alike(name, FLOATS, dst_tensor, src_tensor, exp_max_tensor)

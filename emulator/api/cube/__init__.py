@@ -1,4 +1,4 @@
-"""The cube by hand: pyasc's calls for L1, L0A, L0B, L0C and the bias table."""
+"""The cube by hand: the calls for L1, L0A, L0B, L0C and the bias table."""
 
 from emulator.api.cube.loads import init_const_value, load_data, load_data_with_transpose
 from emulator.api.cube.modes import (
@@ -20,24 +20,3 @@ from emulator.api.cube.params import (
 )
 from emulator.api.cube.product import mmad
 from emulator.api.cube.results import fixpipe
-
-__all__ = [
-    "DataCopyCO12DstParams",
-    "FixpipeConfig",
-    "FixpipeParamsV220",
-    "InitConstValueParams",
-    "LoadData2DParams",
-    "LoadData2dTransposeParams",
-    "MmadParams",
-    "Nd2NzParams",
-    "Nz2NdParamsFull",
-    "fixpipe",
-    "init_const_value",
-    "load_data",
-    "load_data_with_transpose",
-    "mmad",
-    "set_fix_pipe_pre_quant_flag",
-    "set_hf32_mode",
-    "set_hf32_trans_mode",
-    "set_mm_layout_transform",
-]

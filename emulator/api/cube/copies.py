@@ -2,7 +2,6 @@
 
 from typing import Any, NoReturn
 
-from emulator.api.cube.modes import CubeModes
 from emulator.api.cube.params import (
     UINT12,
     UINT16,
@@ -24,7 +23,7 @@ from emulator.machine.core import running
 from emulator.machine.guards.arguments import require_dtype, require_same_dtype, require_space
 from emulator.machine.guards.report import report, stop
 from emulator.machine.issue import issue
-from emulator.machine.memory import Tensor
+from emulator.machine.tensor import Tensor
 
 NAME = "data_copy"
 MAX_ROWS = 16384
@@ -111,7 +110,7 @@ def nz_to_nd(dst: GlobalTensor, src: LocalTensor, intri_params: Nz2NdParamsFull)
         size = dst.dtype.size
         matrices = (count, target_step * size, source_step * SIDE * SIDE * size)
         shape = (rows, target_row * size, columns - columns % SIDE, height * SIDE * size)
-        issue(nz_to_nd_instruction(dst.dtype, matrices, *shape, running.core.atomic), dst, src)
+        issue(nz_to_nd_instruction(dst.dtype, matrices, *shape, running.core.registers.atomic), dst, src)
 
 
 def from_l0c(dst: BaseTensor, src: LocalTensor, intri_params: DataCopyCO12DstParams) -> None:
@@ -122,7 +121,7 @@ def from_l0c(dst: BaseTensor, src: LocalTensor, intri_params: DataCopyCO12DstPar
         given.src_stride,
         given.dst_stride,
         given.quant_pre,
-        running.core.state(CubeModes).quant_scalar,
+        running.core.registers.quant_scalar,
         relu_en=bool(given.relu_pre),
         is_channel_split=given.channel_split,
     )

@@ -10,8 +10,8 @@ from emulator.api.cube.params import (
     fields,
 )
 from emulator.api.forms import call
+from emulator.api.scalars import scalar
 from emulator.api.tensor import BaseTensor, LocalTensor
-from emulator.frontends.pyasc.dialect.scalars import scalar
 from emulator.isa.cube.fractal import FRACTAL
 from emulator.isa.cube.load import fill_instruction, load_instruction
 from emulator.isa.dtype import bfloat16, float16, float32, int8, int16, int32, uint8, uint16, uint32

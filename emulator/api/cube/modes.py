@@ -1,6 +1,5 @@
 """The cube core's registers, and the calls that set them."""
 
-from dataclasses import dataclass
 from functools import cache
 
 from emulator.api.forms import call
@@ -8,13 +7,7 @@ from emulator.isa.cube.mmad import Hf32
 from emulator.isa.instruction import Instruction
 from emulator.machine.core import running
 from emulator.machine.issue import issue
-
-
-@dataclass
-class CubeModes:
-    hf32: bool = False
-    hf32_rounding: Hf32 = Hf32.TO_EVEN
-    quant_scalar: int = 0
+from emulator.machine.registers import Registers
 
 
 @cache
@@ -22,9 +15,9 @@ def scalar_step(name: str) -> Instruction:
     return Instruction(name=name)
 
 
-def modes_set_by(name: str) -> CubeModes:
+def modes_set_by(name: str) -> Registers:
     issue(scalar_step(name))
-    return running.core.state(CubeModes)
+    return running.core.registers
 
 
 @call

@@ -1,6 +1,5 @@
 """`mmad`."""
 
-from emulator.api.cube.modes import CubeModes
 from emulator.api.cube.params import UINT12, MmadParams, fields
 from emulator.api.cube.unit_flags import issue_with_unit_flag
 from emulator.api.forms import call
@@ -46,7 +45,7 @@ def multiply(
         )
     m, n, k = fields("mmad", params, m=UINT12, n=UINT12, k=UINT12)
     if m and n and k:
-        modes, unit_flag = running.core.state(CubeModes), int(params.unit_flag or 0)
+        modes, unit_flag = running.core.registers, int(params.unit_flag or 0)
         start = () if clears or bias is None else (bias,)
         hf32 = modes.hf32_rounding if modes.hf32 else None
         instruction = mmad_instruction(fm.dtype, m, n, k, not (clears or start), bool(start), hf32, unit_flag > 1)

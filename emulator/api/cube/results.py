@@ -45,7 +45,7 @@ def conversion_of(name: str, source: DataType, target: DataType, params: Fixpipe
         stop(
             "bad-dtype",
             f"{name} goes from {source} to {target}, which quant_pre={mode.name} does not do",
-            "pass quant_pre=" + " or ".join(f"asc.QuantModes.{each.name}" for each in modes),
+            "pass quant_pre=" + " or ".join(f"api::QuantModes.{each.name}" for each in modes),
         )
     return Conversion(source, target, bool(params.relu_en), len(modes) > 1, mode is not modes[0])
 
@@ -91,7 +91,7 @@ def drain(
         stride * (BLOCK if width else size),
         width=width,
         matrices=matrices,
-        atomic=running.core.atomic if dst.space is Space.GM else None,
+        atomic=running.core.registers.atomic if dst.space is Space.GM else None,
         unit_flag=unit_flag > 1,
         bypasses_l2=dst.bypasses_l2,
     )
@@ -112,7 +112,7 @@ def by_column(
     config: Config = ROW_MAJOR,
 ) -> None:
     require_space("fixpipe", "cbuf_workspace", cbuf_workspace, Space.L1)
-    require_dtype("fixpipe's cbuf_workspace", cbuf_workspace.dtype, (uint64,), "use reinterpret_cast(asc.uint64)")
+    require_dtype("fixpipe's cbuf_workspace", cbuf_workspace.dtype, (uint64,), "use reinterpret_cast(api::uint64)")
     drain("fixpipe", dst, src, cbuf_workspace, params, config)
 
 

@@ -6,12 +6,8 @@ from emulator.isa.hardware import Space
 from emulator.isa.instruction import Instruction
 from emulator.machine.core import running
 from emulator.machine.issue import issue
-from emulator.machine.memory import Tensor
+from emulator.machine.tensor import Tensor
 from emulator.trace.recorder import recorder
-
-
-class UnitFlags(dict[tuple[bool, int, int], int]):
-    """The latest step on each range of L0C, by whether it is an mmad, and the range's start and end."""
 
 
 def issue_with_unit_flag(unit_flag: int, instruction: Instruction, *tensors: Tensor, value: Any = None) -> None:
@@ -21,7 +17,7 @@ def issue_with_unit_flag(unit_flag: int, instruction: Instruction, *tensors: Ten
         writes = instruction.operands[0].space is Space.L0C
         start = tensors[not writes].address
         end = start + instruction.operands[not writes].layout.span
-        latest = running.core.state(UnitFlags)
+        latest = running.core.unit_flags
         for key in [key for key in latest if key[0] != writes and key[1] < end and start < key[2]]:
             # An mmad's result may leave in several parts, but a fixpipe frees its range once.
             recorder.links += (step, latest.pop(key) if writes else latest[key])

@@ -1,4 +1,4 @@
-"""`asc.lib.host`: the Matmul tiler."""
+"""What runs on the host: the platform, and the tilers."""
 
 from emulator.api.host.enums import (
     CubeFormat,
@@ -11,20 +11,3 @@ from emulator.api.host.enums import (
 )
 from emulator.api.host.platform import PlatformAscendC, PlatformAscendCManager, get_ascendc_platform
 from emulator.api.host.tilers import BatchMatmulTiling, MatmulApiTiling, MatmulConfigParams, MultiCoreMatmulTiling
-
-__all__ = [
-    "BatchMatmulTiling",
-    "CubeFormat",
-    "DataType",
-    "DequantType",
-    "MatmulApiTiling",
-    "MatmulConfigParams",
-    "MatrixMadType",
-    "MatrixTraverse",
-    "MultiCoreMatmulTiling",
-    "PlatformAscendC",
-    "PlatformAscendCManager",
-    "ScheduleType",
-    "TPosition",
-    "get_ascendc_platform",
-]

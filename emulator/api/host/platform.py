@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from emulator.api.runtime import current_chip
 from emulator.isa.chips import CHIPS, Chip
+from emulator.machine.device import device
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class PlatformAscendCManager:
     def get_instance(soc_version: str | None = None) -> PlatformAscendC:
         if soc_version is not None and soc_version not in CHIPS:
             raise ValueError(f"there is no chip {soc_version!r}; the chips are {', '.join(CHIPS)}")
-        return PlatformAscendC(CHIPS[soc_version] if soc_version else current_chip())
+        return PlatformAscendC(CHIPS[soc_version] if soc_version else device.chip)
 
 
 def get_ascendc_platform() -> PlatformAscendC:

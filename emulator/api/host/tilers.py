@@ -215,9 +215,9 @@ class MatmulApiTiling:
         )
 
     def get_tiling(self, tiling: object) -> int:
-        """`ascend-tui lower` lends this tiler to the real pyasc, so the tiling may be of that class."""
+        """Any object with the fields of a TCubeTiling will do, so that a real compiler's front end can use this."""
         if not hasattr(tiling, "base_m"):
-            raise TypeError(f"get_tiling fills an asc.adv.TCubeTiling, not a {type(tiling).__name__}")
+            raise TypeError(f"get_tiling fills a TCubeTiling, not a {type(tiling).__name__}")
         try:
             self._chosen = find_tiling(self._full_request())
         except NoTiling as reason:

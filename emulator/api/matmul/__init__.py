@@ -1,4 +1,4 @@
-"""`asc.adv.Matmul` and its companions."""
+"""Matmul and its companions."""
 
 from emulator.api.matmul.client import Matmul, register_matmul
 from emulator.api.matmul.config import (
@@ -20,24 +20,3 @@ from emulator.api.matmul.templates import (
     get_special_mdl_config,
 )
 from emulator.api.matmul.tiling import MatmulApiStaticTiling, TCubeTiling
-
-__all__ = [
-    "Matmul",
-    "MatmulApiStaticTiling",
-    "MatmulBatchParams",
-    "MatmulConfig",
-    "MatmulFuncParams",
-    "MatmulQuantParams",
-    "MatmulShapeParams",
-    "MatmulType",
-    "TCubeTiling",
-    "get_basic_config",
-    "get_ib_share_norm_config",
-    "get_matmul_api_tiling",
-    "get_mdl_config",
-    "get_mm_config",
-    "get_normal_config",
-    "get_special_basic_config",
-    "get_special_mdl_config",
-    "register_matmul",
-]

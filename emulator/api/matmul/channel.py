@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 
-from emulator.api.kernel import SYSTEM_WORKSPACE_BYTES
+from emulator.api.frontend import active
 from emulator.api.matmul.engine import Engine
 from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor
 from emulator.isa.copy import copy_instruction, whole_blocks
@@ -14,12 +14,12 @@ from emulator.isa.hardware import CAPACITY, Pipe, Space
 from emulator.isa.instruction import Instruction
 from emulator.isa.sync import Sync
 from emulator.machine.core import Core, running
+from emulator.machine.device import SYSTEM_WORKSPACE_BYTES, device
 from emulator.machine.flags import record
 from emulator.machine.guards.arguments import require_space
 from emulator.machine.guards.report import stop
 from emulator.machine.issue import issue
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Action, Note
 
 
 @cache
@@ -28,17 +28,12 @@ def message(name: str, pipe: Pipe) -> Sync:
     return Sync(name=name, pipe=pipe, sets=pipe is not Pipe.S, cross_core=True)
 
 
-@cache
-def note(action: Action, name: str) -> Note:
-    return Note(action, name)
-
-
 @contextmanager
 def frame(name: str) -> Iterator[None]:
     """To the debugger a request is a call, to step into or over. A stop leaves it open."""
-    recorder.note(note(Action.ENTER, name))
+    recorder.enter(name)
     yield
-    recorder.note(note(Action.LEAVE, name))
+    recorder.leave(name)
 
 
 @lru_cache(1024)
@@ -51,29 +46,9 @@ def staging_copy(name: str, target: Space, dtype: DataType, size: int) -> Instru
 
 def tensor_at(address: GlobalAddress) -> GlobalTensor:
     """Without a step."""
-    tensor, memory = GlobalTensor(), address.memory
-    tensor.dtype, tensor.memory, tensor.address = address.dtype, memory, address.address
-    tensor.start, tensor.end = memory.base, memory.base + len(memory.data)
-    tensor.position, tensor.owner, tensor.origin, tensor.lease, tensor.bypasses_l2 = (
-        "GM",
-        "",
-        recorder.site,
-        None,
-        False,
-    )
+    tensor: GlobalTensor = active.frontend.subclasses[GlobalTensor]()
+    tensor.point_at(address)
     return tensor
-
-
-@dataclass
-class Staging:
-    """The latest steps that read a vector core's part of the workspace. The library reuses it only after them."""
-
-    fetched: int = -1  # A copy to UB.
-    answered: int = -1  # A reply, which follows the cube core's reads.
-
-
-class Stagings(dict[int, Staging]):
-    """A launch's, by physical core."""
 
 
 class Channel:
@@ -81,10 +56,11 @@ class Channel:
 
     def __init__(self, cube: Core, workspace: GlobalAddress) -> None:
         self.core, self.cube = running.core, cube
-        self.engine = cube.state(Engine)
+        cube.matmul_engine = cube.matmul_engine or Engine()
+        self.engine: Engine = cube.matmul_engine
         self.workspace = tensor_at(workspace)
         self.workspace_bytes = self.workspace.end - workspace.address
-        self.staging = self.core.grid.state(Stagings).setdefault(self.core.info.physical, Staging())
+        self.staging = device.stagings[self.core.info.physical]
         self.unanswered = -1  # The latest reply, until it is awaited.
 
     @contextmanager
@@ -95,16 +71,16 @@ class Channel:
             with frame(name):
                 yield engine
             return
-        if core.grid.cube_only:
-            help = "put it under `if asc.ascend_is_aic():`"
+        if device.grid.cube_only:
+            help = "put it under `if api::ascend_is_aic():`"
             stop("bad-parameter", f"with matmul_cube_only, {name} does nothing on a vector core", help)
-        core.grid.wait(lambda: engine.serving, lambda: "its cube core has not reached register_matmul")
-        core.grid.wait(
+        device.grid.wait(lambda: engine.serving, lambda: "its cube core has not reached register_matmul")
+        device.grid.wait(
             lambda: not engine.undrained or engine.client == core.index,
             lambda: "the other vector core keeps a tile in L0C, until it calls get_tensor_c or end",
         )
         sent = record(core, message(name, Pipe.MTE3))
-        with core.grid.acting_as(self.cube), frame(name):
+        with device.grid.acting_as(self.cube), frame(name):
             engine.client = core.index
             received = record(self.cube, message(name, Pipe.S), sent)
             if self.staging.fetched >= 0:
@@ -128,8 +104,8 @@ class Channel:
 
     def give_way(self) -> None:
         """The cube core takes its two clients' requests in turn."""
-        if self.core is not self.cube and self.core.grid.group_size > 2:
-            self.core.grid.pause()
+        if self.core is not self.cube and device.grid.group_size > 2:
+            device.grid.pause()
 
     def mirror(self, name: str, local: BaseTensor) -> BaseTensor:
         """The place in the workspace that stands for a tensor in UB."""

@@ -8,7 +8,6 @@ from typing import Any
 from emulator.api.cube.modes import scalar_step
 from emulator.api.enums import LayoutMode
 from emulator.api.forms import call
-from emulator.api.kernel import SYSTEM_WORKSPACE_BYTES
 from emulator.api.matmul.batch import Axes, Stack, stack_of
 from emulator.api.matmul.channel import Channel
 from emulator.api.matmul.job import Job, Matrix, Target, Tile
@@ -16,34 +15,20 @@ from emulator.api.matmul.settings import Settings, misuse
 from emulator.api.matmul.templates import static_tiling
 from emulator.api.matmul.tiling import TCubeTiling
 from emulator.api.pipe import TPipe
+from emulator.api.scalars import scalar
 from emulator.api.tensor import BaseTensor, GlobalAddress, LocalTensor
-from emulator.frontends.pyasc.dialect.scalars import scalar
 from emulator.isa.cube.fractal import SIDE, round_up
 from emulator.isa.dtype import int32
 from emulator.isa.hardware import Space
 from emulator.machine.core import running
-from emulator.machine.cross_core import CrossCoreFlags
+from emulator.machine.device import SYSTEM_WORKSPACE_BYTES, device
 from emulator.machine.grid import KernelExit
 from emulator.machine.guards.report import report, stop, unsupported
 from emulator.machine.issue import issue
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Site
 
 MAX_OBJECTS = 4
 Work = list[tuple[Job, Target]]
-
-
-class Tiles:
-    """`with matmul.iterate() as i:` makes one pass for each tile."""
-
-    def __init__(self, passes: Iterator[Any]) -> None:
-        self._passes = passes
-
-    def __loop__(self) -> Iterator[Any]:
-        return self._passes
-
-    def __bool__(self) -> bool:
-        raise TypeError("iterate() gives no truth value in pyasc: loop over the tiles by `with matmul.iterate() as i:`")
 
 
 def packed_size(c: Matrix, rows: int, columns: int) -> int:
@@ -66,9 +51,10 @@ class Matmul(Settings):
 
     @call
     def iterate(self, en_partial_sum: bool = False, sync: bool = True, local_c_matrix: Any = None) -> Any:
+        """An iterator. Each `next` multiplies one tile, and a new iterator goes on where the last one was."""
         if local_c_matrix is not None:
             unsupported("Matmul.iterate with local_c_matrix")
-        return Tiles(self._passes(en_partial_sum, sync))
+        return self._passes(en_partial_sum, sync)
 
     def _passes(self, partial_sum: bool, sync: bool) -> Iterator[Any]:
         site, count = recorder.site, 0
@@ -113,8 +99,6 @@ class Matmul(Settings):
         place, size, reply = self.ready.popleft()
         self.channel.wait(name, reply)
         if tensor is None:
-            help = "read the tensor that you gave to set_workspace, or pass a LocalTensor"
-            report("miscompiled", f"in pyasc 1.1.1, {name} gives None; the emulator gives the tensor", help)
             return place
         if tensor.space is Space.GM:
             misuse(f"{name} fetches a result of sync=False to UB only", "pass a LocalTensor, or use sync=True")
@@ -124,7 +108,7 @@ class Matmul(Settings):
         if tensor.space is Space.GM:
             return tensor
         if atomic:
-            misuse(f"{name} gets en_atomic for a tensor in UB", "atomics work on GM only: add with asc.add instead")
+            misuse(f"{name} gets en_atomic for a tensor in UB", "atomics work on GM only: add with api::add instead")
         return self.channel.mirror(name, tensor)
 
     def _deliver(self, name: str, tensor: BaseTensor, place: BaseTensor, size: int, sync: bool) -> None:
@@ -336,24 +320,20 @@ class Matmul(Settings):
         self.rewind()
 
 
-class Registered(set[Site]):
-    """The statements at which one core has registered a Matmul."""
-
-
 @call
 def register_matmul(pipe: TPipe, workspace: GlobalAddress, matmul: Matmul, tiling: TCubeTiling | None = None) -> None:
     """In a mixed kernel the cube core stays here to serve its vector cores, so only they run the rest."""
-    core, grid = running.core, running.core.grid
+    core, grid = running.core, device.grid
     cube = grid.group(core.info.group)[0]
     if not cube.info.cube:
         misuse("a Matmul needs a cube core, and this launch has none", "leave kernel_type out, or make it MIX_AIC_1_2")
     issue(scalar_step("register_matmul"))
-    registered = core.state(Registered)
+    registered = core.matmul_sites
     registered.add(recorder.site)
     if len(registered) > MAX_OBJECTS:
         stop("capacity", f"a kernel has room for {MAX_OBJECTS} Matmul objects", "reuse one, with set_org_shape")
     if grid.mixed and not grid.cube_only:
-        flags = grid.state(CrossCoreFlags)
+        flags = device.cross_core_flags
         flags.reserved = max(flags.reserved, 2 * len(registered))
     matmul.name = recorder.site.argument("register_matmul", 2, "matmul") or matmul.name
     channel = matmul.link = Channel(cube, workspace)

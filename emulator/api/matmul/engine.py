@@ -1,27 +1,26 @@
 """The cube core's side of a Matmul: each tile as real loads, mmads and a fixpipe."""
 
 from emulator.api.enums import TPosition
-from emulator.api.matmul.feeds import Feed, Ring, Rings
 from emulator.api.matmul.job import Job, Target, Tile
+from emulator.api.matmul.loaders import Loader, Ring, Rings
 from emulator.api.matmul.plan import SCALE_BYTES, SUM_BYTES, Plan
-from emulator.api.pipe import CoreMemory
 from emulator.api.tensor import BaseTensor, LocalTensor
-from emulator.checks.races import SMALL_MMAD
 from emulator.isa.copy import copy_instruction
 from emulator.isa.cube.fixpipe import fixpipe_instruction
 from emulator.isa.cube.fractal import L0C_ROW, SIDE, round_up
 from emulator.isa.cube.load import bias_instruction
-from emulator.isa.cube.mmad import ACCUMULATORS, mmad_instruction
+from emulator.isa.cube.mmad import ACCUMULATORS, SMALL_MMAD, mmad_instruction
 from emulator.isa.dtype import uint64
 from emulator.isa.hardware import CAPACITY, Pipe, Space
 from emulator.machine.core import running
 from emulator.machine.flags import barrier
 from emulator.machine.guards.report import stop
 from emulator.machine.issue import issue
-from emulator.timing.costs import MDL_WORK, NORM_WORK, TILE_WORK
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Action, Note
 
+# The Matmul library's own scalar operations: for a tile, and for each mmad by the Norm and by the MDL template.
+TILE_WORK, NORM_WORK, MDL_WORK = 400, 240, 90
 # The variables that the debugger shows inside a Matmul call.
 POSITION = Note(Action.ASSIGN, "Matmul", ("tile_row", "tile_column", "tile_k"))
 OPERANDS = Note(Action.ASSIGN, "Matmul", ("a_l1", "b_l1", "a_l0", "b_l0", "c_l0"))
@@ -31,13 +30,13 @@ class Buffers:
     """Those of one plan."""
 
     def __init__(self, owner: str, plan: Plan) -> None:
-        arenas = running.core.state(CoreMemory).arenas  # The kernel's own buffers come first.
-        tops = {space: round_up(arena.used, SIDE * L0C_ROW) for space, arena in arenas.items()}
+        # The kernel's own buffers come first.
+        tops = {space: round_up(running.core.arena(space).used, SIDE * L0C_ROW) for space in CAPACITY}
         if fault := plan.misfit({space: size - tops[space] for space, size in CAPACITY.items()}):
             stop(fault.code, f"the tiling of {owner} does not fit: {fault.message}", fault.help)
         rings = self.rings = Rings(owner, tops)
-        self.a = Feed(rings, plan, plan.a, TPosition.A1, TPosition.A2)
-        self.b = Feed(rings, plan, plan.b, TPosition.B1, TPosition.B2)
+        self.a = Loader(rings, plan, plan.a, TPosition.A1, TPosition.A2)
+        self.b = Loader(rings, plan, plan.b, TPosition.B1, TPosition.B2)
         self.sums = rings.add(TPosition.CO1, ACCUMULATORS[plan.dtype], plan.l0c_buffers, plan.tile)
         if plan.bias:
             self.bias = rings.add(TPosition.C1, plan.bias, 1, plan.columns * plan.bias.size)

@@ -79,7 +79,7 @@ class Settings(Handle):
     def channel(self) -> Channel:
         if self.link is None:
             misuse(
-                "this Matmul is not registered", "call asc.adv.register_matmul(pipe, workspace, matmul, tiling) first"
+                "this Matmul is not registered", "call api::adv.register_matmul(pipe, workspace, matmul, tiling) first"
             )
         return self.link
 
@@ -185,7 +185,7 @@ class Settings(Handle):
         self.workspace = (tensor_at(addr) if isinstance(addr, GlobalAddress) else addr).view(0, self.types["c"].dtype)
 
     def set_self_define_data(self, data_ptr: Any) -> None:
-        """For callbacks, which pyasc has no way to give."""
+        """For callbacks, which are not emulated."""
         self._set("set_self_define_data", rewinds=False)
 
     def set_user_def_info(self, tiling_ptr: Any) -> None:

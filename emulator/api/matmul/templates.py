@@ -8,7 +8,7 @@ from emulator.api.matmul.config import ConfigPart, MatmulConfig, MatmulType
 from emulator.api.matmul.search import NoTiling, Request, Sizes, find_tiling
 from emulator.api.matmul.tiling import MatmulApiStaticTiling
 from emulator.isa.hardware import Space
-from emulator.machine.guards.report import report, stop
+from emulator.machine.guards.report import stop
 
 SMALL_BATCH = BatchMode.BATCH_LESS_THAN_L1
 TEMPLATE_SWITCHES = {
@@ -18,12 +18,7 @@ TEMPLATE_SWITCHES = {
 }
 
 
-def template(name: str, switch: str, intrinsics_check: bool, is_n_batch: bool, **settings: Any) -> MatmulConfig:
-    report(
-        "miscompiled",
-        f"in pyasc 1.1.1, {name} leaves the Norm template selected; the emulator uses the one that you asked for",
-        f"build it directly: asc.adv.MatmulConfig(do_norm=False, {switch}=True)",
-    )
+def template(switch: str, intrinsics_check: bool, is_n_batch: bool, **settings: Any) -> MatmulConfig:
     settings[switch] = True
     return MatmulConfig(do_norm=False, intrinsics_check=intrinsics_check, is_n_batch=is_n_batch, **settings)
 
@@ -63,7 +58,7 @@ def get_mdl_config(
     enable_kdim_reorder_load: bool = False,
 ) -> MatmulConfig:
     settings = {"en_unit_flag": en_unit_flag, "enable_mix_dual_master": enable_mix_dual_master}
-    return template("get_mdl_config", "do_multi_data_load", intrinsics_limit, batch_loop, **settings)
+    return template("do_multi_data_load", intrinsics_limit, batch_loop, **settings)
 
 
 def get_special_mdl_config(
@@ -74,7 +69,7 @@ def get_special_mdl_config(
     is_per_tensor: bool = False,
     has_anti_quant_offset: bool = False,
 ) -> MatmulConfig:
-    return template("get_special_mdl_config", "do_special_mdl", intrinsics_limit, batch_loop)
+    return template("do_special_mdl", intrinsics_limit, batch_loop)
 
 
 def get_ib_share_norm_config(
@@ -85,7 +80,7 @@ def get_ib_share_norm_config(
     is_double_cache: bool = False,
     en_unit_flag: bool = True,
 ) -> MatmulConfig:
-    """pyasc leaves Norm selected here too, and cannot mark a matrix as shared."""
+    """Sharing a matrix between two cores changes no value, so this is the Norm template."""
     return MatmulConfig(intrinsics_check=intrinsics_limit, is_n_batch=batch_loop, en_unit_flag=en_unit_flag)
 
 
@@ -129,7 +124,6 @@ def get_special_basic_config(
 
 def get_mm_config(*args: ConfigPart | MatmulConfigMode, **kwargs: ConfigPart | MatmulConfigMode) -> MatmulConfig:
     settings: dict[str, Any] = {"iterate_order": IterateOrder.ORDER_M, "is_bias_batch": False}
-    defaults = dict(settings)
     for part in (*args, *kwargs.values()):
         if isinstance(part, ConfigPart):
             settings |= part.settings()
@@ -137,12 +131,6 @@ def get_mm_config(*args: ConfigPart | MatmulConfigMode, **kwargs: ConfigPart | M
             raise TypeError(f"get_mm_config takes a MatmulConfigMode and Matmul...Params, not {type(part).__name__}")
         elif part in TEMPLATE_SWITCHES:
             settings |= {"do_norm": False, TEMPLATE_SWITCHES[part]: True}
-    if settings != defaults:
-        report(
-            "miscompiled",
-            "pyasc 1.1.1 ignores the arguments of get_mm_config; the emulator uses them",
-            "pass the same fields to asc.adv.MatmulConfig(...)",
-        )
     return MatmulConfig(**settings)
 
 
@@ -155,11 +143,6 @@ def get_matmul_api_tiling(
     bias_type: MatmulType,
     l1_size: int | None = None,
 ) -> Any:
-    report(
-        "miscompiled",
-        "in pyasc 1.1.1, get_matmul_api_tiling gives None; the emulator gives the tiling",
-        "get a TCubeTiling from asc.lib.host, and pass it to the kernel",
-    )
     return static_tiling(mm_cfg, a_type, b_type, c_type, bias_type, l1_size)
 
 

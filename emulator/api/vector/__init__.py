@@ -1,7 +1,8 @@
 """The calls of the vector unit."""
 
-from emulator.api.vector.arithmetic import CALLS
+from emulator.api.vector.arithmetic import duplicate
 from emulator.api.vector.casts import cast, set_deq_scale
+from emulator.api.vector.elementwise import *
 from emulator.api.vector.masks import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
 from emulator.api.vector.moves import (
     bilinear_interpolation,
@@ -47,61 +48,3 @@ from emulator.api.vector.scalars import (
 from emulator.api.vector.selection import compare, compare_scalar, get_cmp_mask, select, set_cmp_mask
 from emulator.api.vector.sorting import get_mrg_sort_result, get_sort_len, get_sort_offset, mrg_sort, sort, sort32
 from emulator.api.vector.transposes import trans_data_to_5hd, transpose
-
-__all__ = [
-    "BinaryRepeatParams",
-    "BrcbRepeatParams",
-    "CopyRepeatParams",
-    "GatherMaskParams",
-    "GatherRepeatParams",
-    "MrgSort4Info",
-    "MrgSortSrcList",
-    "TransDataTo5HDParams",
-    "TransposeParamsExt",
-    "UnaryRepeatParams",
-    "bilinear_interpolation",
-    "block_reduce_max",
-    "block_reduce_min",
-    "block_reduce_sum",
-    "brcb",
-    "cast",
-    "compare",
-    "compare_scalar",
-    "copy",
-    "count_bits_cnt_same_as_sign_bit",
-    "gather",
-    "gather_mask",
-    "gatherb",
-    "get_cmp_mask",
-    "get_gather_mask_remain_count",
-    "get_mrg_sort_result",
-    "get_sort_len",
-    "get_sort_offset",
-    "mrg_sort",
-    "pair_reduce_sum",
-    "reduce_max",
-    "reduce_min",
-    "reduce_sum",
-    "repeat_reduce_sum",
-    "reset_mask",
-    "scalar_cast",
-    "scalar_count_leading_zero",
-    "scalar_get_count_of_value",
-    "scalar_get_sff_value",
-    "select",
-    "set_cmp_mask",
-    "set_deq_scale",
-    "set_mask_count",
-    "set_mask_norm",
-    "set_vector_mask",
-    "sort",
-    "sort32",
-    "trans_data_to_5hd",
-    "transpose",
-    "whole_reduce_max",
-    "whole_reduce_min",
-    "whole_reduce_sum",
-]
-# The element-wise calls: one for each row of their table.
-__all__ += CALLS
-globals().update(CALLS)

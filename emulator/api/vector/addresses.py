@@ -1,13 +1,15 @@
 """Finds the tensor behind a bare address, for the few calls that take one."""
 
-from emulator.api.tensor import Addressed, LocalTensor
+from typing import cast
+
+from emulator.api.tensor import LocalTensor
 from emulator.machine.core import running
 from emulator.machine.guards.report import stop
 
 
 def tensor_at(call: str, address: int) -> LocalTensor:
-    """Like pyasc, this takes the type from the tensor that gave the address."""
-    known = running.core.state(Addressed)
+    """The type is that of the tensor that gave the address."""
+    known = running.core.addressed
     tensor = known.get(address) or next((t for t in reversed(known.values()) if t.start <= address < t.end), None)
     if tensor is None:
         stop(
@@ -15,4 +17,4 @@ def tensor_at(call: str, address: int) -> LocalTensor:
             f"{call} gets the address {address:#x}, which is in no tensor whose address was taken",
             "take addresses with get_phy_addr, and store all of them before the call",
         )
-    return tensor.view(address - tensor.address)
+    return cast(LocalTensor, tensor).view(address - tensor.address)

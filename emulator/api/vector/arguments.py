@@ -4,19 +4,18 @@ from collections.abc import Collection, Sequence
 from numbers import Integral
 from typing import Any
 
-from emulator.api.pipe import CoreMemory
+from emulator.api.scalars import converted, plain
 from emulator.api.tensor import LocalTensor
-from emulator.frontends.pyasc.dialect.portability import not_portable
-from emulator.frontends.pyasc.dialect.scalars import is_runtime, number, plain
 from emulator.isa.dtype import DataType, bfloat16
 from emulator.isa.hardware import CAPACITY, Space
 from emulator.isa.instruction import Instruction
-from emulator.isa.vector.iteration import Strides, Sweep, nothing
+from emulator.isa.vector.iteration import Iteration, Strides, nothing
 from emulator.isa.vector.ops import Pairs
-from emulator.machine.core import FULL_MASK, running
+from emulator.machine.core import running
 from emulator.machine.guards.arguments import check_narrowed, in_range, require_dtype, require_same_dtype, require_space
 from emulator.machine.guards.report import report, stop
 from emulator.machine.issue import issue
+from emulator.machine.registers import FULL_MASK
 
 Mask = int | list[int]
 UB = Space.UB
@@ -38,12 +37,8 @@ def skipped(call: str) -> bool:
 
 def free_bytes() -> int:
     """The UB above the last init_buffer, which some calls use without being given it."""
-    arena = running.core.state(CoreMemory).arenas[UB]
+    arena = running.core.arena(UB)
     return arena.size - arena.used
-
-
-def unusable_result(call: str, help: str) -> None:
-    not_portable(f"pyasc 1.1.1 cannot use the result of {call}", help).give()
 
 
 def in_ub(call: str, *tensors: LocalTensor) -> None:
@@ -73,7 +68,7 @@ def dtype_help(dtype: DataType, accepted: Collection[DataType]) -> str:
     if dtype is bfloat16:
         return "cast to float32, compute, and cast back"
     if all(each.is_int() for each in accepted):
-        return f"view the bits with reinterpret_cast(asc.{next(iter(accepted))}), and scale the count to match"
+        return f"view the bits with reinterpret_cast(api::{next(iter(accepted))}), and scale the count to match"
     return ""
 
 
@@ -87,23 +82,12 @@ def require_pair(call: str, pairs: Pairs, target: LocalTensor, *sources: LocalTe
     if (sources[0].dtype, target.dtype) not in pairs:
         accepted = ", ".join(f"{source} to {result}" for source, result in pairs)
         message = f"{call} does not go from {sources[0].dtype} to {target.dtype} on this chip; it takes {accepted}"
-        stop("bad-dtype", message, "convert with asc.cast")
+        stop("bad-dtype", message, "convert with api::cast")
 
 
 def field(call: str, name: str, value: Any, high: int = BYTE, low: int = 0) -> int:
     """A number for one of an instruction's fields."""
     return min(in_range(call, name, value, low, high), max(high, 4 * BYTE))
-
-
-def signed_byte(call: str, name: str, value: Integral) -> int:
-    """A field of 0 to 255, which pyasc types as int8."""
-    whole = field(call, name, value)
-    if 127 < whole <= BYTE and not is_runtime(value):
-        not_portable(
-            f"pyasc 1.1.1 rejects a constant {name} above 127 in {call}, though the chip takes up to 255",
-            f"pass asc.number({whole}, asc.int32), or split the call",
-        ).give()
-    return whole
 
 
 def element_count(call: str, count: int) -> int:
@@ -119,8 +103,8 @@ def element_count(call: str, count: int) -> int:
 
 def counted(call: str, count: int) -> int:
     """The count of a count form, which leaves normal mode and a full mask behind."""
-    core = running.core
-    core.mask, core.counter_mode = FULL_MASK, False
+    registers = running.core.registers
+    registers.mask, registers.counter_mode = FULL_MASK, False
     return count if 0 <= count <= MAX_COUNT else element_count(call, count)
 
 
@@ -136,8 +120,6 @@ def mask_bits(call: str, lanes: int, mask: Mask) -> int:
         return (1 << min(max(mask, 0), lanes)) - 1
     if len(mask) not in (1, 2) or not all(isinstance(word, Integral) for word in mask):
         raise TypeError(f"{call} takes a bit mask as two integers, [low, high], and gets {list(mask)}")
-    if not isinstance(mask, list):
-        not_portable("pyasc takes a bit mask only as a list", "write [low, high]").give()
     bits = sum((int(word) & LONG) << 64 * place for place, word in enumerate(mask))
     if bits >> lanes:
         report(
@@ -149,25 +131,25 @@ def mask_bits(call: str, lanes: int, mask: Mask) -> int:
     return bits
 
 
-def masked(call: str, lanes: int, mask: Mask, repeats: int, is_set_mask: bool = True) -> Sweep:
+def masked(call: str, lanes: int, mask: Mask, repeats: int, is_set_mask: bool = True) -> Iteration:
     """The lanes of a low-level form. Its mask stays in the register."""
-    core = running.core
-    if is_set_mask and core.counter_mode:
-        core.mask = mask if isinstance(mask, int) else mask_bits(call, 128, mask) & LONG
+    registers = running.core.registers
+    if is_set_mask and registers.counter_mode:
+        registers.mask = mask if isinstance(mask, int) else mask_bits(call, 128, mask) & LONG
     elif is_set_mask:
-        core.mask = mask_bits(call, lanes, mask)
+        registers.mask = mask_bits(call, lanes, mask)
     return by_register(call, lanes, repeats)
 
 
-def by_register(call: str, lanes: int, repeats: int) -> Sweep:
-    core = running.core
-    if not core.counter_mode:
-        return Sweep(lanes, repeats, core.mask & (1 << lanes) - 1)
-    if core.mask > MAX_COUNT and core.mask & (core.mask + 1) == 0:
+def by_register(call: str, lanes: int, repeats: int) -> Iteration:
+    registers = running.core.registers
+    if not registers.counter_mode:
+        return Iteration(lanes, repeats, registers.mask & (1 << lanes) - 1)
+    if registers.mask > MAX_COUNT and registers.mask & (registers.mask + 1) == 0:
         message = f"{call} runs in counter mode, but the mask register holds lane bits, not a count"
-        report("bad-parameter", message, "call set_vector_mask with mode=asc.MaskMode.COUNTER, or set_mask_norm")
-        return Sweep.counted(lanes, 0)
-    return Sweep.counted(lanes, element_count(call, core.mask))
+        report("bad-parameter", message, "call set_vector_mask with mode=api::MaskMode.COUNTER, or set_mask_norm")
+        return Iteration.counted(lanes, 0)
+    return Iteration.counted(lanes, element_count(call, registers.mask))
 
 
 def strides_of(
@@ -184,19 +166,19 @@ def strides_of(
     )
 
 
-def check_target(call: str, sweep: Sweep, strides: Strides) -> None:
-    lanes = sweep.mask.bit_length() if sweep.total is None else sweep.total
-    if not strides[0] and lanes > sweep.lanes // 8:
+def check_target(call: str, iteration: Iteration, strides: Strides) -> None:
+    lanes = iteration.mask.bit_length() if iteration.total is None else iteration.total
+    if not strides[0] and lanes > iteration.lanes // 8:
         message = f"{call} gets a block stride of 0 for its target, which leaves the result undefined"
         report("bad-parameter", message, "strides count from start to start: adjacent blocks have a stride of 1")
 
 
 def operand(call: str, value: Any, dtype: DataType) -> Any:
     """A call's scalar as the chip gets it: in the tensor's type."""
-    converted = plain(number(value, dtype))
-    if isinstance(converted, int) and isinstance(plain(value), int):
-        check_narrowed(call, value, converted, dtype)
-    elif isinstance(converted, int) and converted != plain(value):
-        message = f"{call} works in {dtype}, so its scalar {plain(value):.10g} becomes {converted}"
+    kept = converted(value, dtype)
+    if isinstance(kept, int) and isinstance(plain(value), int):
+        check_narrowed(call, value, kept, dtype)
+    elif isinstance(kept, int) and kept != plain(value):
+        message = f"{call} works in {dtype}, so its scalar {plain(value):.10g} becomes {kept}"
         report("truncated-scalar", message, "cast the tensor to a type that holds the scalar")
-    return converted
+    return kept

@@ -1,9 +1,8 @@
 """The forms of the element-wise calls, made from the rows of their table."""
 
-from numbers import Integral
-from typing import Any
+from typing import Any, Protocol, overload
 
-from emulator.api.forms import Form, call
+from emulator.api.forms import call
 from emulator.api.tensor import LocalTensor
 from emulator.api.vector.arguments import (
     UB,
@@ -17,16 +16,66 @@ from emulator.api.vector.arguments import (
     masked,
     operand,
     require_pair,
-    signed_byte,
     strides_of,
 )
 from emulator.api.vector.casts import deq_scale
 from emulator.api.vector.params import BinaryRepeatParams, UnaryRepeatParams
-from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
 from emulator.isa.vector.elementwise import counted_instruction, elementwise_instruction
-from emulator.isa.vector.iteration import Strides, Sweep, joined, lanes_of
-from emulator.isa.vector.ops import VECTOR_OPS, VectorOp
+from emulator.isa.vector.iteration import Iteration, Strides, joined, lanes_of
+from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.machine.core import running
+
+
+class BinaryCall(Protocol):
+    @overload
+    def __call__(
+        self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True
+    ) -> None: ...
+    @overload
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src0: LocalTensor,
+        src1: LocalTensor,
+        mask: Mask,
+        repeat_times: int,
+        repeat_params: BinaryRepeatParams,
+        is_set_mask: bool = True,
+    ) -> None: ...
+
+
+class UnaryCall(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        mask: Mask,
+        repeat_times: int,
+        repeat_params: UnaryRepeatParams,
+        is_set_mask: bool = True,
+    ) -> None: ...
+
+
+class ScalarCall(Protocol):
+    @overload
+    def __call__(
+        self, dst: LocalTensor, src: LocalTensor, scalar: float, count: int, is_set_mask: bool = True
+    ) -> None: ...
+    @overload
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        scalar: float,
+        mask: Mask,
+        repeat_times: int,
+        repeat_params: UnaryRepeatParams,
+        is_set_mask: bool = True,
+    ) -> None: ...
+
 
 Tensors = tuple[LocalTensor, ...]  # The target, then the sources.
 
@@ -37,8 +86,6 @@ def checked_value(name: str, tensors: Tensors, scalar: Any) -> Any:
     for tensor in tensors:
         if tensor.memory.space is not UB or tensor.dtype is not source or (source, source) not in row.dtypes:
             require_pair(name, row.dtypes, *tensors)
-            if name == "mul_add_dst":
-                not_portable("pyasc's mul_add_dst takes tensors of one type", "cast the sources to float32").give()
             break
     if scalar is None:
         return deq_scale(name) if row.scalar else None
@@ -53,9 +100,9 @@ def by_count(name: str, tensors: Tensors, count: int, scalar: Any = None) -> Non
     issue_on(instruction, *tensors, value=value)
 
 
-def by_sweep(name: str, tensors: Tensors, sweep: Sweep, strides: tuple[Strides, ...], value: Any) -> None:
-    check_target(name, sweep, strides[0])
-    instruction = elementwise_instruction(name, tensors[-1].dtype, tensors[0].dtype, sweep, strides)
+def by_iteration(name: str, tensors: Tensors, iteration: Iteration, strides: tuple[Strides, ...], value: Any) -> None:
+    check_target(name, iteration, strides[0])
+    instruction = elementwise_instruction(name, tensors[-1].dtype, tensors[0].dtype, iteration, strides)
     issue_on(instruction, *tensors, value=value)
 
 
@@ -63,14 +110,14 @@ def by_mask(
     name: str,
     tensors: Tensors,
     mask: Mask,
-    repeat_times: Integral,
+    repeat_times: int,
     strides: tuple[Strides, ...],
     is_set_mask: bool,
     scalar: Any = None,
 ) -> None:
     value = checked_value(name, tensors, scalar)
-    lanes, repeats = lanes_of(tensors[0].dtype, tensors[-1].dtype), signed_byte(name, "repeat_times", repeat_times)
-    by_sweep(name, tensors, masked(name, lanes, mask, repeats, is_set_mask), strides, value)
+    lanes, repeats = lanes_of(tensors[0].dtype, tensors[-1].dtype), field(name, "repeat_times", repeat_times)
+    by_iteration(name, tensors, masked(name, lanes, mask, repeats, is_set_mask), strides, value)
 
 
 def by_register_alone(name: str, tensors: Tensors, scalar: Any = None) -> None:
@@ -78,42 +125,39 @@ def by_register_alone(name: str, tensors: Tensors, scalar: Any = None) -> None:
     value = checked_value(name, tensors, scalar)
     lanes = lanes_of(tensors[0].dtype, tensors[-1].dtype)
     strides = tuple(joined(lanes, tensor.dtype) for tensor in tensors)
-    by_sweep(name, tensors, by_register(name, lanes, 1), strides, value)
+    by_iteration(name, tensors, by_register(name, lanes, 1), strides, value)
 
 
-def flag_dropped(name: str, tensors: Tensors, count: int, scalar: Any = None) -> None:
-    miscompiled(
-        f"pyasc 1.1.1 drops is_set_mask=False from the count form of {name}, which then resets the mask register",
-        "leave the flag out, or use the form with a mask and repeats",
-    ).give()
-    if running.core.counter_mode:
+def by_count_or_register(name: str, tensors: Tensors, count: int, scalar: Any = None) -> None:
+    """These count forms honour is_set_mask=False only in counter mode."""
+    if running.core.registers.counter_mode:
         by_register_alone(name, tensors, scalar)
     else:
         by_count(name, tensors, count, scalar)
 
 
-def binary_forms(name: str) -> tuple[Form, ...]:
+def binary(name: str) -> BinaryCall:
     def count_form(
         dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int, is_set_mask: bool = True
     ) -> None:
-        (by_count if is_set_mask else flag_dropped)(name, (dst, src0, src1), count)
+        (by_count if is_set_mask else by_count_or_register)(name, (dst, src0, src1), count)
 
     def mask_form(
         dst: LocalTensor,
         src0: LocalTensor,
         src1: LocalTensor,
         mask: Mask,
-        repeat_times: Integral,
+        repeat_times: int,
         repeat_params: BinaryRepeatParams,
         is_set_mask: bool = True,
     ) -> None:
         strides = strides_of(name, repeat_params, ("dst", "src0", "src1"))
         by_mask(name, (dst, src0, src1), mask, repeat_times, strides, is_set_mask)
 
-    return count_form, mask_form
+    return call(count_form, mask_form, name=name)
 
 
-def unary_forms(name: str) -> tuple[Form, ...]:
+def unary(name: str) -> UnaryCall:
     def count_form(dst: LocalTensor, src: LocalTensor, count: int) -> None:
         by_count(name, (dst, src), count)
 
@@ -121,17 +165,17 @@ def unary_forms(name: str) -> tuple[Form, ...]:
         dst: LocalTensor,
         src: LocalTensor,
         mask: Mask,
-        repeat_times: Integral,
+        repeat_times: int,
         repeat_params: UnaryRepeatParams,
         is_set_mask: bool = True,
     ) -> None:
         strides = strides_of(name, repeat_params, ("dst", "src"), WORD)
         by_mask(name, (dst, src), mask, repeat_times, strides, is_set_mask)
 
-    return count_form, mask_form
+    return call(count_form, mask_form, name=name)
 
 
-def scalar_forms(name: str) -> tuple[Form, ...]:
+def with_scalar(name: str) -> ScalarCall:
     def count_form(dst: LocalTensor, src: LocalTensor, scalar: float, count: int, is_set_mask: bool = True) -> None:
         if is_set_mask:
             by_count(name, (dst, src), count, scalar)
@@ -143,38 +187,32 @@ def scalar_forms(name: str) -> tuple[Form, ...]:
         src: LocalTensor,
         scalar: float,
         mask: Mask,
-        repeat_times: Integral,
+        repeat_times: int,
         repeat_params: UnaryRepeatParams,
         is_set_mask: bool = True,
     ) -> None:
         strides = strides_of(name, repeat_params, ("dst", "src"), WORD)
         by_mask(name, (dst, src), mask, repeat_times, strides, is_set_mask, scalar)
 
-    return count_form, mask_form
+    return call(count_form, mask_form, name=name)
 
 
 def duplicate_count(dst: LocalTensor, scalar: float, count: int, is_set_mask: bool = True) -> None:
-    (by_count if is_set_mask else flag_dropped)("duplicate", (dst,), count, scalar)
+    (by_count if is_set_mask else by_count_or_register)("duplicate", (dst,), count, scalar)
 
 
 def duplicate_mask(
     dst: LocalTensor,
     scalar: float,
     mask: Mask,
-    repeat_times: Integral,
-    dst_block_stride: Integral,
-    dst_repeat_stride: Integral,
+    repeat_times: int,
+    dst_block_stride: int,
+    dst_repeat_stride: int,
     is_set_mask: bool = True,
 ) -> None:
-    block = signed_byte("duplicate", "dst_block_stride", dst_block_stride)
-    repeat = signed_byte("duplicate", "dst_repeat_stride", dst_repeat_stride)
+    block = field("duplicate", "dst_block_stride", dst_block_stride)
+    repeat = field("duplicate", "dst_repeat_stride", dst_repeat_stride)
     by_mask("duplicate", (dst,), mask, repeat_times, ((block, repeat),), is_set_mask, scalar)
 
 
-def forms_of(name: str, row: VectorOp) -> tuple[Form, ...]:
-    if not row.sources:
-        return duplicate_count, duplicate_mask
-    return (binary_forms if len(row.sources) == 2 else scalar_forms if row.scalar else unary_forms)(name)
-
-
-CALLS = {name: call(*forms_of(name, row), name=name) for name, row in VECTOR_OPS.items()}
+duplicate = call(duplicate_count, duplicate_mask, name="duplicate")

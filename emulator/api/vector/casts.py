@@ -1,7 +1,5 @@
 """Conversions between element types, and the scale that the dequantising ones use."""
 
-from numbers import Integral
-
 from emulator.api.enums import RoundMode
 from emulator.api.forms import call
 from emulator.api.tensor import LocalTensor
@@ -10,30 +8,24 @@ from emulator.api.vector.arguments import (
     Mask,
     check_target,
     counted,
+    field,
     in_ub,
     issue_on,
     masked,
     operand,
-    signed_byte,
     strides_of,
 )
 from emulator.api.vector.params import UnaryRepeatParams
 from emulator.isa.dtype import DataType, float16, int32
 from emulator.isa.vector.elementwise import Cast, unary_instruction
-from emulator.isa.vector.iteration import Strides, Sweep, joined, lanes_of, nothing
+from emulator.isa.vector.iteration import Iteration, Strides, joined, lanes_of, nothing
 from emulator.isa.vector.rounding import CASTS
 from emulator.machine.core import running
 from emulator.machine.guards.report import report, stop, unsupported
 
 
-class DeqScale:
-    """A core's register."""
-
-    scale: float | None = None
-
-
 def set_half_scale(scale: float) -> None:
-    running.core.state(DeqScale).scale = operand("set_deq_scale", scale, float16)
+    running.core.registers.deq_scale = operand("set_deq_scale", scale, float16)
     issue_on(nothing("set_deq_scale"))
 
 
@@ -45,10 +37,10 @@ set_deq_scale = call(set_half_scale, set_requantizing_scale, name="set_deq_scale
 
 
 def deq_scale(name: str) -> float:
-    scale = running.core.state(DeqScale).scale
+    scale = running.core.registers.deq_scale
     if scale is None:
         message = f"{name} from int32 to float16 multiplies by a scale, and none is set"
-        report("bad-parameter", message, "call asc.set_deq_scale(1.0) first")
+        report("bad-parameter", message, "call api::set_deq_scale(1.0) first")
     return 1.0 if scale is None else scale
 
 
@@ -74,18 +66,20 @@ def check_cast(dst: LocalTensor, src: LocalTensor, mode: str) -> None:
         stop(
             "bad-dtype",
             f"cast does not go from {src.dtype} to {dst.dtype} on this chip; {src.dtype} goes to {targets}",
-            "copy it with asc.data_copy" if src.dtype is dst.dtype else help,
+            "copy it with api::data_copy" if src.dtype is dst.dtype else help,
         )
     if mode not in modes:
         message = f"cast from {src.dtype} to {dst.dtype} has no mode {mode}; it takes {', '.join(modes)}"
-        report("bad-parameter", message, f"pass asc.RoundMode.{modes[0]}")
+        report("bad-parameter", message, f"pass api::RoundMode.{modes[0]}")
 
 
-def issue_cast(dst: LocalTensor, src: LocalTensor, mode: str, sweep: Sweep, strides: tuple[Strides, ...]) -> None:
+def issue_cast(
+    dst: LocalTensor, src: LocalTensor, mode: str, iteration: Iteration, strides: tuple[Strides, ...]
+) -> None:
     modes = CASTS[src.dtype, dst.dtype]
     scale = deq_scale("cast") if (src.dtype, dst.dtype) == (int32, float16) else None
     instruction = unary_instruction(
-        Cast, "cast", mode if mode in modes else modes[0], src.dtype, dst.dtype, sweep, strides
+        Cast, "cast", mode if mode in modes else modes[0], src.dtype, dst.dtype, iteration, strides
     )
     issue_on(instruction, dst, src, value=scale)
 
@@ -94,7 +88,7 @@ def cast_count(dst: LocalTensor, src: LocalTensor, round_mode: RoundMode, count:
     check_cast(dst, src, round_mode.name)
     lanes = lanes_of(dst.dtype, src.dtype)
     strides = joined(lanes, dst.dtype), joined(lanes, src.dtype)
-    issue_cast(dst, src, round_mode.name, Sweep.counted(lanes, counted("cast", count)), strides)
+    issue_cast(dst, src, round_mode.name, Iteration.counted(lanes, counted("cast", count)), strides)
 
 
 def cast_mask(
@@ -102,16 +96,16 @@ def cast_mask(
     src: LocalTensor,
     round_mode: RoundMode,
     mask: Mask,
-    repeat_times: Integral,
+    repeat_times: int,
     repeat_params: UnaryRepeatParams,
     is_set_mask: bool = True,
 ) -> None:
     check_cast(dst, src, round_mode.name)
-    repeats = signed_byte("cast", "repeat_times", repeat_times)
-    sweep = masked("cast", lanes_of(dst.dtype, src.dtype), mask, repeats, is_set_mask)
+    repeats = field("cast", "repeat_times", repeat_times)
+    iteration = masked("cast", lanes_of(dst.dtype, src.dtype), mask, repeats, is_set_mask)
     strides = strides_of("cast", repeat_params, ("dst", "src"), WORD)
-    check_target("cast", sweep, strides[0])
-    issue_cast(dst, src, round_mode.name, sweep, strides)
+    check_target("cast", iteration, strides[0])
+    issue_cast(dst, src, round_mode.name, iteration, strides)
 
 
 cast = call(cast_count, cast_mask, name="cast")

@@ -5,34 +5,37 @@ from emulator.api.forms import call
 from emulator.api.vector.arguments import LONG, element_count, mask_bits
 from emulator.isa.dtype import DataType
 from emulator.isa.vector.iteration import lanes_of, nothing
-from emulator.machine.core import FULL_MASK, running
+from emulator.machine.core import running
 from emulator.machine.issue import issue
+from emulator.machine.registers import FULL_MASK
 
 
 def set_mask_count() -> None:
-    running.core.counter_mode = True
+    running.core.registers.counter_mode = True
     issue(nothing("set_mask_count"))
 
 
 def set_mask_norm() -> None:
-    running.core.counter_mode = False
+    running.core.registers.counter_mode = False
     issue(nothing("set_mask_norm"))
 
 
 def reset_mask() -> None:
-    running.core.mask = FULL_MASK
+    running.core.registers.mask = FULL_MASK
     issue(nothing("reset_mask"))
 
 
 def set_length(length: int, *, dtype: DataType, mode: MaskMode) -> None:
     """`mode` says only how to read the number. The unit's own mode is set by set_mask_count and set_mask_norm."""
     name, lanes = "set_vector_mask", min(lanes_of(dtype), 128)
-    running.core.mask = element_count(name, length) if mode is MaskMode.COUNTER else mask_bits(name, lanes, length)
+    running.core.registers.mask = (
+        element_count(name, length) if mode is MaskMode.COUNTER else mask_bits(name, lanes, length)
+    )
     issue(nothing(name))
 
 
 def set_bits(mask_high: int, mask_low: int, *, dtype: DataType, mode: MaskMode) -> None:
-    running.core.mask = (mask_high & LONG) << 64 | mask_low & LONG
+    running.core.registers.mask = (mask_high & LONG) << 64 | mask_low & LONG
     issue(nothing("set_vector_mask"))
 
 

@@ -1,12 +1,12 @@
 """The forms of copy, brcb, the gathers and bilinear_interpolation."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from emulator.api.enums import GatherMaskMode
 from emulator.api.forms import call
+from emulator.api.scalars import scalar
 from emulator.api.tensor import LocalTensor
 from emulator.api.vector.arguments import (
     WORD,
@@ -22,17 +22,14 @@ from emulator.api.vector.arguments import (
     skipped,
     strides_of,
     typed,
-    unusable_result,
 )
 from emulator.api.vector.params import BrcbRepeatParams, CopyRepeatParams, GatherMaskParams, GatherRepeatParams
-from emulator.frontends.pyasc.dialect.portability import not_portable
-from emulator.frontends.pyasc.dialect.scalars import is_runtime, scalar
 from emulator.isa.dtype import float16, uint16, uint32, uint64
 from emulator.isa.hardware import BLOCK
 from emulator.isa.layout import Layout
 from emulator.isa.vector import moves
 from emulator.isa.vector.elementwise import Move, unary_instruction
-from emulator.isa.vector.iteration import Sweep, lanes_of, nothing
+from emulator.isa.vector.iteration import Iteration, lanes_of, nothing
 from emulator.isa.vector.ops import WORDS
 from emulator.machine.core import running
 from emulator.machine.guards.report import report, stop
@@ -45,14 +42,12 @@ MAX_REPEAT_SIZE = 4095
 def copy(
     dst: LocalTensor,
     src: LocalTensor,
-    mask: Integral | list[int],
+    mask: Mask,
     repeat_time: int,
     repeat_params: CopyRepeatParams,
     is_set_mask: bool = True,
 ) -> None:
     dtype = alike("copy", WORDS, dst, src)
-    if is_runtime(mask):
-        not_portable("pyasc's copy takes no run-time mask", "pass a constant, or a bit mask [low, high]").give()
     repeats, fields = field("copy", "repeat_time", repeat_time), vars(repeat_params)
     strides = tuple(
         (
@@ -61,13 +56,13 @@ def copy(
         )
         for side in ("dst", "src")
     )
-    sweep = masked("copy", lanes_of(dtype), int(mask) if isinstance(mask, Integral) else mask, repeats, is_set_mask)
-    check_target("copy", sweep, strides[0])
-    if sweep.total is None:
-        issue_on(unary_instruction(Move, "copy", "copy", dtype, dtype, sweep, strides), dst, src)
+    iteration = masked("copy", lanes_of(dtype), mask, repeats, is_set_mask)
+    check_target("copy", iteration, strides[0])
+    if iteration.total is None:
+        issue_on(unary_instruction(Move, "copy", "copy", dtype, dtype, iteration, strides), dst, src)
     else:
-        repeats = repeats if element_count("copy", repeats * sweep.total) else 0
-        issue_on(moves.copy_rows_instruction(dtype, repeats, sweep.total, strides), dst, src)
+        repeats = repeats if element_count("copy", repeats * iteration.total) else 0
+        issue_on(moves.copy_rows_instruction(dtype, repeats, iteration.total, strides), dst, src)
 
 
 @call
@@ -75,7 +70,7 @@ def brcb(dst: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: 
     dtype = alike("brcb", WORDS, dst, src0)
     repeats = field("brcb", "repeat_times", repeat_times)
     [strides] = strides_of("brcb", repeat_params, ("dst",), WORD, WORD)
-    check_target("brcb", Sweep.full(lanes_of(dtype), repeats), strides)
+    check_target("brcb", Iteration.full(lanes_of(dtype), repeats), strides)
     issue_on(moves.brcb_instruction(dtype, repeats, strides), dst, src0)
 
 
@@ -94,19 +89,21 @@ def read_offsets(name: str, table: LocalTensor, layout: Layout, unit: int, base:
     return bytes((offsets - offsets % unit).tobytes())
 
 
-def gather_lanes(dst: LocalTensor, src: LocalTensor, table: LocalTensor, base: int, sweep: Sweep, stride: int) -> None:
+def gather_lanes(
+    dst: LocalTensor, src: LocalTensor, table: LocalTensor, base: int, iteration: Iteration, stride: int
+) -> None:
     dtype = alike("gather", WORDS, dst, src)
     typed("gather", "src_offset", table, uint32)
-    if sweep.empty:
+    if iteration.empty:
         issue_on(nothing("gather"))
     elif not skipped("gather"):
-        layout = moves.gather_operands(dtype, sweep, stride)[1].layout
+        layout = moves.gather_operands(dtype, iteration, stride)[1].layout
         offsets = read_offsets("gather", table, layout, dtype.size, field("gather", "src_base", base, (1 << 32) - 1))
-        issue_on(moves.gather_instruction(dtype, sweep, stride, offsets), dst, src, table)
+        issue_on(moves.gather_instruction(dtype, iteration, stride, offsets), dst, src, table)
 
 
 def gather_count(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, src_base: int, count: int) -> None:
-    gather_lanes(dst, src, src_offset, src_base, Sweep.counted(lanes_of(dst.dtype), counted("gather", count)), 8)
+    gather_lanes(dst, src, src_offset, src_base, Iteration.counted(lanes_of(dst.dtype), counted("gather", count)), 8)
 
 
 def gather_masked(
@@ -118,8 +115,8 @@ def gather_masked(
     repeat_times: int,
     dst_rep_stride: int,
 ) -> None:
-    sweep = masked("gather", lanes_of(dst.dtype), mask, field("gather", "repeat_times", repeat_times))
-    gather_lanes(dst, src, src_offset, src_base, sweep, field("gather", "dst_rep_stride", dst_rep_stride, WORD))
+    iteration = masked("gather", lanes_of(dst.dtype), mask, field("gather", "repeat_times", repeat_times))
+    gather_lanes(dst, src, src_offset, src_base, iteration, field("gather", "dst_rep_stride", dst_rep_stride, WORD))
 
 
 gather = call(gather_count, gather_masked, name="gather")
@@ -140,12 +137,6 @@ def gatherb(
         issue_on(moves.gatherb_instruction(dtype, (block or 1, repeat), offsets), dst, src0, offset)
 
 
-class Remaining:
-    """A core's register: how many elements the last gather_mask kept."""
-
-    count = 0
-
-
 @call
 def gather_mask(
     dst: LocalTensor,
@@ -164,8 +155,8 @@ def gather_mask(
     block = field(name, "src0_block_stride", params.src0_block_stride)
     strides = block, field(name, "src0_repeat_stride", params.src0_repeat_stride, WORD)
     stride = field(name, "src1_repeat_stride", params.src1_repeat_stride)
-    remaining = running.core.state(Remaining)
-    remaining.count = 0
+    registers = running.core.registers
+    registers.gathered = 0
     if isinstance(src1_pattern, LocalTensor):
         typed(name, "src1_pattern", src1_pattern, uint16 if dtype.size == 2 else uint32)
     elif src1_pattern not in moves.PATTERNS:
@@ -178,13 +169,13 @@ def gather_mask(
         pattern = tables[0].peek(moves.pattern_layout(repeats, count, stride)).tobytes() if tables else src1_pattern
         instruction = moves.gather_mask_instruction(dtype, repeats, count, strides, pattern, stride)
         issue_on(instruction, dst, src0, *tables)
-        remaining.count = instruction.operands[0].layout.count
-    return scalar(remaining.count, uint64)
+        registers.gathered = instruction.operands[0].layout.count
+    return scalar(registers.gathered, uint64)
 
 
+@call
 def get_gather_mask_remain_count() -> Any:
-    unusable_result("get_gather_mask_remain_count", "use the number that gather_mask returns")
-    return scalar(running.core.state(Remaining).count, uint64)
+    return scalar(running.core.registers.gathered, uint64)
 
 
 @call
@@ -208,12 +199,12 @@ def bilinear_interpolation(
     rows, columns = field(name, "v_repeat", v_repeat, low=1), field(name, "h_repeat", h_repeat, low=1)
     columns = max(field(name, "h_repeat * v_repeat", rows * columns) // rows, 1)
     counted(name, 0)
-    sweep = masked(name, lanes_of(float16), mask, rows)
-    pitch = field(name, "v_r_offset", v_r_offset, WORD, sweep.lanes) * float16.size // BLOCK
+    iteration = masked(name, lanes_of(float16), mask, rows)
+    pitch = field(name, "v_r_offset", v_r_offset, WORD, iteration.lanes) * float16.size // BLOCK
     strides = field(name, "dst_blk_stride", dst_blk_stride, WORD, 1), pitch
-    if sweep.empty:
+    if iteration.empty:
         issue_on(nothing(name))
     elif not skipped(name):
         offsets = read_offsets(name, src0_offset, Layout.dense(uint32.numpy, rows * columns * 8), BLOCK)
-        instruction = moves.bilinear_instruction(sweep, strides, 8 if repeat_mode else 1, offsets)
+        instruction = moves.bilinear_instruction(iteration, strides, 8 if repeat_mode else 1, offsets)
         issue_on(instruction, dst, src0, src0_offset, src1, shared_tmp_buffer)

@@ -4,9 +4,8 @@ from emulator.api.enums import ReduceOrder
 from emulator.api.forms import Form, call
 from emulator.api.tensor import LocalTensor
 from emulator.api.vector.arguments import WORD, Mask, alike, counted, field, issue_on, masked
-from emulator.frontends.pyasc.dialect.portability import miscompiled
 from emulator.isa.hardware import BLOCK, CAPACITY, Space
-from emulator.isa.vector.iteration import Sweep, lanes_of
+from emulator.isa.vector.iteration import Iteration, lanes_of
 from emulator.isa.vector.ops import FLOATS
 from emulator.isa.vector.reductions import VALUE, VALUE_INDEX, Parts, group_instruction, total_instruction
 
@@ -31,18 +30,13 @@ def by_group(
 ) -> None:
     """`strides` are the target's repeat stride, and the source's block and repeat strides."""
     dtype = alike(name, FLOATS, dst, src)
-    if not is_set_mask:
-        miscompiled(
-            f"pyasc 1.1.1 drops is_set_mask=False from {name}, which then sets the mask register from its argument",
-            "pass the real mask, or in counter mode the real count",
-        ).give()
     lanes = lanes_of(dtype)
     scope, _, op = name.split("_")
     group = {"pair": 2, "block": lanes // 8}.get(scope, lanes)
-    sweep = masked(name, lanes, mask, field(name, "repeat_time", repeats), is_set_mask)
+    iteration = masked(name, lanes, mask, field(name, "repeat_time", repeats), is_set_mask)
     names = "dst_rep_stride", "src_blk_stride", "src_rep_stride"
     target, block, repeat = (field(name, each, stride, WORD) for each, stride in zip(names, strides, strict=True))
-    issue_on(group_instruction(name, op, dtype, sweep, group, target, (block, repeat), parts), dst, src)
+    issue_on(group_instruction(name, op, dtype, iteration, group, target, (block, repeat), parts), dst, src)
 
 
 def block_form(name: str) -> Form:
@@ -130,16 +124,16 @@ Tensors = tuple[LocalTensor, LocalTensor, LocalTensor]  # The target, the source
 def total_by_count(op: str, tensors: Tensors, count: int, cal_index: bool = False) -> None:
     name = f"reduce_{op}"
     dtype = alike(name, FLOATS, *tensors)
-    sweep = Sweep.counted(lanes_of(dtype), counted(name, count))
-    issue_on(total_instruction(op, dtype, sweep, 8, VALUE_INDEX if cal_index else VALUE, op != "sum"), *tensors)
+    iteration = Iteration.counted(lanes_of(dtype), counted(name, count))
+    issue_on(total_instruction(op, dtype, iteration, 8, VALUE_INDEX if cal_index else VALUE, op != "sum"), *tensors)
 
 
 def total_by_mask(op: str, tensors: Tensors, mask: Mask, repeats: int, stride: int, cal_index: bool = False) -> None:
     name = f"reduce_{op}"
     dtype = alike(name, FLOATS, *tensors)
-    sweep = masked(name, lanes_of(dtype), mask, field(name, "repeat_time", repeats, MAX_TOTAL_REPEATS))
+    iteration = masked(name, lanes_of(dtype), mask, field(name, "repeat_time", repeats, MAX_TOTAL_REPEATS))
     stride = field(name, "src_rep_stride", stride)
-    issue_on(total_instruction(op, dtype, sweep, stride, VALUE_INDEX if cal_index else VALUE, True), *tensors)
+    issue_on(total_instruction(op, dtype, iteration, stride, VALUE_INDEX if cal_index else VALUE, True), *tensors)
 
 
 def sum_count(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, count: int) -> None:

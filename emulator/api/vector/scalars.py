@@ -6,8 +6,8 @@ import numpy as np
 
 from emulator.api.enums import RoundMode
 from emulator.api.forms import call
+from emulator.api.scalars import converted, scalar
 from emulator.api.vector.arguments import LONG, field
-from emulator.frontends.pyasc.dialect.scalars import number, scalar
 from emulator.isa.dtype import DataType, float16, float32, int32, int64
 from emulator.isa.vector.rounding import convert
 from emulator.machine.guards.arguments import require_dtype
@@ -28,9 +28,9 @@ def scalar_cast(value_in: float, dtype: DataType, round_mode: RoundMode) -> Any:
     mode, modes = round_mode.name, MODES[dtype]
     if mode not in modes:
         message = f"scalar_cast to {dtype} has no mode {mode}; it takes {', '.join(modes)}"
-        report("bad-parameter", message, f"pass asc.RoundMode.{modes[0]}, or convert with value.cast(dtype)")
+        report("bad-parameter", message, f"pass api::RoundMode.{modes[0]}, or convert with value.cast(dtype)")
         mode = modes[0]
-    return result(convert(np.array([number(value_in, float32)], np.float32), dtype.numpy, mode).item(), dtype)
+    return result(convert(np.array([converted(value_in, float32)], np.float32), dtype.numpy, mode).item(), dtype)
 
 
 def matching_bits(name: str, value: int, bit: int) -> int:

@@ -1,6 +1,5 @@
 """The forms of compare and select, and the comparison register between them."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -17,23 +16,21 @@ from emulator.api.vector.arguments import (
     check_target,
     counted,
     element_count,
+    field,
     free_bytes,
     in_ub,
     issue_on,
     masked,
     operand,
-    signed_byte,
     skipped,
     strides_of,
     typed,
 )
 from emulator.api.vector.params import BinaryRepeatParams, UnaryRepeatParams
-from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
 from emulator.isa.dtype import DataType, int8, int32, uint8, uint16, uint32, uint64
-from emulator.isa.execute import POISON
 from emulator.isa.hardware import REPEAT
 from emulator.isa.vector import selection
-from emulator.isa.vector.iteration import DENSE, Strides, Sweep, lanes_of
+from emulator.isa.vector.iteration import DENSE, Iteration, Strides, lanes_of
 from emulator.isa.vector.ops import FLOATS
 from emulator.machine.core import running
 from emulator.machine.guards.report import report
@@ -41,12 +38,6 @@ from emulator.machine.guards.unwritten import mark_written
 
 Sources = tuple[LocalTensor, ...]
 RESERVE = 8 * 1024
-
-
-class CompareRegister:
-    """A core's. It holds a comparison's bits, or what set_cmp_mask has put there for select."""
-
-    bits = bytes([POISON]) * selection.REGISTER_BYTES
 
 
 def compared_type(name: str, mode: CMPMODE, dst: LocalTensor, sources: Sources) -> DataType:
@@ -81,7 +72,9 @@ def compare_repeats(
 ) -> None:
     """The A2 compares every lane, whatever the mask, and ignores the target's strides."""
     dtype = compared_type(name, mode, dst, sources)
-    instruction = selection.compare_instruction(name, mode.name, dtype, Sweep.full(lanes_of(dtype), repeats), strides)
+    instruction = selection.compare_instruction(
+        name, mode.name, dtype, Iteration.full(lanes_of(dtype), repeats), strides
+    )
     issue_on(instruction, dst, *sources, value=None if scalar is None else operand(name, scalar, dtype))
 
 
@@ -95,10 +88,10 @@ def compare_mask(
     src1: LocalTensor,
     cmp_mode: CMPMODE,
     mask: Mask,
-    repeat_times: Integral,
+    repeat_times: int,
     repeat_params: BinaryRepeatParams,
 ) -> None:
-    repeats = signed_byte("compare", "repeat_times", repeat_times)
+    repeats = field("compare", "repeat_times", repeat_times)
     strides = strides_of("compare", repeat_params, ("src0", "src1"))
     compare_repeats("compare", dst, (src0, src1), None, cmp_mode, repeats, strides)
 
@@ -107,13 +100,13 @@ def compare_into_register(
     src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, mask: Mask, repeat_params: BinaryRepeatParams
 ) -> None:
     dtype = alike("compare", FLOATS, src0, src1)
-    sweep = masked("compare", lanes_of(dtype), mask, 1)
+    iteration = masked("compare", lanes_of(dtype), mask, 1)
     strides = strides_of("compare", repeat_params, ("src0", "src1"))
-    instruction = selection.register_compare_instruction(dtype, Sweep.full(sweep.lanes, 1), strides)
+    instruction = selection.register_compare_instruction(dtype, Iteration.full(iteration.lanes, 1), strides)
     issue_on(instruction, src0, src1)
     a, b = (tensor.peek(each.layout) for tensor, each in zip((src0, src1), instruction.operands, strict=True))
     bits = selection.compare(cmp_mode.name, a, b).tobytes()
-    running.core.state(CompareRegister).bits = bits.ljust(selection.REGISTER_BYTES, b"\0")
+    running.core.registers.compare_bits = bits.ljust(selection.REGISTER_BYTES, b"\0")
 
 
 def compare_scalar_count(
@@ -128,10 +121,10 @@ def compare_scalar_mask(
     src1_scalar: float,
     cmp_mode: CMPMODE,
     mask: Mask,
-    repeat_times: Integral,
+    repeat_times: int,
     repeat_params: UnaryRepeatParams,
 ) -> None:
-    repeats = signed_byte("compare_scalar", "repeat_times", repeat_times)
+    repeats = field("compare_scalar", "repeat_times", repeat_times)
     strides = strides_of("compare_scalar", repeat_params, ("src",), WORD)
     compare_repeats("compare_scalar", dst, (src0,), src1_scalar, cmp_mode, repeats, strides)
 
@@ -139,14 +132,14 @@ def compare_scalar_mask(
 @call
 def get_cmp_mask(dst: LocalTensor) -> None:
     in_ub("get_cmp_mask", dst)
-    issue_on(selection.GET_CMP_MASK, dst, value=running.core.state(CompareRegister).bits)
+    issue_on(selection.GET_CMP_MASK, dst, value=running.core.registers.compare_bits)
 
 
 @call
 def set_cmp_mask(src: LocalTensor) -> None:
     in_ub("set_cmp_mask", src)
     issue_on(selection.SET_CMP_MASK, src)
-    running.core.state(CompareRegister).bits = src.peek(selection.SET_CMP_MASK.operands[0].layout).tobytes()
+    running.core.registers.compare_bits = src.peek(selection.SET_CMP_MASK.operands[0].layout).tobytes()
 
 
 def check_reserve(mode: SelMode) -> None:
@@ -165,7 +158,7 @@ def select_lanes(
     src0: LocalTensor,
     src1: LocalTensor | float,
     mode: SelMode,
-    sweep: Sweep,
+    iteration: Iteration,
     strides: tuple[Strides, ...],
 ) -> None:
     sources = (src0, src1) if isinstance(src1, LocalTensor) else (src0,)
@@ -173,13 +166,11 @@ def select_lanes(
     if (mode is SelMode.VSEL_TENSOR_SCALAR_MODE) != (len(sources) == 1):
         kind, fitting = ("scalar", "SCALAR") if len(sources) == 1 else ("tensor", "TENSOR")
         message = f"select gets a {kind} as src1, which mode {mode.name} does not take"
-        report("bad-parameter", message, f"pass asc.SelMode.VSEL_TENSOR_{fitting}_MODE")
-    if type(src1) is int:
-        not_portable("pyasc's select takes no int as its scalar", f"write {src1}.0").give()
-    check_target("select", sweep, strides[0])
+        report("bad-parameter", message, f"pass api::SelMode.VSEL_TENSOR_{fitting}_MODE")
+    check_target("select", iteration, strides[0])
     reuses_bits = mode is SelMode.VSEL_CMPMASK_SPR and len(sources) == 2
     strides = strides[: 1 + len(sources)]
-    instruction = selection.select_instruction(dtype, sweep, strides, reuses_bits, isinstance(bits, bytes))
+    instruction = selection.select_instruction(dtype, iteration, strides, reuses_bits, isinstance(bits, bytes))
     if isinstance(bits, bytes):
         issue_on(instruction, dst, *sources, value=bits)
     else:
@@ -190,9 +181,9 @@ def select_lanes(
 def select_count(
     dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: LocalTensor | float, sel_mode: SelMode, count: int
 ) -> None:
-    sweep = Sweep.counted(lanes_of(dst.dtype), counted("select", count))
+    iteration = Iteration.counted(lanes_of(dst.dtype), counted("select", count))
     check_reserve(sel_mode)
-    select_lanes(dst, sel_mask, src0, src1, sel_mode, sweep, (DENSE,) * 3)
+    select_lanes(dst, sel_mask, src0, src1, sel_mode, iteration, (DENSE,) * 3)
 
 
 def select_strides(params: BinaryRepeatParams) -> tuple[Strides, ...]:
@@ -206,43 +197,25 @@ def select_mask(
     src1: LocalTensor | float,
     sel_mode: SelMode,
     mask: Mask,
-    repeat_times: Integral,
+    repeat_times: int,
     repeat_params: BinaryRepeatParams,
 ) -> None:
-    sweep = masked("select", lanes_of(dst.dtype), mask, signed_byte("select", "repeat_times", repeat_times))
+    iteration = masked("select", lanes_of(dst.dtype), mask, field("select", "repeat_times", repeat_times))
     check_reserve(sel_mode)
-    select_lanes(dst, sel_mask, src0, src1, sel_mode, sweep, select_strides(repeat_params))
-
-
-def select_keywords(
-    dst: LocalTensor,
-    sel_mask: LocalTensor,
-    src0: LocalTensor,
-    *,
-    src1: LocalTensor | float,
-    sel_mode: SelMode,
-    mask: Mask,
-    repeat_times: Integral,
-    repeat_params: BinaryRepeatParams,
-) -> None:
-    miscompiled(
-        "pyasc 1.1.1 drops src1, sel_mode and mask from a select that gets src1 and the repeats by keyword",
-        "pass src1 by position",
-    ).give()
-    select_mask(dst, sel_mask, src0, src1, sel_mode, mask, repeat_times, repeat_params)
+    select_lanes(dst, sel_mask, src0, src1, sel_mode, iteration, select_strides(repeat_params))
 
 
 def select_register_scalar(
     dst: LocalTensor,
     sel_mask: LocalTensor,
     src0: LocalTensor,
-    repeat_times: Integral,
+    repeat_times: int,
     repeat_params: BinaryRepeatParams,
 ) -> None:
     """The comparison register holds the scalar."""
-    sweep = by_register("select", lanes_of(dst.dtype), signed_byte("select", "repeat_times", repeat_times))
-    scalar = np.frombuffer(running.core.state(CompareRegister).bits, dst.dtype.numpy)[0]
-    select_lanes(dst, sel_mask, src0, scalar, SelMode.VSEL_TENSOR_SCALAR_MODE, sweep, select_strides(repeat_params))
+    iteration = by_register("select", lanes_of(dst.dtype), field("select", "repeat_times", repeat_times))
+    scalar = np.frombuffer(running.core.registers.compare_bits, dst.dtype.numpy)[0]
+    select_lanes(dst, sel_mask, src0, scalar, SelMode.VSEL_TENSOR_SCALAR_MODE, iteration, select_strides(repeat_params))
 
 
 def select_register(
@@ -250,25 +223,21 @@ def select_register(
     src0: LocalTensor,
     src1: LocalTensor,
     *,
-    repeat_times: Integral,
+    repeat_times: int,
     repeat_params: BinaryRepeatParams,
     sel_mode: SelMode,
 ) -> None:
     """The comparison register holds the bits, or with VSEL_TENSOR_TENSOR_MODE their address."""
-    miscompiled(
-        "pyasc 1.1.1 drops sel_mode from this form of select, so that src0 is taken for the selection mask",
-        "compare into a tensor, and pass that as sel_mask",
-    ).give()
     if skipped("select"):
         return
-    sweep = by_register("select", lanes_of(dst.dtype), signed_byte("select", "repeat_times", repeat_times))
-    held = running.core.state(CompareRegister).bits
+    iteration = by_register("select", lanes_of(dst.dtype), field("select", "repeat_times", repeat_times))
+    held = running.core.registers.compare_bits
     bits: LocalTensor | bytes = held
     if sel_mode is SelMode.VSEL_TENSOR_TENSOR_MODE:
         bits = tensor_at("select", int.from_bytes(held[:4], "little")).view(0, uint8)
-    select_lanes(dst, bits, src0, src1, sel_mode, sweep, select_strides(repeat_params))
+    select_lanes(dst, bits, src0, src1, sel_mode, iteration, select_strides(repeat_params))
 
 
 compare = call(compare_count, compare_mask, compare_into_register, name="compare")
 compare_scalar = call(compare_scalar_count, compare_scalar_mask, name="compare_scalar")
-select = call(select_count, select_keywords, select_mask, select_register_scalar, select_register, name="select")
+select = call(select_count, select_mask, select_register_scalar, select_register, name="select")

@@ -3,10 +3,10 @@
 from typing import Any
 
 from emulator.api.forms import call
+from emulator.api.scalars import scalar
 from emulator.api.tensor import LocalTensor
-from emulator.api.vector.arguments import alike, field, issue_on, skipped, typed, unusable_result
+from emulator.api.vector.arguments import alike, field, issue_on, skipped, typed
 from emulator.api.vector.params import MrgSort4Info, MrgSortSrcList
-from emulator.frontends.pyasc.dialect.scalars import scalar
 from emulator.isa.dtype import float32, uint16, uint32, uint64
 from emulator.isa.layout import Layout
 from emulator.isa.vector.ops import FLOATS
@@ -17,12 +17,6 @@ from emulator.machine.guards.report import report, stop
 
 LISTS_BY_BITS = {3: 2, 7: 3, 15: 4}
 MAX_LENGTH = 4095
-
-
-class Merged:
-    """A core's register: how many records the last mrg_sort took from each list."""
-
-    counts: tuple[int, ...] = ()
 
 
 @call
@@ -71,7 +65,7 @@ def merge_by_info(dst: LocalTensor, sort_list: MrgSortSrcList, params: MrgSort4I
     if params.if_exhausted_suspension:
         records = [tensor.peek(Layout.dense(uint64.numpy, n)) for tensor, n in zip(lists, lengths, strict=True)]
         lengths = taken_until_exhausted(records, dtype)
-    running.core.state(Merged).counts = tuple(lengths)
+    running.core.registers.merged = tuple(lengths)
     filled = [tensor for tensor, length in zip(lists, lengths, strict=True) if length]
     issue_on(merge_instruction(dtype, tuple(lengths), repeats), dst, *filled)
 
@@ -85,7 +79,7 @@ def merge_by_counts(
     repeat_time: int,
     is_exhausted_suspension: bool = False,
 ) -> None:
-    """pyasc hands `sorted_num` over by value, so the counts come back only through get_mrg_sort_result."""
+    """`sorted_num` is left as it is: get_mrg_sort_result gives the counts."""
     merge_by_info(dst, sort_list, MrgSort4Info(element_count_list, is_exhausted_suspension, valid_bit, repeat_time))
 
 
@@ -93,20 +87,19 @@ mrg_sort = call(merge_by_info, merge_by_counts, name="mrg_sort")
 
 
 def get_mrg_sort_result() -> tuple[Any, ...]:
-    return tuple(scalar(count, uint16) for count in (*running.core.state(Merged).counts, 0, 0, 0, 0)[:4])
+    return tuple(scalar(count, uint16) for count in (*running.core.registers.merged, 0, 0, 0, 0)[:4])
 
 
-def in_elements(name: str, records: int) -> Any:
-    """In float32 elements: pyasc has no way to ask for float16."""
-    unusable_result(name, "multiply the count by 2 for float32, or by 4 for float16")
+def in_elements(records: int) -> Any:
+    """In float32 elements."""
     return scalar(records * RECORD // float32.size, uint32)
 
 
 @call
 def get_sort_len(elem_count: int) -> Any:
-    return in_elements("get_sort_len", elem_count)
+    return in_elements(elem_count)
 
 
 @call
 def get_sort_offset(elem_offset: int) -> Any:
-    return in_elements("get_sort_offset", elem_offset)
+    return in_elements(elem_offset)

@@ -2,19 +2,11 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from emulator.frontends.pyasc.parsing import parse_module
+from emulator.trace.language import Constant
 
 NUMERIC = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop)
-
-
-@dataclass(frozen=True)
-class Constant:
-    name: str
-    text: str  # Its value, as it is written.
-    line: int
-    is_number: bool  # A number, or arithmetic on numbers alone.
 
 
 def _assignments(source: str) -> Iterator[tuple[str, ast.expr, bool]]:

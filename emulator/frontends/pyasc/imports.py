@@ -12,20 +12,22 @@ from typing import Any
 
 import numpy as np
 
+from emulator.api.frontend import using
+from emulator.frontends.pyasc.asc.frontend import PYASC
 from emulator.frontends.pyasc.torch_npu import npu_on_cpu
 
 # pyasc's modules, and ours whose names each of them has.
 MODULES = {
     "asc": ("emulator.frontends.pyasc.asc",),
-    "asc.adv": ("emulator.api.adv",),
+    "asc.adv": ("emulator.frontends.pyasc.asc.adv",),
     "asc.lib": (),
     "asc.lib.host": ("emulator.api.host",),
-    "asc.lib.runtime": ("emulator.api.runtime",),
-    "asc.lib.runtime.interface": ("emulator.api.runtime",),
-    "asc.lib.runtime.support": ("emulator.api.runtime",),
+    "asc.lib.runtime": ("emulator.frontends.pyasc.runtime",),
+    "asc.lib.runtime.interface": ("emulator.frontends.pyasc.runtime",),
+    "asc.lib.runtime.support": ("emulator.frontends.pyasc.runtime",),
     "asc.runtime": (),
-    "asc.runtime.config": ("emulator.api.runtime.config",),
-    "asc.runtime.jit": ("emulator.api.kernel",),
+    "asc.runtime.config": ("emulator.frontends.pyasc.config",),
+    "asc.runtime.jit": ("emulator.frontends.pyasc.asc.kernel",),
     "torch_npu": (),
 }
 LANGUAGE = ("emulator.api.struct", "emulator.api.enums", "emulator.isa.dtype", "emulator.frontends.pyasc.asc")
@@ -102,7 +104,7 @@ class Finder(MetaPathFinder, Loader):
 def emulated_imports(seed: int) -> Iterator[None]:
     """A real pyasc that is installed, or even imported, is left as it is."""
     hidden = {name: sys.modules.pop(name) for name in list(sys.modules) if _ours(name)}
-    with ExitStack() as stack:
+    with using(PYASC), ExitStack() as stack:
         finder = Finder(stack, seed)
         seed_generators(seed)
         if "torch" in sys.modules:

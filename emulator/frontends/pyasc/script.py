@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from types import ModuleType
 
-from emulator.api.unsupported import explain_attribute
+from emulator.frontends.pyasc.missing_names import explain_attribute
 from emulator.frontends.pyasc.user_code import in_library
 from emulator.machine.guards.report import KernelStop
 from emulator.run.run import Interrupted, Run

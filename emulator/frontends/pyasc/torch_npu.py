@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
+from emulator.frontends.pyasc import runtime
 from emulator.isa.dtype import bfloat16
 from emulator.isa.layout import Array
 
@@ -55,8 +56,6 @@ def _dispatch(func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
 
 @contextmanager
 def npu_on_cpu(torch: Any) -> Iterator[None]:
-    from emulator.api import runtime  # It needs this module.
-
     class Mode(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
             return _dispatch(func, args, kwargs or {})

@@ -13,6 +13,7 @@ from emulator.isa.hardware import ALIGNMENT, BLOCK, Space
 from emulator.isa.instruction import Access, CubeInstruction, Operand
 from emulator.isa.layout import Array, Layout
 
+SMALL_MMAD = 10  # Fractals of C. Two products into a smaller one need a barrier.
 ACCUMULATORS = {float16: float32, bfloat16: float32, float32: float32, int8: int32}
 HF32_DROPPED_BITS = 12  # Of float32's 23.
 # Looking a half up is twice as fast as numpy's conversion.

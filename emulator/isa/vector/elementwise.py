@@ -9,7 +9,7 @@ import numpy as np
 from emulator.isa.dtype import DataType
 from emulator.isa.instruction import Access, VectorInstruction
 from emulator.isa.layout import Array
-from emulator.isa.vector.iteration import Strides, Sweep, Walk, joined, lanes_of, nothing, store, walk
+from emulator.isa.vector.iteration import Iteration, Strides, Walk, joined, lanes_of, nothing, store, walk
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.isa.vector.rounding import convert, dequantize, saturate
 
@@ -84,26 +84,26 @@ class Cast(Elementwise):
 
 @lru_cache(4096)
 def elementwise_instruction(
-    op: str, source: DataType, target: DataType, sweep: Sweep, strides: tuple[Strides, ...]
+    op: str, source: DataType, target: DataType, iteration: Iteration, strides: tuple[Strides, ...]
 ) -> VectorInstruction:
     """`strides` has those of the target, then of each source."""
-    if sweep.empty:
+    if iteration.empty:
         return nothing(op)
     row = VECTOR_OPS[op]
     walks: list[Walk] = [("dst", Access.UPDATE if row.updates else Access.WRITE, target, strides[0])]
     walks += [(name, Access.READ, source, each) for name, each in zip(row.sources, strides[1:], strict=True)]
-    operands = walk(sweep, walks)
+    operands = walk(iteration, walks)
     tabled = len(row.sources) == 1 and not row.scalar and source.numpy == np.float16
     simple = operands[0].layout.mask is None and all(repeat for _, repeat in strides)
     kind = Direct if isinstance(row.compute, np.ufunc) and simple and not tabled else Elementwise
-    return kind(name=op, op=op, operands=operands, passes=sweep.passes(*row.passes or (op,)))
+    return kind(name=op, op=op, operands=operands, passes=iteration.passes(*row.passes or (op,)))
 
 
 @lru_cache(4096)
 def counted_instruction(op: str, source: DataType, target: DataType, count: int) -> VectorInstruction:
     lanes = lanes_of(source, target)
     strides = (joined(lanes, target), *[joined(lanes, source)] * len(VECTOR_OPS[op].sources))
-    return elementwise_instruction(op, source, target, Sweep.counted(lanes, count), strides)
+    return elementwise_instruction(op, source, target, Iteration.counted(lanes, count), strides)
 
 
 @lru_cache(4096)
@@ -113,11 +113,11 @@ def unary_instruction(
     op: str,
     source: DataType,
     target: DataType,
-    sweep: Sweep,
+    iteration: Iteration,
     strides: tuple[Strides, ...],
 ) -> VectorInstruction:
     """A copy or a cast."""
-    if sweep.empty:
+    if iteration.empty:
         return nothing(name)
-    operands = walk(sweep, [("dst", Access.WRITE, target, strides[0]), ("src", Access.READ, source, strides[1])])
-    return kind(name=name, op=op, operands=operands, passes=sweep.passes(name))
+    operands = walk(iteration, [("dst", Access.WRITE, target, strides[0]), ("src", Access.READ, source, strides[1])])
+    return kind(name=name, op=op, operands=operands, passes=iteration.passes(name))

@@ -1,4 +1,4 @@
-"""The element-wise calls of `asc.adv`. The chip's library uses polynomials; these give the function's own value."""
+"""The element-wise high-level calls. The chip's library uses polynomials; these give the function's own value."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ import numpy as np
 from emulator.isa.dtype import DataType, float16, int8, int16, int32, uint16
 from emulator.isa.instruction import Access, VectorInstruction
 from emulator.isa.layout import Array
-from emulator.isa.vector.iteration import Sweep, dense, lanes_of, nothing
+from emulator.isa.vector.iteration import Iteration, dense, lanes_of, nothing
 from emulator.isa.vector.kinds import Routine, scratch
 from emulator.isa.vector.ops import FLOATS, TWO, Pairs, same
 from emulator.isa.vector.rounding import convert
@@ -116,6 +116,6 @@ def function_instruction(name: str, source: DataType, target: DataType, count: i
     )
     ops = [op for op, times in row.passes.items() for _ in range(times)]
     widened = target is float16 and name != "log"  # To float32 and back.
-    sweep = Sweep.counted(lanes_of(int32 if widened else source), count)
-    passes = sweep.passes(*ops, *["cast"] * (widened * (len(row.sources) + 1)))
+    iteration = Iteration.counted(lanes_of(int32 if widened else source), count)
+    passes = iteration.passes(*ops, *["cast"] * (widened * (len(row.sources) + 1)))
     return Evaluate(name=name, operands=operands, passes=passes, positional=1 + len(row.sources))

@@ -17,7 +17,7 @@ DENSE: Strides = (1, 8)
 Passes = tuple[tuple[str, int, int], ...]
 
 
-class Sweep(NamedTuple):
+class Iteration(NamedTuple):
     """The lanes that take part."""
 
     lanes: int  # In one repeat. They follow the widest type among the operands.
@@ -26,11 +26,11 @@ class Sweep(NamedTuple):
     total: int | None = None  # In counter mode: the first so many lanes, and no mask.
 
     @classmethod
-    def counted(cls, lanes: int, count: int) -> "Sweep":
+    def counted(cls, lanes: int, count: int) -> "Iteration":
         return cls(lanes, -(-count // lanes), (1 << lanes) - 1, count)
 
     @classmethod
-    def full(cls, lanes: int, repeats: int) -> "Sweep":
+    def full(cls, lanes: int, repeats: int) -> "Iteration":
         return cls(lanes, repeats, (1 << lanes) - 1)
 
     @property
@@ -65,20 +65,20 @@ def bits_of(number: int, length: int) -> Array:
 Walk = tuple[str, Access, DataType, Strides]
 
 
-def walk(sweep: Sweep, walks: Sequence[Walk]) -> tuple[Operand, ...]:
+def walk(iteration: Iteration, walks: Sequence[Walk]) -> tuple[Operand, ...]:
     """Operands that go through the same lanes. Their layouts have one shape, the simplest that is exact."""
     sizes = [dtype.size for _, _, dtype, _ in walks]
     adjacent = all(block == 1 for *_, (block, _) in walks)
     shape: tuple[int, ...]
     mask = None
-    if sweep.total is not None and all(strides == joined(sweep.lanes, dtype) for *_, dtype, strides in walks):
-        shape = (sweep.total,)
+    if iteration.total is not None and all(strides == joined(iteration.lanes, dtype) for *_, dtype, strides in walks):
+        shape = (iteration.total,)
     else:
-        enabled = sweep.enabled() if sweep.total is not None else sweep.enabled()[:1]
+        enabled = iteration.enabled() if iteration.total is not None else iteration.enabled()[:1]
         used = int(np.flatnonzero(enabled[0])[-1]) + 1
         short, long = BLOCK // max(sizes), BLOCK // min(sizes)  # Lanes in a block of the widest and narrowest type.
         inner = (used,) if adjacent or used <= short else (-(-used // long), long // short, short)
-        shape, enabled = (sweep.repeats, *inner), enabled[:, : prod(inner)]
+        shape, enabled = (iteration.repeats, *inner), enabled[:, : prod(inner)]
         mask = None if enabled.all() else enabled.reshape(-1, *inner)
 
     def layout(dtype: DataType, block: int, repeat: int) -> Layout:

@@ -11,7 +11,7 @@ from emulator.isa.hardware import BLOCK, REPEAT, Space
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array, Layout
 from emulator.isa.vector.elementwise import Move
-from emulator.isa.vector.iteration import Strides, Sweep, dense, lanes_of, nothing, store, store_rows, walk
+from emulator.isa.vector.iteration import Iteration, Strides, dense, lanes_of, nothing, store, store_rows, walk
 from emulator.isa.vector.kinds import Rearrangement, Routine, scratch
 
 # gather_mask's built-in patterns: of each so many elements, which one is kept.
@@ -96,19 +96,19 @@ def copy_rows_instruction(dtype: DataType, repeats: int, count: int, strides: tu
 
 
 @lru_cache(4096)
-def gather_operands(dtype: DataType, sweep: Sweep, stride: int) -> tuple[Operand, Operand]:
+def gather_operands(dtype: DataType, iteration: Iteration, stride: int) -> tuple[Operand, Operand]:
     """The target, and the offsets: one for each lane, without gaps."""
-    [target] = walk(sweep, [("dst", Access.WRITE, dtype, (1, stride))])
+    [target] = walk(iteration, [("dst", Access.WRITE, dtype, (1, stride))])
     shape = target.layout.shape
-    layout = Layout(uint32.numpy, shape, (4 * sweep.lanes, 4)[-len(shape) :], target.layout.mask)
+    layout = Layout(uint32.numpy, shape, (4 * iteration.lanes, 4)[-len(shape) :], target.layout.mask)
     return target, Operand("src_offset", Access.READ, Space.UB, layout)
 
 
 @lru_cache(256)
-def gather_instruction(dtype: DataType, sweep: Sweep, stride: int, offsets: bytes) -> VectorInstruction:
-    target, table = gather_operands(dtype, sweep, stride)
+def gather_instruction(dtype: DataType, iteration: Iteration, stride: int, offsets: bytes) -> VectorInstruction:
+    target, table = gather_operands(dtype, iteration, stride)
     source = indexed("src", dtype, np.frombuffer(offsets, np.int64).reshape(target.layout.shape), target.layout.mask)
-    return Gather(name="gather", operands=(target, source, table), passes=sweep.passes("gather"), disjoint=True)
+    return Gather(name="gather", operands=(target, source, table), passes=iteration.passes("gather"), disjoint=True)
 
 
 @lru_cache(256)
@@ -146,13 +146,13 @@ def gather_mask_instruction(
 
 
 @lru_cache(256)
-def bilinear_instruction(sweep: Sweep, strides: Strides, weights: int, offsets: bytes) -> VectorInstruction:
+def bilinear_instruction(iteration: Iteration, strides: Strides, weights: int, offsets: bytes) -> VectorInstruction:
     """`weights` is how many a horizontal repeat takes: 1, or one for each block."""
-    starts = np.frombuffer(offsets, np.int64).reshape(sweep.repeats, -1, 8)
+    starts = np.frombuffer(offsets, np.int64).reshape(iteration.repeats, -1, 8)
     rows, columns, _ = starts.shape
     repeats = rows * columns
     operands = (
-        *walk(sweep, [("dst", Access.WRITE, float16, strides)]),
+        *walk(iteration, [("dst", Access.WRITE, float16, strides)]),
         whole_blocks("src0", float16, starts),
         dense("src0_offset", Access.READ, uint32, *starts.shape),
         dense("src1", Access.READ, float16, rows, columns, weights),

@@ -10,7 +10,7 @@ from emulator.isa.dtype import DataType, uint32
 from emulator.isa.hardware import BLOCK, Pipe
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array
-from emulator.isa.vector.iteration import Strides, Sweep, by_repeat, dense, nothing, packed, store_rows, walk
+from emulator.isa.vector.iteration import Iteration, Strides, by_repeat, dense, nothing, packed, store_rows, walk
 
 NEUTRAL = {"sum": 0.0, "max": -np.inf, "min": np.inf}
 Parts = tuple[str, ...]  # What a result consists of: "value" and "index", in their order in memory.
@@ -40,11 +40,11 @@ def with_indices(parts: Parts, groups: Array, enabled: Array, values: Array, dty
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Reduction(VectorInstruction):
     op: str
-    sweep: Sweep
+    iteration: Iteration
     parts: Parts
 
     def lanes(self, source: Array, fill: float) -> Array:
-        return by_repeat(source, self.operands[1].layout, self.sweep.repeats, self.sweep.lanes, fill)
+        return by_repeat(source, self.operands[1].layout, self.iteration.repeats, self.iteration.lanes, fill)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,13 +55,13 @@ class GroupReduction(Reduction):
     lockstep: bool = True
 
     def groups(self, source: Array, fill: float) -> Array:
-        return self.lanes(source, fill).reshape(self.sweep.repeats, -1, self.group)
+        return self.lanes(source, fill).reshape(self.iteration.repeats, -1, self.group)
 
     def run(self, views: list[Array], value: Any) -> None:
         groups = self.groups(views[1], NEUTRAL[self.op])
         results = combine(self.op, groups)
         if self.parts != VALUE:
-            results = with_indices(self.parts, groups[:, 0], self.sweep.enabled(), results[:, 0], views[0].dtype)
+            results = with_indices(self.parts, groups[:, 0], self.iteration.enabled(), results[:, 0], views[0].dtype)
         store_rows(views[0], self.operands[0].layout, results)
 
     def propagate(self, marks: list[Array]) -> None:
@@ -75,7 +75,7 @@ class TotalReduction(Reduction):
         lanes = self.lanes(views[1], NEUTRAL[self.op])
         partial = combine(self.op, lanes)
         if self.op != "sum":
-            total, enabled, dtype = combine(self.op, partial[None]), self.sweep.enabled(), lanes.dtype
+            total, enabled, dtype = combine(self.op, partial[None]), self.iteration.enabled(), lanes.dtype
             result = with_indices(self.parts, lanes.reshape(1, -1), enabled.reshape(1, -1), total, dtype)[0]
             views[2][...] = with_indices(VALUE_INDEX, lanes, enabled, partial, dtype)
         elif len(views) > 2:
@@ -90,43 +90,55 @@ class TotalReduction(Reduction):
         marks[0][...] = marks[1].max()
 
 
-def source(dtype: DataType, sweep: Sweep, strides: Strides) -> Operand:
-    return walk(sweep, [("src", Access.READ, dtype, strides)])[0]
+def source(dtype: DataType, iteration: Iteration, strides: Strides) -> Operand:
+    return walk(iteration, [("src", Access.READ, dtype, strides)])[0]
 
 
 @lru_cache(4096)
 def group_instruction(
-    name: str, op: str, dtype: DataType, sweep: Sweep, group: int, stride: int, strides: Strides, parts: Parts
+    name: str, op: str, dtype: DataType, iteration: Iteration, group: int, stride: int, strides: Strides, parts: Parts
 ) -> VectorInstruction:
     """`stride` is the target's, and counts the results of one repeat. A group with no lane writes nothing."""
-    if sweep.empty:
+    if iteration.empty:
         return nothing(name)
-    written = sweep.enabled().reshape(sweep.repeats, -1, group).any(-1).repeat(len(parts), -1)
+    written = iteration.enabled().reshape(iteration.repeats, -1, group).any(-1).repeat(len(parts), -1)
     result = uint32 if parts == ("index",) else dtype
     unit = written.shape[1] * result.size
     target = packed("dst", Access.WRITE, result, written, stride * unit, min(unit, BLOCK))
-    operands = target, source(dtype, sweep, strides)
+    operands = target, source(dtype, iteration, strides)
     return GroupReduction(
-        name=name, operands=operands, passes=sweep.passes(name), op=op, sweep=sweep, group=group, parts=parts
+        name=name,
+        operands=operands,
+        passes=iteration.passes(name),
+        op=op,
+        iteration=iteration,
+        group=group,
+        parts=parts,
     )
 
 
 @lru_cache(4096)
 def total_instruction(
-    op: str, dtype: DataType, sweep: Sweep, stride: int, parts: Parts, uses_buffer: bool
+    op: str, dtype: DataType, iteration: Iteration, stride: int, parts: Parts, uses_buffer: bool
 ) -> VectorInstruction:
     name, basic = f"reduce_{op}", f"whole_reduce_{op}"
-    if sweep.empty:
+    if iteration.empty:
         return nothing(name)
-    operands = [dense("dst", Access.WRITE, dtype, len(parts), align=dtype.size), source(dtype, sweep, (1, stride))]
-    passes = sweep.passes(basic)
+    operands = [dense("dst", Access.WRITE, dtype, len(parts), align=dtype.size), source(dtype, iteration, (1, stride))]
+    passes = iteration.passes(basic)
     if uses_buffer:
-        left = sweep.repeats
+        left = iteration.repeats
         operands.append(dense("shared_tmp_buffer", Access.SCRATCH, dtype, left, 1 if op == "sum" else 2))
         while left > 1:
-            left = -(-left * operands[2].layout.shape[1] // sweep.lanes)
+            left = -(-left * operands[2].layout.shape[1] // iteration.lanes)
             passes += ((basic, dtype.size, left),)
     # The scalar unit stores the result, between flags that the call sets and awaits by itself.
     return TotalReduction(
-        name=name, operands=tuple(operands), passes=passes, after=(Pipe.S, Pipe.MTE3), op=op, sweep=sweep, parts=parts
+        name=name,
+        operands=tuple(operands),
+        passes=passes,
+        after=(Pipe.S, Pipe.MTE3),
+        op=op,
+        iteration=iteration,
+        parts=parts,
     )

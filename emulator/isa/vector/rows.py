@@ -1,4 +1,4 @@
-"""The calls of `asc.adv` that work row by row. They compute in float32, and rows may end in padding."""
+"""The high-level calls that work row by row. They compute in float32, and rows may end in padding."""
 
 from dataclasses import dataclass
 from functools import lru_cache

@@ -10,7 +10,7 @@ import numpy as np
 from emulator.isa.dtype import DataType, uint8
 from emulator.isa.instruction import Access, Operand, VectorInstruction
 from emulator.isa.layout import Array
-from emulator.isa.vector.iteration import Strides, Sweep, Walk, dense, nothing, store, used_lanes, walk
+from emulator.isa.vector.iteration import Iteration, Strides, Walk, dense, nothing, store, used_lanes, walk
 
 REGISTER_BYTES = 16  # Of the comparison register.
 COMPARISONS = {
@@ -45,14 +45,14 @@ class Compare(VectorInstruction):
 class Select(VectorInstruction):
     """The bits are operand 1, or else the step's value. With one source, the step's value stands for the other."""
 
-    sweep: Sweep
+    iteration: Iteration
     reuses_bits: bool  # Every repeat takes the same ones.
 
     def spread(self, per_lane: Array, target: Array) -> Array:
         """One item per bit of the selection mask, in the shape of the target."""
-        rows = np.zeros((1 if self.reuses_bits else self.sweep.repeats, self.sweep.lanes), per_lane.dtype)
+        rows = np.zeros((1 if self.reuses_bits else self.iteration.repeats, self.iteration.lanes), per_lane.dtype)
         rows.ravel()[: len(per_lane)] = per_lane[: rows.size]
-        return used_lanes(np.broadcast_to(rows, (self.sweep.repeats, self.sweep.lanes)), target)
+        return used_lanes(np.broadcast_to(rows, (self.iteration.repeats, self.iteration.lanes)), target)
 
     def chosen(self, packed_bits: Array, target: Array) -> Array:
         return self.spread(np.unpackbits(packed_bits, bitorder="little").view(bool), target)
@@ -84,39 +84,41 @@ def sources(dtype: DataType, strides: tuple[Strides, ...]) -> list[Walk]:
 
 @lru_cache(4096)
 def compare_instruction(
-    name: str, mode: str, dtype: DataType, sweep: Sweep, strides: tuple[Strides, ...]
+    name: str, mode: str, dtype: DataType, iteration: Iteration, strides: tuple[Strides, ...]
 ) -> VectorInstruction:
     """`strides` has those of each source. The bits are written without gaps."""
-    if sweep.empty:
+    if iteration.empty:
         return nothing(name)
-    target = dense("dst", Access.WRITE, uint8, sweep.repeats * sweep.lanes // 8)
-    operands = target, *walk(sweep, sources(dtype, strides))
-    return Compare(name=name, operands=operands, passes=sweep.passes(name), mode=mode)
+    target = dense("dst", Access.WRITE, uint8, iteration.repeats * iteration.lanes // 8)
+    operands = target, *walk(iteration, sources(dtype, strides))
+    return Compare(name=name, operands=operands, passes=iteration.passes(name), mode=mode)
 
 
 @lru_cache(4096)
-def register_compare_instruction(dtype: DataType, sweep: Sweep, strides: tuple[Strides, ...]) -> VectorInstruction:
+def register_compare_instruction(
+    dtype: DataType, iteration: Iteration, strides: tuple[Strides, ...]
+) -> VectorInstruction:
     """Only reads. The steps that use the register carry its bits as their value."""
-    operands = walk(sweep, sources(dtype, strides))
-    return VectorInstruction(name="compare", operands=operands, passes=sweep.passes("compare"))
+    operands = walk(iteration, sources(dtype, strides))
+    return VectorInstruction(name="compare", operands=operands, passes=iteration.passes("compare"))
 
 
 @lru_cache(4096)
 def select_instruction(
-    dtype: DataType, sweep: Sweep, strides: tuple[Strides, ...], reuses_bits: bool, from_register: bool
+    dtype: DataType, iteration: Iteration, strides: tuple[Strides, ...], reuses_bits: bool, from_register: bool
 ) -> VectorInstruction:
     """`strides` has those of the target, then of each source."""
-    if sweep.empty:
+    if iteration.empty:
         return nothing("select")
-    target, *read = walk(sweep, [("dst", Access.WRITE, dtype, strides[0]), *sources(dtype, strides[1:])])
-    last = int(np.flatnonzero(sweep.enabled()[0] if reuses_bits else sweep.enabled())[-1])
+    target, *read = walk(iteration, [("dst", Access.WRITE, dtype, strides[0]), *sources(dtype, strides[1:])])
+    last = int(np.flatnonzero(iteration.enabled()[0] if reuses_bits else iteration.enabled())[-1])
     bits: list[Operand] = [] if from_register else [dense("sel_mask", Access.READ, uint8, last // 8 + 1)]
     operands = target, *bits, *read
     return Select(
         name="select",
         operands=operands,
-        passes=sweep.passes("select"),
-        sweep=sweep,
+        passes=iteration.passes("select"),
+        iteration=iteration,
         reuses_bits=reuses_bits,
         lockstep=True,
     )

@@ -6,7 +6,7 @@ from typing import Any
 from emulator.isa.dtype import DataType
 from emulator.isa.hardware import Space
 from emulator.machine.guards.report import report, stop
-from emulator.machine.memory import Tensor
+from emulator.machine.tensor import Tensor
 
 
 def whole_number(call: str, name: str, value: Any) -> int:
@@ -41,7 +41,9 @@ def require_dtype(call: str, dtype: DataType, accepted: Collection[DataType], he
     if dtype not in accepted:
         names = ", ".join(map(str, accepted))
         stop(
-            "bad-dtype", f"{call} does not take {dtype} on this chip; it takes {names}", help or "convert with asc.cast"
+            "bad-dtype",
+            f"{call} does not take {dtype} on this chip; it takes {names}",
+            help or "convert with api::cast",
         )
 
 
@@ -51,7 +53,7 @@ def require_same_dtype(call: str, first: Tensor, *others: Tensor) -> None:
             stop(
                 "bad-dtype",
                 f"{call} needs tensors of one type, and gets {first.dtype} and {other.dtype}",
-                "convert the values with asc.cast, or view the same bytes with reinterpret_cast",
+                "convert the values with api::cast, or view the same bytes with reinterpret_cast",
             )
 
 

@@ -3,7 +3,7 @@
 from emulator.isa.hardware import BLOCK, Pipe, Space
 from emulator.isa.instruction import Instruction, Transfer
 from emulator.machine.guards.report import related, report, stop
-from emulator.machine.memory import Tensor
+from emulator.machine.tensor import Tensor
 from emulator.trace.finding import Bytes
 from emulator.trace.recorder import recorder
 

@@ -1,25 +1,23 @@
 """`queue-misuse` and `use-after-free`."""
 
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from emulator.isa.sync import Event, event_name
 from emulator.machine.guards.report import related, report, stop
+from emulator.machine.queue_state import Lease, QueueState
 from emulator.trace.finding import Bytes, Related
 from emulator.trace.recorder import recorder
 
-if TYPE_CHECKING:
-    from emulator.machine.queue import Lease, Queue
 
-
-def holder(lease: "Lease") -> Related:
+def holder(lease: Lease) -> Related:
     return related(lease.site, f"buffer {lease.slot.buffer.slot} was {lease.state} here, and not freed", lease.step)
 
 
-def leases(queue: "Queue") -> list["Lease"]:
+def leases(queue: QueueState) -> list[Lease]:
     return [slot.lease for slot in queue.slots if slot.lease]
 
 
-def exhausted(queue: "Queue") -> NoReturn:
+def exhausted(queue: QueueState) -> NoReturn:
     held, name = leases(queue), queue.name
     lines = ", ".join(sorted({str(lease.site.line) for lease in held}))
     stop(
@@ -30,7 +28,7 @@ def exhausted(queue: "Queue") -> NoReturn:
     )
 
 
-def empty(queue: "Queue") -> NoReturn:
+def empty(queue: QueueState) -> NoReturn:
     stop(
         "queue-misuse",
         f"deque on {queue.name}, which is empty: the device does not wait, and returns a stale tensor",
@@ -43,7 +41,7 @@ def empty(queue: "Queue") -> NoReturn:
     )
 
 
-def other_event(queue: "Queue", lease: "Lease", event: Event, awaited: Event) -> NoReturn:
+def other_event(queue: QueueState, lease: Lease, event: Event, awaited: Event) -> NoReturn:
     stop(
         "deadlock",
         f"deque on {queue.name} waits for ever for {event_name(awaited)}: its enque set {event_name(event)}",
@@ -52,7 +50,7 @@ def other_event(queue: "Queue", lease: "Lease", event: Event, awaited: Event) ->
     )
 
 
-def overfull(queue: "Queue", lease: "Lease", step: int) -> None:
+def overfull(queue: QueueState, lease: Lease, step: int) -> None:
     waiting = [related(other.site, "enqueued here, and not dequeued", other.step) for other, *_ in queue.queued]
     if lease.state == "queued":
         message, help = f"this tensor is in {queue.name} already", "deque it before it is enqueued again"
@@ -63,7 +61,7 @@ def overfull(queue: "Queue", lease: "Lease", step: int) -> None:
     report("queue-misuse", message, help, waiting[:1], step=step)
 
 
-def not_held(queue: "Queue", lease: "Lease", call: str) -> None:
+def not_held(queue: QueueState, lease: Lease, call: str) -> None:
     name = recorder.site.argument(call, 0, "tensor") or "this tensor"
     if lease.state == "free":
         twice = call == "free_tensor"
@@ -82,7 +80,7 @@ def not_held(queue: "Queue", lease: "Lease", call: str) -> None:
         )
 
 
-def foreign(queue: "Queue", call: str) -> None:
+def foreign(queue: QueueState, call: str) -> None:
     name = recorder.site.argument(call, 0, "tensor") or "this tensor"
     report(
         "queue-misuse",
@@ -91,7 +89,7 @@ def foreign(queue: "Queue", call: str) -> None:
     )
 
 
-def freed_while_queued(lease: "Lease", step: int) -> None:
+def freed_while_queued(lease: Lease, step: int) -> None:
     report(
         "queue-misuse",
         f"a tensor is freed while it is still in {lease.queue.name}, so its flag stays set",
@@ -101,7 +99,7 @@ def freed_while_queued(lease: "Lease", step: int) -> None:
     )
 
 
-def used_after_free(lease: "Lease", call: str, name: str, step: int) -> None:
+def used_after_free(lease: Lease, call: str, name: str, step: int) -> None:
     buffer = lease.slot.buffer
     report(
         "use-after-free",
@@ -113,7 +111,7 @@ def used_after_free(lease: "Lease", call: str, name: str, step: int) -> None:
     )
 
 
-def check_leaks(queue: "Queue") -> None:
+def check_leaks(queue: QueueState) -> None:
     for lease in leases(queue):
         queued = lease.state == "queued"
         report(

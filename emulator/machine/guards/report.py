@@ -72,7 +72,7 @@ def stop(
     """Report, and end the launch. Without a step of its own the finding gets one, where the debugger can stand."""
     step = recorder.step(STOP) if step is None else step
     finding = report(code, message, help, related, site=site, step=step, bytes=bytes, stops=True)
-    raise KernelStop(f"{finding.file}:{finding.line}: error[{code}]: {message}")
+    raise KernelStop(f"{finding.file}:{finding.line}: error[{code}]: {recorder.language.message(message)}")
 
 
 def unsupported(name: str) -> NoReturn:

@@ -13,13 +13,14 @@ from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import UNWRITTEN, Access, Instruction
 from emulator.isa.layout import Array, Layout
 from emulator.machine.guards.report import related, report
-from emulator.machine.memory import Memory, Tensor
+from emulator.machine.memory import Memory
+from emulator.machine.tensor import Tensor
 from emulator.trace.finding import Bytes
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 
 MAX_MARK = 255
-HELP = "write it first, with asc.duplicate or a copy, or leave those elements out of the count or mask"
+HELP = "write it first, with api::duplicate or a copy, or leave those elements out of the count or mask"
 MMAD_HELP = "pass cmatrix_init_val=True to the first mmad into each tile of C"
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from emulator.api import adv
 from emulator.api.aipp import (
     AippChannelPaddingParams,
     AippColorSpaceConvParams,
@@ -27,13 +26,12 @@ from emulator.api.copies import (
     set_atomic_type,
     set_pad_value,
 )
-from emulator.api.cube import *  # noqa: F403
-from emulator.api.enums import *  # noqa: F403
-from emulator.api.kernel import CodegenOptions, CompileOptions, LaunchOptions, jit
-from emulator.api.pipe import LocalMemAllocator, LocalTensorAuto, TBufPool, TPipe, get_tpipe_ptr
-from emulator.api.printing import dump_tensor, printf
-from emulator.api.queues import TBuf, TQue, TQueBind
-from emulator.api.shape import ShapeInfo, array, get_shape_size
+from emulator.api.cube import *
+from emulator.api.enums import *
+from emulator.api.pipe import LocalMemAllocator, TBufPool, get_tpipe_ptr
+from emulator.api.printing import dump_tensor
+from emulator.api.queues import TBuf, TQueBind
+from emulator.api.shape import ShapeInfo, get_shape_size
 from emulator.api.sync import (
     cross_core_set_flag,
     cross_core_wait_flag,
@@ -44,11 +42,6 @@ from emulator.api.sync import (
     wait_flag,
 )
 from emulator.api.system import (
-    DEFAULT_C0_SIZE,
-    ONE_BLK_SIZE,
-    TOTAL_L0C_SIZE,
-    TOTAL_L1_SIZE,
-    align_up,
     ascend_is_aic,
     ascend_is_aiv,
     data_cache_clean_and_invalid,
@@ -63,16 +56,29 @@ from emulator.api.system import (
     get_task_ratio,
     icache_preload,
     init_soc_state,
-    property,
     set_sys_workspace,
     trap,
 )
-from emulator.api.tensor import GlobalAddress, GlobalTensor, LocalTensor
-from emulator.api.unsupported import NAMES, no_such_name, stand_in
-from emulator.api.vector import *  # noqa: F403
+from emulator.api.vector import *
+from emulator.frontends.pyasc.asc import adv
+from emulator.frontends.pyasc.asc.arrays import array
+from emulator.frontends.pyasc.asc.buffers import LocalTensorAuto, TPipe, TQue
+from emulator.frontends.pyasc.asc.cube import MmadParams
+from emulator.frontends.pyasc.asc.helpers import (
+    DEFAULT_C0_SIZE,
+    ONE_BLK_SIZE,
+    TOTAL_L0C_SIZE,
+    TOTAL_L1_SIZE,
+    align_up,
+    property,
+)
+from emulator.frontends.pyasc.asc.kernel import CodegenOptions, CompileOptions, LaunchOptions, jit
+from emulator.frontends.pyasc.asc.printing import printf
+from emulator.frontends.pyasc.asc.tensors import GlobalAddress, GlobalTensor, LocalTensor
 from emulator.frontends.pyasc.dialect.ranges import device_range as range
 from emulator.frontends.pyasc.dialect.ranges import static_range
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, ceildiv, number, static_assert
+from emulator.frontends.pyasc.missing_names import NAMES, no_such_name, public_names, stand_in
 from emulator.isa.dtype import (
     DataType,
     bfloat16,
@@ -96,13 +102,7 @@ from emulator.isa.dtype import (
 )
 
 globals().update({name: stand_in(f"asc.{name}") for name in NAMES})
-_PLUMBING = {"Any", "IntEnum", "NAMES", "no_such_name", "stand_in"}
-__all__ = ["adv"]
-__all__ += [
-    name
-    for name, value in globals().items()
-    if not name.startswith("_") and name not in _PLUMBING and type(value) is not type(adv)
-]
+__all__ = ["adv", *public_names(globals())]
 
 
 def __getattr__(name: str) -> Any:

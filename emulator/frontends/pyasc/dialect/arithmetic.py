@@ -8,10 +8,10 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from emulator.api.scalars import NUMBERS, plain
 from emulator.frontends.pyasc.dialect.portability import not_portable
 from emulator.frontends.pyasc.dialect.scalars import (
     CLASSES,
-    NUMBERS,
     Bit,
     Float,
     Int,
@@ -19,7 +19,6 @@ from emulator.frontends.pyasc.dialect.scalars import (
     check_literal,
     is_runtime,
     overflow,
-    plain,
     scalar,
 )
 from emulator.machine.guards.report import report

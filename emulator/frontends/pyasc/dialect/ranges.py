@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from emulator.api.scalars import NUMBERS
 from emulator.frontends.pyasc.dialect.arithmetic import operand
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
-from emulator.frontends.pyasc.dialect.scalars import NUMBERS, Int32, is_runtime
+from emulator.frontends.pyasc.dialect.scalars import Int32, is_runtime
 
 RUN_TIME_BOUND = not_portable(
     "pyasc unrolls a static_range, so its bounds must be known at compile time", "write `range` for a run-time bound"

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeGuard, TypeVar
 
 import numpy as np
 
+from emulator.api.scalars import NUMBERS
 from emulator.frontends.pyasc.dialect.portability import not_portable
 from emulator.isa import dtype as dtypes
 from emulator.isa.dtype import DataType
@@ -117,16 +118,10 @@ CLASSES: dict[DataType, Any] = {
 }
 Bit, Int32, Float32 = CLASSES[dtypes.int1], CLASSES[dtypes.int32], CLASSES[dtypes.float32]
 FALSE, TRUE = Bit(0), Bit(1)
-NUMBERS = (int, float, np.generic)
 
 
 def is_runtime(value: Any) -> TypeGuard[Any]:
     return isinstance(value, Number)
-
-
-def plain(value: Any) -> Any:
-    """Any number as Python's own int or float."""
-    return int(value) if isinstance(value, int | np.integer | np.bool_) else float(value)
 
 
 def scalar(value: Any, dtype: DataType) -> Any:

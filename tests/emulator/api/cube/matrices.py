@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from emulator.frontends.pyasc import asc
+from emulator.run.launch import KernelType
 
 INPUT_TYPES = st.sampled_from([asc.float16, asc.bfloat16, asc.float32, asc.int8])
 
@@ -54,7 +55,7 @@ def launch(body, *arrays, blocks=1, kind="AIC_ONLY", **options):
     def with_addresses(*addresses):
         body(*addresses[: len(arrays)])
 
-    kernel_type = asc.runtime.config.KernelType[kind]
+    kernel_type = KernelType[kind]
     _calls[blocks](with_addresses, *arrays, *[0] * (6 - len(arrays)), kernel_type=kernel_type, **options)
 
 

@@ -1,53 +1,16 @@
 """Writes the tables of docs/api.md from the code: `python -m tests.emulator.api.vector.api_tables`."""
 
 import re
-from enum import Enum
 
-from emulator.api import adv, cube, host, matmul
+from emulator.api.registry import ENTRIES
 from emulator.frontends.pyasc import asc
-from emulator.isa.dtype import DataType
+from emulator.frontends.pyasc.asc import adv
 from emulator.isa.vector.functions import FUNCTIONS
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.isa.vector.rounding import CASTS
 from tests.support import ROOT
 
 PAGE = ROOT / "docs" / "api.md"
-# By the module that defines a name. The first match counts.
-AREAS = {
-    "Kernels and scalars": ("asc.kernel", "dialect."),
-    "Tensors and shapes": ("asc.tensor", "asc.shape"),
-    "Buffers and queues": ("asc.pipe", "asc.queues"),
-    "Copies": ("asc.copies",),
-    "Synchronisation": ("asc.sync",),
-    "Printing": ("asc.printing",),
-    "Element-wise": ("asc.vector.arithmetic",),
-    "Mask register": ("asc.vector.masks",),
-    "Casts": ("asc.vector.casts",),
-    "Compare and select": ("asc.vector.selection",),
-    "Reductions": ("asc.vector.reductions",),
-    "Moves inside UB": ("asc.vector.moves", "asc.vector.transposes"),
-    "Sorting": ("asc.vector.sorting",),
-    "Scalar helpers": ("asc.vector.scalars",),
-    "Vector parameters": ("asc.vector.params",),
-}
-LAST_AREAS = ("Cube", "System and other", "Types", "Enumerations")
-
-
-def area_of(name):
-    value = getattr(asc, name)
-    if name in cube.__all__:
-        return "Cube"
-    if isinstance(value, DataType) or value is DataType:
-        return "Types"
-    if isinstance(value, type) and issubclass(value, Enum):
-        return "Enumerations"
-    module = (
-        getattr(value, "__module__", "")
-        .removeprefix("emulator.")
-        .replace("frontends.pyasc.", "")
-        .replace("api.", "asc.")
-    )
-    return next((area for area, modules in AREAS.items() if module.startswith(modules)), "System and other")
 
 
 def emulated(module, name):
@@ -63,16 +26,20 @@ def table(heads, rows):
 
 
 def names_table():
-    names = [name for name in asc.__all__ if emulated(asc, name) and name != "adv"]
-    rows = [(area, listed(name for name in names if area_of(name) == area)) for area in (*AREAS, *LAST_AREAS)]
-    rows.append(("`asc.adv`", listed(set(adv.__all__) - set(matmul.__all__))))
-    rows.append(("`asc.adv`, Matmul", listed(name for name in matmul.__all__ if emulated(matmul, name))))
-    rows.append(("`asc.lib.host`", listed(name for name in host.__all__ if emulated(host, name))))
-    return table(("Area", "Names"), rows)
+    areas = {}
+    for entry in ENTRIES.values():
+        if not entry.owner:
+            areas.setdefault(entry.area, []).append(entry.key)
+    known = {entry.name for entry in ENTRIES.values()}
+    rest = [name for name in asc.__all__ if emulated(asc, name) and name not in known and name != "adv"]
+    rest += [f"adv.{name}" for name in adv.__all__ if name not in known]
+    return table(
+        ("Area", "Names"), [(area, listed(names)) for area, names in (areas | {"Types and helpers": rest}).items()]
+    )
 
 
 def missing_names():
-    modules = {"": asc, "adv.": adv, "lib.host.": host}
+    modules = {"": asc, "adv.": adv}
     return listed(
         prefix + name for prefix, module in modules.items() for name in module.__all__ if not emulated(module, name)
     )

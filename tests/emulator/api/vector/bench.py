@@ -5,18 +5,21 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from emulator.api.frontend import using
 from emulator.api.tensor import place
+from emulator.frontends.pyasc.asc.frontend import PYASC
 from emulator.frontends.pyasc.dialect import portability
 from emulator.isa.chips import CHIPS
 from emulator.isa.dtype import from_numpy
 from emulator.isa.execute import execute
 from emulator.isa.hardware import Space
 from emulator.machine.core import running
+from emulator.machine.device import device
 from emulator.machine.grid import Grid, plan_cores
 from emulator.machine.guards.unwritten import mark_bytes
 from emulator.trace.recorder import recorder
 
-SPAN = 16384  # Bytes: room for any random sweep.
+SPAN = 16384  # Bytes: room for any random iteration.
 
 
 class Bench:
@@ -72,15 +75,17 @@ class Bench:
 @contextmanager
 def running_bench():
     chip = CHIPS["Ascend910B1"]
-    bench = Bench(Grid(chip, 1, plan_cores(chip, 1, 0, 1), insert_sync=False).cores[0])
-    recorder.start(bench.chunks.append, replayable=True, max_steps=10_000)
+    device.start_launch(Grid(chip, 1, plan_cores(chip, 1, 0, 1)))
+    bench = Bench(device.grid.cores[0])
+    recorder.start(bench.chunks.append, PYASC.language, replayable=True, max_steps=10_000)
     portability.given.clear()
     running.core = bench.core
     try:
-        with np.errstate(all="ignore"):
+        with using(PYASC), np.errstate(all="ignore"):
             yield bench
     finally:
         del running.core
+        device.end_launch()
         recorder.reset()
 
 
@@ -110,7 +115,7 @@ MASK_KINDS = ("length", "bits", "counter")
 def random_mask(rng, kind, lanes, repeats):
     """A call's mask argument, and the pairs of repeat and lane that take part. Sets counter mode if need be."""
     if kind == "counter":
-        running.core.counter_mode = True
+        running.core.registers.counter_mode = True
         count = int(rng.integers(1, lanes * repeats + 1))
         return count, [divmod(index, lanes) for index in range(count)]
     if kind == "length":

@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from emulator.api import adv
-from emulator.api.pipe import CoreMemory
 from emulator.api.shape import ShapeInfo
 from emulator.isa.hardware import Space
 from emulator.machine.guards.report import KernelStop
@@ -83,7 +82,7 @@ def test_a_work_buffer_keeps_nothing(bench):
 
 
 def test_without_a_work_buffer_some_ub_must_be_free(bench):
-    bench.core.state(CoreMemory).arenas[Space.UB].used = 192 * 1024
+    bench.core.arena(Space.UB).used = 192 * 1024
     adv.sin(bench.empty("f4", 8), bench.tensor(np.ones(8, "f4")))
     assert bench.codes == ["capacity"]
 

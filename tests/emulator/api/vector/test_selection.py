@@ -6,7 +6,6 @@ from numpy.testing import assert_array_equal
 
 from emulator.api import vector as asc
 from emulator.api.enums import CMPMODE, SelMode
-from emulator.api.pipe import CoreMemory
 from emulator.isa.hardware import Space
 from emulator.machine.guards.report import KernelStop
 from tests.emulator.api.vector.bench import MASK_KINDS, element, random_mask, random_strides, random_values
@@ -128,6 +127,6 @@ def test_what_pyasc_makes_of_a_scalar_by_keyword(bench):
 @pytest.mark.parametrize(("used", "codes"), [(184 * 1024, []), (184 * 1024 + 32, ["capacity"])])
 def test_select_needs_the_top_of_ub(bench, used, codes):
     x = bench.tensor(np.ones(8, "f4"))
-    bench.core.state(CoreMemory).arenas[Space.UB].used = used
+    bench.core.arena(Space.UB).used = used
     asc.select(x, bench.tensor([1], "u1"), x, 0.0, SelMode.VSEL_TENSOR_SCALAR_MODE, 8)
     assert bench.codes == codes

@@ -6,9 +6,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emulator.api.runtime.config import KernelType
 from emulator.checks import conflicts
 from emulator.frontends.pyasc import asc
+from emulator.run.launch import KernelType
 from tests.emulator.checks.faults.reference import problems
 from tests.support import emulated, serious
 

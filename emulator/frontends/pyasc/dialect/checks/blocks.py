@@ -4,12 +4,13 @@ import ast
 import math
 from typing import Any
 
+from emulator.api.scalars import plain
 from emulator.frontends.pyasc.dialect.ast_queries import LOOPS, binds, reads
 from emulator.frontends.pyasc.dialect.checks.names import KEYWORDS, START, outer_meaning
 from emulator.frontends.pyasc.dialect.checks.scope import Scope
 from emulator.frontends.pyasc.dialect.checks.statement import Statement, default_dtype, device_type, is_device_value
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
-from emulator.frontends.pyasc.dialect.scalars import is_runtime, plain
+from emulator.frontends.pyasc.dialect.scalars import is_runtime
 from emulator.machine.guards.report import related
 
 CONTEXT = "<with>"  # In rewritten code: the variable with the context of a `with`.

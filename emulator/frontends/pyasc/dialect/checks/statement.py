@@ -10,10 +10,11 @@ from functools import cached_property
 from types import FrameType, FunctionType, MemberDescriptorType, MethodDescriptorType, ModuleType
 from typing import Any, NamedTuple
 
+from emulator.api.scalars import plain
 from emulator.frontends.pyasc.dialect.ast_queries import last_name
 from emulator.frontends.pyasc.dialect.body import CALLER, Body, places
 from emulator.frontends.pyasc.dialect.checks.scope import Scope
-from emulator.frontends.pyasc.dialect.scalars import ConstExpr, is_runtime, plain
+from emulator.frontends.pyasc.dialect.scalars import ConstExpr, is_runtime
 from emulator.isa import dtype as dtypes
 from emulator.isa.dtype import DataType
 
@@ -41,6 +42,9 @@ COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
 }
 
 
+DEVICE_MODULES = ("emulator.api.", "emulator.frontends.pyasc.asc.")
+
+
 def is_ours(value: Any) -> bool:
     """Whether a function, a class or an object is part of `asc`."""
     kind = value if isinstance(value, type | FunctionType) else type(value)
@@ -52,7 +56,7 @@ def is_device_value(value: Any) -> bool:
     if isinstance(value, Enum | DataType | type | FunctionType | ConstExpr):
         return False
     module = type(value).__module__
-    return is_runtime(value) or module.startswith("emulator.api.") or hasattr(type(value), "struct_fields")
+    return is_runtime(value) or module.startswith(DEVICE_MODULES) or hasattr(type(value), "struct_fields")
 
 
 def default_dtype(value: int | float) -> DataType:

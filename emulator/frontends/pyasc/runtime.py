@@ -3,8 +3,9 @@
 from enum import Enum
 from itertools import count
 
-from emulator.api.runtime.config import Platform
+from emulator.frontends.pyasc.config import Platform
 from emulator.isa.chips import Chip
+from emulator.machine.device import device
 from emulator.run.run import Run
 
 
@@ -39,7 +40,7 @@ _DEFAULT_STREAM = Stream()
 
 
 def current_chip() -> Chip:
-    return Run.current().chip
+    return device.chip
 
 
 def current_platform() -> str:

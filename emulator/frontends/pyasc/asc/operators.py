@@ -2,14 +2,14 @@
 
 from typing import Any, cast
 
-from emulator.api.expression import Expression
+from emulator.api.scalars import NUMBERS, plain
 from emulator.api.tensor import BaseTensor, LocalTensor
 from emulator.api.vector.arguments import alike, counted, issue_on
 from emulator.api.vector.arithmetic import by_count
+from emulator.frontends.pyasc.asc.expression import Expression
 from emulator.frontends.pyasc.dialect.portability import not_portable
-from emulator.frontends.pyasc.dialect.scalars import NUMBERS, plain
 from emulator.isa.vector.elementwise import Move, unary_instruction
-from emulator.isa.vector.iteration import DENSE, Sweep, lanes_of
+from emulator.isa.vector.iteration import DENSE, Iteration, lanes_of
 from emulator.isa.vector.ops import FLOATS, WORDS
 
 Call = tuple[str, tuple[LocalTensor, ...], Any]  # Its name, its sources and its scalar.
@@ -22,8 +22,8 @@ def assign(target: BaseTensor, value: Any) -> None:
     if isinstance(value, LocalTensor):
         not_portable("pyasc has no assignment to a tensor", "write asc.data_copy(dst, src, count)").give()
         dtype = alike("copy", WORDS, target, value)
-        sweep = Sweep.counted(lanes_of(dtype), counted("copy", count))
-        issue_on(unary_instruction(Move, "copy", "copy", dtype, dtype, sweep, (DENSE, DENSE)), target, value)
+        iteration = Iteration.counted(lanes_of(dtype), counted("copy", count))
+        issue_on(unary_instruction(Move, "copy", "copy", dtype, dtype, iteration, (DENSE, DENSE)), target, value)
         return
     calls: list[Call] = [("duplicate", (), value)] if isinstance(value, NUMBERS) else plan(target, value)
     names = ", then ".join(f"asc.{name}" for name, _, _ in calls)

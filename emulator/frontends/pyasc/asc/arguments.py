@@ -1,34 +1,26 @@
 """A launch's arguments, on their way to the device and back."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from emulator.api.scalars import NUMBERS
 from emulator.api.struct import Struct
-from emulator.api.tensor import GlobalAddress
 from emulator.frontends.pyasc import torch_npu
-from emulator.frontends.pyasc.dialect.scalars import NUMBERS, ConstExpr, to_runtime
+from emulator.frontends.pyasc.asc.tensors import GlobalAddress
+from emulator.frontends.pyasc.dialect.scalars import ConstExpr, to_runtime
 from emulator.isa.dtype import from_numpy
-from emulator.isa.hardware import Space
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import report
-from emulator.machine.memory import Memory
-from emulator.trace.model import gm_base
+from emulator.run.launch import DeviceArray
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
-
-
-@dataclass(frozen=True, eq=False)
-class DeviceArray:
-    host: Array
-    memory: Memory
-    resident: bool  # A torch tensor on the NPU, which pyasc passes without a copy.
 
 
 class Arguments:
     def __init__(self, given: dict[str, Any], constexpr: frozenset[str]) -> None:
         self.arrays: list[DeviceArray] = []
+        self.resident: set[DeviceArray] = set()  # torch tensors on the NPU, which pyasc passes without a copy.
         self.constexpr = constexpr
         self.values = {name: value if name in constexpr else self._take(name, value) for name, value in given.items()}
         for array in self.arrays:  # Where nobody could tell, the kernel writes in place.
@@ -52,10 +44,11 @@ class Arguments:
         if not host.size:
             raise ValueError(f"the array {name} is empty, and the device cannot allocate 0 bytes")
         dtype = from_numpy(host.dtype)
-        data = np.ascontiguousarray(host, host.dtype.newbyteorder("=")).reshape(-1).view(np.uint8)
-        memory = Memory(Space.GM, name, data, gm_base(len(self.arrays)))
-        self.arrays.append(DeviceArray(host, memory, resident))
-        return GlobalAddress(memory, memory.base, dtype)
+        array = DeviceArray.of(host, name, len(self.arrays))
+        self.arrays.append(array)
+        if resident:
+            self.resident.add(array)
+        return GlobalAddress(array.memory, array.memory.base, dtype)
 
     def check(self, site: Site) -> None:
         """Report at the host's line what pyasc would make of the arguments."""
@@ -89,7 +82,7 @@ class Arguments:
             if not array.host.flags.writeable:
                 raise ValueError(f"the kernel wrote to {array.memory.name}, which is a read-only array")
             for later in self.arrays[self.arrays.index(array) + 1 :]:
-                if not later.resident and np.shares_memory(array.host, later.host):
+                if later not in self.resident and np.shares_memory(array.host, later.host):
                     report(
                         "miscompiled",
                         f"{array.memory.name} and {later.memory.name} are one host array and two on the device:"

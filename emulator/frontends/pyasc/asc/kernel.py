@@ -7,32 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from emulator.api.arguments import Arguments
-from emulator.api.runtime.config import KernelType
-from emulator.api.system import Workspace
-from emulator.api.tensor import explain_unbound
+from emulator.frontends.pyasc.asc.arguments import Arguments
+from emulator.frontends.pyasc.asc.frontend import PYASC
+from emulator.frontends.pyasc.asc.tensors import explain_unbound
 from emulator.frontends.pyasc.dialect.function import JitFunction, mark_class
 from emulator.frontends.pyasc.user_code import calling_site
 from emulator.machine.core import running
-from emulator.machine.cross_core import CrossCoreFlags
-from emulator.machine.grid import Grid, plan_cores
-from emulator.machine.guards.unwritten import Origins, check_results
+from emulator.machine.device import SYSTEM_WORKSPACE_BYTES
+from emulator.run.launch import MAX_BLOCKS, KernelType, Spec, launch
 from emulator.run.run import Run
-from emulator.run.store import Header
-
-MAX_BLOCKS = 65535
-SYSTEM_WORKSPACE_BYTES = 16 << 20
-# The cube cores and vector cores of a block.
-CORES = {
-    KernelType.AIV_ONLY: (0, 1),
-    KernelType.MIX_AIV_HARD_SYNC: (0, 1),
-    KernelType.MIX_AIV_1_0: (0, 1),
-    KernelType.AIC_ONLY: (1, 0),
-    KernelType.MIX_AIC_HARD_SYNC: (1, 0),
-    KernelType.MIX_AIC_1_0: (1, 0),
-    KernelType.MIX_AIC_1_1: (1, 1),
-    KernelType.MIX_AIC_1_2: (1, 2),
-}
 
 
 @dataclass
@@ -102,29 +85,28 @@ class Kernel(JitFunction):
         arguments, site, run = Arguments(bound.arguments, self.constexpr), calling_site(), Run.current()
         with self.prepared(bound.arguments, omitted) as program:
             insert_sync = "LocalTensorAuto" in program.names if options.insert_sync is None else options.insert_sync
-            cores = plan_cores(run.chip, blocks, *CORES[kernel_type(options, program.names)])
-            grid = Grid(run.chip, blocks, cores, insert_sync=insert_sync)
-            grid.cube_only = options.matmul_cube_only
+            workspace = None
             if "get_sys_workspace" in program.names:
-                workspace = np.zeros(SYSTEM_WORKSPACE_BYTES, np.uint8)
-                grid.state(Workspace).address = arguments.add_array("system workspace", workspace)
-            arrays = [run.describe(array.memory, array.host) for array in arguments.arrays]
-            header = Header(
-                self.fn.__name__, run.chip, blocks, cores, arrays, bool(options.auto_sync), insert_sync, run.l2
+                workspace = arguments.add_array("system workspace", np.zeros(SYSTEM_WORKSPACE_BYTES, np.uint8))
+            spec = Spec(
+                kernel=self.fn.__name__,
+                frontend=PYASC,
+                blocks=blocks,
+                arrays=arguments.arrays,
+                kernel_type=kernel_type(options, program.names),
+                auto_sync=bool(options.auto_sync),
+                insert_sync=insert_sync,
+                cube_only=options.matmul_cube_only,
+                workspace=workspace,
+                on_start=partial(arguments.check, site),
+                on_end=partial(arguments.copy_back, site),
             )
-            with run.recording(header, [array.memory for array in arguments.arrays]):
-                try:
-                    arguments.check(site)
-                    grid.run(lambda: program.run(arguments.for_core()))
-                except AttributeError as error:
-                    if explanation := explain_unbound(error):
-                        raise ValueError(explanation).with_traceback(error.__traceback__) from None
-                    raise
-                finally:
-                    grid.close()
-                grid.state(CrossCoreFlags).check_drained()
-                check_results(grid.state(Origins))
-                arguments.copy_back(site)
+            try:
+                launch(run, spec, lambda: program.run(arguments.for_core()))
+            except AttributeError as error:
+                if explanation := explain_unbound(error):
+                    raise ValueError(explanation).with_traceback(error.__traceback__) from None
+                raise
 
 
 def kernel_type(options: CompileOptions, names: set[str]) -> KernelType:

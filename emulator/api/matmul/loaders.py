@@ -75,7 +75,7 @@ class Rings(list[Ring]):
         return self[-1]
 
 
-class Feed:
+class Loader:
     """Brings A, or B, from GM through L1 to L0. A piece in L1 is `wide` by `deep` base blocks.
 
     MDL passes large pieces through one or two buffers, and asks for the next while this one is in use. Norm loads

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from types import ModuleType
 from typing import Any, NoReturn
 
 from emulator.machine.core import running
@@ -29,6 +30,16 @@ def stand_in(name: str) -> type:
         raise NotImplementedError(f"{name} is not emulated")
 
     return type(name.rpartition(".")[2], (), {"__new__": refuse, "emulated": False})
+
+
+def public_names(namespace: dict[str, Any]) -> list[str]:
+    """What one of pyasc's modules offers: all that it has imported, less modules and its own tools."""
+    tools = ("Any", "IntEnum", "NAMES", "no_such_name", "public_names", "stand_in")
+    return [
+        name
+        for name, value in namespace.items()
+        if not name.startswith("_") and name not in tools and not isinstance(value, ModuleType)
+    ]
 
 
 def explain_attribute(error: AttributeError) -> AttributeError:

@@ -3,6 +3,7 @@
 from enum import Enum
 
 from emulator.isa.chips import CHIPS, DEFAULT_CHIP
+from emulator.run.launch import KernelType as KernelType
 from emulator.run.run import Run
 
 
@@ -12,17 +13,6 @@ class Backend(Enum):
 
 
 Platform = Enum("Platform", {name.replace("-", "_"): name for name in CHIPS})  # type: ignore[misc]
-
-
-class KernelType(Enum):
-    AIV_ONLY = 0
-    AIC_ONLY = 1
-    MIX_AIV_HARD_SYNC = 2
-    MIX_AIC_HARD_SYNC = 3
-    MIX_AIV_1_0 = 4
-    MIX_AIC_1_0 = 5
-    MIX_AIC_1_1 = 6
-    MIX_AIC_1_2 = 7
 
 
 def set_platform(

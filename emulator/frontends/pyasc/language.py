@@ -1,0 +1,22 @@
+"""Python, as messages and the editor know it."""
+
+from emulator.frontends.pyasc.constants import find_constants, replace_constants
+from emulator.trace.language import Constant, Language
+
+
+class Python(Language):
+    name = lexer = "python"
+    suffixes = (".py",)
+    namespace = "asc."
+
+    def kernel_type_help(self, kernel_type: str) -> str:
+        return f"launch with kernel_type=config.KernelType.{kernel_type}, or MIX_AIC_1_2 for both kinds"
+
+    def constants(self, source: str) -> dict[str, Constant]:
+        return find_constants(source)
+
+    def with_constants(self, source: str, values: dict[str, str]) -> str:
+        return replace_constants(source, values)
+
+
+PYTHON = Python()
