@@ -1,0 +1,1 @@
+"""The course: exercises, their lessons, the check, and the learner's progress."""

@@ -1,0 +1,148 @@
+"""Judges a learner's file by its trace.
+
+One run holds the script's own launches, and then one for each of the exercise's cases. The values that are judged are
+replayed here from the kernel's instructions, so neither the script's host code nor its assertions have a say.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ascend_tui.learn.course import Exercise
+from ascend_tui.learn.launches import LaunchCases
+from ascend_tui.learn.problems import Problem
+from ascend_tui.learn.words import Fault
+from ascend_tui.runner.job import Job, Limits
+from emulator.analysis.bottleneck import verdict
+from emulator.analysis.words import PIPE_NAMES
+from emulator.isa.chips import DEFAULT_CHIP
+from emulator.isa.hardware import Space
+from emulator.run.finish import IGNORE
+from emulator.trace.accesses import Element, last_writer
+from emulator.trace.model import Launch, Trace
+from emulator.trace.replay import Replay, initial_bytes
+
+LIMITS = Limits(steps=200_000, seconds=600)  # Steps end an endless loop soon; a first C++ build needs the seconds.
+CPP_SUFFIXES = (".asc", ".cpp")
+
+
+@dataclass(frozen=True)
+class Result:
+    fault: Fault | None
+    cases: dict[str, bool | None]  # By label: whether it passes, or None if it was not reached.
+    cycles: int | None = None  # Of the first case, if the exercise has a par and the values are right.
+
+    @property
+    def passed(self) -> bool:
+        return self.fault is None
+
+
+def job_for(exercise: Exercise, file: Path) -> Job:
+    after = LaunchCases(exercise.name, file.suffix in CPP_SUFFIXES)
+    return Job(file, platform=DEFAULT_CHIP.name, limits=LIMITS, after=after)  # Pars are for that chip.
+
+
+def judge(exercise: Exercise, trace: Trace) -> Result:
+    cases, cpp = exercise.cases(), trace.script.suffix in CPP_SUFFIXES
+    launches = {label: _launch_of(problem, trace) for label, problem in cases.items()}
+    faults = {
+        label: _case_fault(exercise, cases[label], trace, index, label)
+        for label, index in launches.items()
+        if index is not None and trace.launches[index].finished
+    }
+    kernel = {"kernel": exercise.kernel_name(cpp)}
+    # The most telling cause comes first: a finding explains wrong values, and those explain a failed assertion.
+    fault = _finding(trace, launches) or next(filter(None, faults.values()), None) or _failure(trace, launches)
+    if not fault and len(faults) < len(cases):
+        fault = Fault("not_checked", dict(kernel))
+    if not fault and len(trace.launches) <= len(cases):
+        fault = Fault("not_launched", dict(kernel))
+    fault = fault or _silenced(trace)
+    marks = {label: faults[label] is None if label in faults else None for label in cases}
+    cycles, (first, index) = None, next(iter(launches.items()))
+    if not fault and exercise.par and index is not None:
+        cycles = trace.launches[index].schedule.cycles
+        if cycles > exercise.par:
+            pipe = PIPE_NAMES[verdict(trace.launches[index]).bottleneck]
+            fault, marks[first] = Fault("over_par", {"cycles": cycles, "par": exercise.par, "pipe": pipe}), False
+    if fault and fault.key in ("finding", "stopped"):  # Right values are no pass then, and later findings are folded.
+        marks = {label: False if label == fault.case else None for label in cases}
+    return Result(fault, marks, cycles)
+
+
+def _launch_of(problem: Problem, trace: Trace) -> int | None:
+    """The last launch that was given exactly this problem's arrays."""
+    given = [array.tobytes() for array in problem.arrays()]
+    for index, launch in reversed(list(enumerate(trace.launches))):
+        if problem.cores in (None, launch.blocks) and given == [initial_bytes(it).tobytes() for it in launch.arrays]:
+            return index
+    return None
+
+
+def _label_of(index: int | None, launches: dict[str, int | None]) -> str:
+    return next((label for label, each in launches.items() if each is not None and each == index), "")
+
+
+def _finding(trace: Trace, launches: dict[str, int | None]) -> Fault | None:
+    """Notes count too, since the course teaches code that the real compiler takes."""
+    if not trace.findings:
+        return None
+    first = min(trace.findings, key=lambda finding: finding.severity == "note")
+    values: dict[str, object] = {"severity": first.severity, "code": first.code, "message": first.message}
+    case = _label_of(first.launch, launches)
+    return Fault("finding", values, first.step, first.launch, case, first.file, first.line, first.help)
+
+
+def _failure(trace: Trace, launches: dict[str, int | None]) -> Fault | None:
+    if trace.failure is None:
+        return None
+    file, line, _ = trace.failure.frames[-1] if trace.failure.frames else ("", 0, "")
+    last = len(trace.launches) - 1
+    case = _label_of(last, launches) if trace.launches and not trace.launches[last].finished else ""
+    return Fault("stopped", {"message": trace.failure.message.strip()}, case=case, file=file, line=line)
+
+
+def _silenced(trace: Trace) -> Fault | None:
+    for file, text in trace.sources.items():
+        if found := IGNORE.search(text):
+            return Fault("silenced", file=file, line=text.count("\n", 0, found.start()) + 1)
+    return None
+
+
+def _case_fault(exercise: Exercise, problem: Problem, trace: Trace, index: int, label: str) -> Fault | None:
+    launch = trace.launches[index]
+    fault = _wrong_value(problem, launch) or (exercise.rule(launch) if exercise.rule else None)
+    if fault is None:
+        return None
+    if fault.step is not None:
+        site = launch.site_at(fault.step)
+        return replace(fault, launch=index, case=label, file=site.file, line=site.line)
+    lines = trace.sources.get(str(trace.script), "").split("\n")
+    todo = next((number for number, line in enumerate(lines, 1) if "TODO" in line), 0)
+    return replace(fault, launch=index, case=label, file=str(trace.script), line=todo)
+
+
+def _wrong_value(problem: Problem, launch: Launch) -> Fault | None:
+    if (expected := problem.expected) is None:
+        return None
+    output, replay = launch.arrays[len(problem.inputs)], Replay(launch)
+    replay.seek(len(launch))
+    memory, _ = replay.locate(Space.GM, 0, output.base)
+    if not memory.state.any():
+        return Fault("never_written", {"array": output.name})
+    got = memory.data.view(expected.dtype)
+    wrong = np.flatnonzero(~np.isclose(got, expected.ravel(), problem.tolerance, problem.tolerance))
+    if not len(wrong):
+        return None
+    first = int(wrong[0])
+    address = output.base + first * expected.itemsize
+    writer = last_writer(launch, Element(Space.GM, 0, address, expected.itemsize), len(launch))
+    values = {
+        "element": f"{output.name}[{', '.join(map(str, np.unravel_index(first, expected.shape)))}]",
+        "got": f"{got[first]:.6g}",
+        "expected": f"{expected.flat[first]:.6g}",
+        "count": len(wrong),
+        "total": expected.size,
+    }
+    return Fault("unwritten" if writer is None else "wrong", values, writer)
