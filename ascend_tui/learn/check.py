@@ -19,7 +19,7 @@ from emulator.analysis.words import PIPE_NAMES
 from emulator.isa.chips import DEFAULT_CHIP
 from emulator.isa.hardware import Space
 from emulator.run.finish import IGNORE
-from emulator.trace.accesses import Element, last_writer
+from emulator.trace.accesses import Element, inputs, last_writer
 from emulator.trace.model import Launch, Trace
 from emulator.trace.replay import Replay, initial_bytes
 
@@ -51,13 +51,13 @@ def judge(exercise: Exercise, trace: Trace) -> Result:
         for label, index in launches.items()
         if index is not None and trace.launches[index].finished
     }
-    kernel = {"kernel": exercise.kernel_name(cpp)}
+    kernel: dict[str, object] = {"kernel": exercise.kernel_name(cpp)}
     # The most telling cause comes first: a finding explains wrong values, and those explain a failed assertion.
-    fault = _finding(trace, launches) or next(filter(None, faults.values()), None) or _failure(trace, launches)
+    fault = _finding(trace, launches) or next(filter(None, faults.values()), None) or _failure(trace, launches, kernel)
     if not fault and len(faults) < len(cases):
-        fault = Fault("not_checked", dict(kernel))
+        fault = Fault("not_checked", kernel)
     if not fault and len(trace.launches) <= len(cases):
-        fault = Fault("not_launched", dict(kernel))
+        fault = Fault("not_launched", kernel)
     fault = fault or _silenced(trace)
     marks = {label: faults[label] is None if label in faults else None for label in cases}
     cycles, (first, index) = None, next(iter(launches.items()))
@@ -94,13 +94,16 @@ def _finding(trace: Trace, launches: dict[str, int | None]) -> Fault | None:
     return Fault("finding", values, first.step, first.launch, case, first.file, first.line, first.help)
 
 
-def _failure(trace: Trace, launches: dict[str, int | None]) -> Fault | None:
+def _failure(trace: Trace, launches: dict[str, int | None], kernel: dict[str, object]) -> Fault | None:
     if trace.failure is None:
         return None
-    file, line, _ = trace.failure.frames[-1] if trace.failure.frames else ("", 0, "")
+    frames, message = [it for it in trace.failure.frames if it[0] == str(trace.script)], trace.failure.message.strip()
+    if not frames and message.startswith(("TypeError", "KeyError")):  # The check's own launch does not fit.
+        return Fault("not_checked", kernel, help=message)
+    file, line, _ = frames[-1] if frames else ("", 0, "")
     last = len(trace.launches) - 1
     case = _label_of(last, launches) if trace.launches and not trace.launches[last].finished else ""
-    return Fault("stopped", {"message": trace.failure.message.strip()}, case=case, file=file, line=line)
+    return Fault("stopped", {"message": message}, case=case, file=file, line=line)
 
 
 def _silenced(trace: Trace) -> Fault | None:
@@ -137,7 +140,6 @@ def _wrong_value(problem: Problem, launch: Launch) -> Fault | None:
         return None
     first = int(wrong[0])
     address = output.base + first * expected.itemsize
-    writer = last_writer(launch, Element(Space.GM, 0, address, expected.itemsize), len(launch))
     values = {
         "element": f"{output.name}[{', '.join(map(str, np.unravel_index(first, expected.shape)))}]",
         "got": f"{got[first]:.6g}",
@@ -145,4 +147,15 @@ def _wrong_value(problem: Problem, launch: Launch) -> Fault | None:
         "count": len(wrong),
         "total": expected.size,
     }
-    return Fault("unwritten" if writer is None else "wrong", values, writer)
+    step = _computed_at(launch, Element(Space.GM, 0, address, expected.itemsize))
+    return Fault("unwritten" if step is None else "wrong", values, step)
+
+
+def _computed_at(launch: Launch, element: Element) -> int | None:
+    """The step that gave an element of GM its value. The copy out is seldom at fault, so look one step past it."""
+    store = last_writer(launch, element, len(launch))
+    if store is not None:
+        for use, address in inputs(launch, store, element, lambda use: np.zeros(use.operand.layout.shape)):
+            source = Element(use.operand.space, int(launch.core[store]), address, use.operand.layout.dtype.itemsize)
+            return last_writer(launch, source, store - 1) or store
+    return store

@@ -49,7 +49,7 @@ _SQUARE_DIFFERENCE = elementwise(lambda x, y: (x - y) ** 2, 2)
 # A par lies about a fifth above the solution's cycles, or halfway to the file as it starts if that is nearer.
 EXERCISES = (
     Exercise("hello", "hello", problems.greeting, "CORES", ((4,), (1,), (3,)), rule=rules.each_core_greets),
-    Exercise("copy", "copy", elementwise(np.copy), "TOTAL", ((256,), (8,), (4096,))),
+    Exercise("copies", "copy", elementwise(np.copy), "TOTAL", ((256,), (8,), (4096,))),
     Exercise("add", "add", _ADD, "TOTAL", ((2048,), (1024,), (5120,))),
     Exercise("cores", "add", _ADD, "TOTAL CORES", ((16384, 8), (3072, 3), (4096, 1)), rule=rules.each_core_writes),
     Exercise("double_buffer", "sinh", elementwise(np.sinh), "TOTAL CORES", ((65536, 2), (49152, 3)), par=99999),

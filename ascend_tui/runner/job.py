@@ -1,5 +1,6 @@
 """What to run, and how."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,3 +25,4 @@ class Job:
     l2: bool = True
     replayable: bool = True  # Keep the variables and GM, which only debugging needs.
     limits: Limits = Limits()
+    after: Callable[[str], None] | None = None  # Launches more in the worker, given the script's path. It is pickled.

@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,7 @@ from emulator.frontends.pyasc.user_code import in_library
 from emulator.run import store
 from emulator.run.run import Interrupted, Run
 from emulator.trace import recorder as recording
+from emulator.trace.model import Failure
 
 HEARTBEAT_SECONDS = 0.2
 RUNNER = os.path.dirname(__file__)
@@ -47,11 +49,21 @@ def execute(job: Job, source: str, folder: Path) -> None:
                     from ascend_tui.runner.pytest_case import run_case  # pytest is slow to import.
 
                     failure = run_case(run, file, job)
+                if job.after and (failure is None or (run.launches and not failure.is_finding)):
+                    failure = _run_after(run, job.after, file) or failure
             except Interrupted as error:
                 failure = failure_of(run, error)
             keep_modules(run, modules)
         if failure:
             sink(failure)
+
+
+def _run_after(run: Run, after: Callable[[str], None], file: str) -> Failure | None:
+    try:
+        after(file)
+    except BaseException as error:
+        return failure_of(run, error)
+    return None
 
 
 class ProgressPipe:
