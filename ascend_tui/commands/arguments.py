@@ -13,6 +13,7 @@ from emulator.isa.chips import CHIPS
 
 T = TypeVar("T", int, float)
 COMMANDS = {
+    "learn": "take the course: checked exercises, from hello to a tuned matmul",
     "run": "run a script, and print its charts and findings",
     "sweep": "run every combination of values for some constants, and rank them",
     "compare": "run two scripts, and print what changed",
@@ -73,6 +74,20 @@ def _add_script_options(parser: argparse.ArgumentParser, values: str) -> None:
     parser.add_argument("--ascii", action="store_true", help="draw charts in plain ASCII")
 
 
+def _add_learn_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME", nargs="?", help="an exercise's name or number (default: the first not yet passed)")
+    add("--lang", choices=("en", "zh"), help="English or Chinese (default: as you last opened the course)")
+    add("--cpp", action="store_true", help="in Ascend C++, and not in Python")
+    add("--ascii", action="store_true", help="draw in plain ASCII")
+    add = parser.add_argument_group("without the IDE").add_mutually_exclusive_group().add_argument
+    add("--list", action="store_true", help="print the exercises, and which are passed")
+    add("--start", action="store_true", help="print the file to start from")
+    add("--hint", action="store_true", help="print one more hint")
+    add("--solution", action="store_true", help="print the solved file")
+    add("--check", type=Path, metavar="FILE", help="check a file; the exit status is 0 for a pass, else 1")
+
+
 def _parser(command: str | None) -> argparse.ArgumentParser:
     if command:
         parser = argparse.ArgumentParser(f"ascend-tui {command}", description=COMMANDS[command])
@@ -85,6 +100,9 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
     add = parser.add_argument
+    if command == "learn":
+        _add_learn_options(parser)
+        return parser
     if command == "new":
         add("template", metavar="TEMPLATE|OP.json", help="a gallery name such as softmax, or an operator definition")
         add("-o", "--output", type=Path, metavar="FILE", help="where to write it; no file is ever overwritten")

@@ -7,7 +7,7 @@ from ascend_tui.learn.texts import LANGS
 WORDS = {
     "task": ("Your task", "你的任务"),
     "hint": ("Hint {number} of {count}", "提示 {number}/{count}"),
-    "afterwards": ("Look", "看一看"),
+    "solution": ("Solution", "答案"),
     "passed": ("Passed", "通过"),
     "not_yet": ("Not yet", "还没通过"),
     "checking": ("Checking...", "正在检查……"),
