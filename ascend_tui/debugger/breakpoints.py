@@ -10,9 +10,9 @@ from typing import Literal
 from ascend_tui.debugger.expressions import expression, tensor_root
 from emulator.isa.hardware import Pipe, Stage
 
-Kind = Literal["line", "stage", "pipe", "call", "write", "nan", "finding"]
+Kind = Literal["line", "stage", "pipe", "call", "write", "nan", "inf", "finding"]
 
-FORMS = "a line, a stage (CopyIn), a pipe (MTE2), a call (exp), write TENSOR[i], nan or finding"
+FORMS = "a line, a stage (CopyIn), a pipe (MTE2), a call (exp), write TENSOR[i], nan, inf or finding"
 LINE = re.compile(r"(?:(?P<file>.+):\s*)?(?P<line>-?[0-9]{1,9})")
 CONDITION = re.compile(r"(?:^|\s)if\b", re.IGNORECASE)
 
@@ -46,7 +46,7 @@ class Breakpoint:
     @property
     def runs_code(self) -> bool:
         """Whether finding its stops takes the user's expressions, or a replay."""
-        return bool(self.condition) or self.kind in ("write", "nan")
+        return bool(self.condition) or self.kind in ("write", "nan", "inf")
 
 
 @cache
@@ -104,7 +104,7 @@ def _parse_place(place: str) -> tuple[Kind, str, str, int]:
             raise ValueError("'write' needs a tensor or an element, as in write z_local[5]")
         tensor_root(target)
         return "write", "", target, 0
-    plain: dict[str, tuple[Kind, str]] = {"nan": ("nan", ""), "finding": ("finding", "")}
+    plain: dict[str, tuple[Kind, str]] = {"nan": ("nan", ""), "inf": ("inf", ""), "finding": ("finding", "")}
     plain |= {key: ("stage", name) for key, name in STAGES.items()}
     plain |= {key: ("pipe", name) for key, name in PIPES.items()}
     if folded in plain:

@@ -19,10 +19,12 @@ from emulator.isa.hardware import Space
 from emulator.isa.instruction import Access
 from emulator.isa.layout import Array, common_runs
 from emulator.trace.accesses import uses
+from emulator.trace.memories import initial_bytes
 from emulator.trace.model import Trace, gm_array
-from emulator.trace.replay import Replay, State, initial_bytes
+from emulator.trace.replay import Replay, State
 
 MAX_TEXT = 100_000
+VALUE_TESTS: dict[str, Callable[[Array], Array]] = {"nan": np.isnan, "inf": np.isinf}
 SMALL = 1 << 20  # Bytes of an array that is cheap to copy or to hash at each step.
 
 
@@ -174,7 +176,7 @@ class Inspector:
         try:
             if breakpoint.kind == "write" and not self._writes(scope, breakpoint.target):
                 return None
-            if breakpoint.kind == "nan" and not self._writes_nan(scope.cursor):
+            if breakpoint.kind in VALUE_TESTS and not self._writes_any(scope.cursor, VALUE_TESTS[breakpoint.kind]):
                 return None
             return hit if not breakpoint.condition or scope.evaluate(breakpoint.condition) else None
         except Unbound:
@@ -194,15 +196,15 @@ class Inspector:
             if use.address < part.address + part.layout.span and part.address < use.address + use.operand.layout.span
         )
 
-    def _writes_nan(self, cursor: Cursor) -> bool:
+    def _writes_any(self, cursor: Cursor, test: Callable[[Array], Array]) -> bool:
         """Unwritten memory reads as NaN. Computing on it in padding is ordinary, until a check says that it matters."""
         for use in uses(cursor.launch, cursor.step):
             operand, layout = use.operand, use.operand.layout
             if operand.access in (Access.WRITE, Access.UPDATE) and layout.dtype.name in TOLERANCES:
                 values, state = self._seek(cursor, cursor.step).read(operand.space, cursor.core, use.address, layout)
-                nans = np.isnan(values) & layout.enabled()
-                if nans.any():
+                found = test(values) & layout.enabled()
+                if found.any():
                     matters = any(finding.code == "uninitialized" for finding in self.trace.findings)
-                    if (state[nans] >= (State.JUNK if matters else State.WRITTEN)).any():
+                    if matters or (state[found] == State.WRITTEN).any():
                         return True
         return False

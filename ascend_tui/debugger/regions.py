@@ -111,6 +111,9 @@ class MemoryRegions:
 
     def tensor_of(self, use: Use) -> Tensor:
         """The one that an operand of the cursor's step is a part of."""
+        return replace(self._holder(use), score=use.operand.score)
+
+    def _holder(self, use: Use) -> Tensor:
         space, address, dtype = use.operand.space, use.address, use.operand.layout.dtype
         spelled = self.cursor.instruction.operand_name(use.index, self.cursor.site)
         array = self.arrays[int(gm_array(address))] if space == Space.GM else None

@@ -32,7 +32,7 @@ from emulator.trace.values import Site
 from emulator.trace.variables import Frame
 
 COMMANDS = {
-    "break SPEC": "Add a breakpoint, as in 42, CopyOut, MTE2, deque in_x, write z[5], nan or finding, then: if EXPR",
+    "break SPEC": "Add a breakpoint: 42, CopyOut, MTE2, deque in_x, write z[5], nan, inf or finding, then: if EXPR",
     "watch EXPR": "Show an expression at every step",
     "unwatch EXPR": "Remove a watch",
     "view TENSOR": "Pin a tensor or an element in the memory pane, as in z, z_local[5], x_local 8x256 or a_l1 nz 32x64",

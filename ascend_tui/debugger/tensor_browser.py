@@ -1,6 +1,7 @@
 """Which element of which tensor is being looked at, and the way from it to the steps that made it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,9 +10,11 @@ from ascend_tui.debugger.regions import MemoryRegions
 from ascend_tui.debugger.tensors import Focus, Tensor
 from emulator.isa.hardware import Space
 from emulator.isa.layout import Array, Layout
-from emulator.trace.accesses import Element, Use, inputs, last_writer
+from emulator.trace.accesses import Element, Use, earlier_writer, inputs, last_writer, uses
 from emulator.trace.finding import Bytes
+from emulator.trace.model import gm_array
 from emulator.trace.replay import Replay
+from emulator.trace.scalar_sources import scalar_sources
 
 MAX_OVERRUN = 1 << 16  # Elements that are shown past the end of a tensor.
 
@@ -20,8 +23,16 @@ MAX_OVERRUN = 1 << 16  # Elements that are shown past the end of a tensor.
 class TensorElement:
     tensor: Tensor
     address: int
-    # While it is shown as an input of the cursor's step: the element computed from it, and its place among the inputs.
-    input_of: "tuple[TensorElement, int] | None" = None
+    input_of: "Result | None" = None  # Set while it is shown as an input of that.
+
+
+@dataclass(frozen=True)
+class Result:
+    """An element that a step computed, and which of its inputs is shown."""
+
+    cursor: Cursor
+    element: TensorElement
+    rank: int
 
 
 def flagged(cursor: Cursor) -> list[Bytes]:
@@ -45,6 +56,7 @@ class Browser:
         self._frame = 0
         self._trail: list[tuple[Cursor, TensorElement]] = []
         self._arrival: tuple[Cursor, TensorElement] | None = None
+        self._next_replay: Replay | None = None  # Of the launch that `to_writer` has just led to.
 
     def follow(self, cursor: Cursor, frame: int = 0) -> None:
         if (cursor, frame) == (self.cursor, self._frame):
@@ -52,7 +64,8 @@ class Browser:
         old, selected, arrival = self.cursor, self.selected, self._arrival
         self.cursor, self._frame, self.memory_regions, self._arrival = cursor, frame, MemoryRegions(cursor, frame), None
         if cursor.launch is not old.launch:
-            self.replay = Replay(cursor.launch)
+            ready, self._next_replay = self._next_replay, None
+            self.replay = ready if ready and ready.launch is cursor.launch else Replay(cursor.launch)
         if cursor.trace is not old.trace:
             self._trail = []
         kept = self._again(selected, old) if selected else None
@@ -179,10 +192,9 @@ class Browser:
         if writer is None and element.space == Space.GM and not self.selected.input_of:
             writer = last_writer(launch, element, len(launch))
         if writer is None:
-            name = self.tensor.element(self.index)
             if element.space != Space.GM:
-                raise ValueError(f"no step has written {name}")
-            raise ValueError(f"no step wrote {name}: it is as the host passed it")
+                raise ValueError(f"no step has written {self.tensor.element(self.index)}")
+            return self._to_earlier_launch()
         self._trail.append((self.cursor, self.selected))
         goal = self.cursor.at(writer)
         holders = (
@@ -193,29 +205,67 @@ class Browser:
         tensor = self.selected.tensor if element.space == Space.GM else next(holders, self.selected.tensor)
         return self._go(goal, TensorElement(tensor, element.address))
 
-    def to_input(self) -> tuple[int, int]:
-        """Show the first element that the step made this one from, or the next. Gives its rank, and their count."""
+    def _to_earlier_launch(self) -> Cursor:
+        assert self.selected
+        trace, element, name = self.cursor.trace, self.element, self.tensor.element(self.index)
+        found = earlier_writer(trace, self.cursor.launch_index, element)
+        if found is None:
+            raise ValueError(f"no step wrote {name}: it is as the host passed it")
+        index, step, there = found
+        launch, layout = trace.launches[index], Layout.dense(np.dtype(np.uint8), element.size)
+        replay = Replay(launch)
+        replay.seek(step)
+        self.replay.seek(self.step)
+        then, now = (
+            replay.read(Space.GM, 0, there.address, layout),
+            self.replay.read(Space.GM, 0, element.address, layout),
+        )
+        if not np.array_equal(then[0], now[0]):
+            raise ValueError(f"the host has changed {name} since launch {index + 1} wrote it")
+        self._trail.append((self.cursor, self.selected))
+        self._next_replay = replay
+        tensor = Tensor.whole(launch.arrays[gm_array(there.address)])
+        return self._go(Cursor(trace, index, step), TensorElement(tensor, there.address))
+
+    def to_input(self) -> tuple[Cursor, str]:
+        """The first element that the step made this one from, or the next, and words that say which it is.
+
+        An element that came by way of a scalar is shown at the `get_value` that read it.
+        """
         name = self.tensor.element(self.index)
         assert self.selected
         if not self.selected.input_of and self.writer != self.cursor.step:
             raise ValueError(f"this step did not write {name}; w goes to the one that did")
-        target, rank = self.selected.input_of or (self.selected, -1)
-        cursor, tensor = self.cursor, target.tensor
-        self.replay.seek(cursor.step - 1)
-        found = inputs(
-            cursor.launch,
-            cursor.step,
-            Element(tensor.space, cursor.core, target.address, tensor.dtype.itemsize),
-            lambda use: self.replay.read(use.operand.space, cursor.core, use.address, use.operand.layout)[0],
-        )
-        if not found:
-            raise ValueError(f"{cursor.instruction.name} made {name} from no tensor")
-        rank = (rank + 1) % len(found)
+        result = self.selected.input_of or Result(self.cursor, self.selected, -1)
+        call = result.cursor.launch.language.call(result.cursor.instruction.name)
+        if not (found := self._inputs(result.cursor, result.element)):
+            raise ValueError(f"{call} made {name} from no tensor")
         if not self.selected.input_of:
-            self._trail.append((cursor, target))
-        use, address = found[rank]
-        self.selected, self.pinned = TensorElement(self.memory_regions.tensor_of(use), address, (target, rank)), False
-        return rank + 1, len(found)
+            self._trail.append((result.cursor, result.element))
+        result = replace(result, rank=(result.rank + 1) % len(found))
+        cursor, use, address = found[result.rank]
+        self.pinned = False
+        self._go(cursor, TensorElement(MemoryRegions(cursor).tensor_of(use), address, result))
+        way = "" if cursor == result.cursor else ", by way of a scalar"
+        return cursor, f"input {result.rank + 1} of {len(found)} of {call}{way}" + "; i shows the next" * (
+            len(found) > 1
+        )
+
+    def _inputs(self, cursor: Cursor, target: TensorElement) -> list[tuple[Cursor, Use, int]]:
+        launch, tensor = cursor.launch, target.tensor
+
+        def read(step: int, use: Use) -> Array:
+            self.replay.seek(step - 1)
+            return self.replay.read(use.operand.space, cursor.core, use.address, use.operand.layout)[0]
+
+        element = Element(tensor.space, cursor.core, target.address, tensor.dtype.itemsize)
+        found = [(cursor, *each) for each in inputs(launch, cursor.step, element, partial(read, cursor.step))]
+        for step in scalar_sources(
+            launch, cursor.step, cursor.trace.sources, lambda at: read(at, *uses(launch, at))[0]
+        ):
+            (use,) = uses(launch, step)
+            found.append((cursor.at(step), use, use.address))
+        return found
 
     def back(self) -> Cursor:
         """Undo the latest `to_writer` or `to_input`."""

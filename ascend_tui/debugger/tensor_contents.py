@@ -11,6 +11,7 @@ from ascend_tui.debugger.tensor_browser import Browser, flagged
 from ascend_tui.debugger.tensors import Tensor
 from emulator.isa.hardware import Space
 from emulator.isa.layout import Array, Layout
+from emulator.isa.vector.sorting import split_records
 from emulator.trace.model import gm_array
 from emulator.trace.replay import State
 
@@ -34,13 +35,10 @@ class Cells:
     marks: Array
 
 
-def _state(browser: Browser, tensor: Tensor, of_bytes: Array) -> Array:
-    """What the host passed is real data, unless the array is only an output."""
+def _state(of_bytes: Array) -> Array:
     state: Array = of_bytes[..., 0]
-    for byte in range(1, of_bytes.shape[-1]):  # Far quicker than `min` along so short an axis.
-        state = np.minimum(state, of_bytes[..., byte])
-    if tensor.space == Space.GM and gm_array(tensor.address) not in browser.replay.outputs:
-        return np.where(state == State.UNWRITTEN, State.WRITTEN, state)
+    for byte in range(1, of_bytes.shape[-1]):  # Far quicker than `max` along so short an axis.
+        state = np.maximum(state, of_bytes[..., byte])
     return state
 
 
@@ -83,7 +81,7 @@ def cells(browser: Browser, index: Array, diff: Diff | None) -> Cells:
     tensor = browser.tensor
     layout = Layout.indexed(tensor.dtype, tensor.addresses(index) - tensor.address)
     values, of_bytes = browser.read(layout)
-    state = _state(browser, tensor, of_bytes)
+    state = _state(of_bytes)
     if tensor.space == Space.GM:
         array = browser.memory_regions.arrays[gm_array(tensor.address)]
         state = np.where(tensor.addresses(index) < array.end, state, State.UNWRITTEN)
@@ -124,15 +122,17 @@ def summarise(browser: Browser) -> Iterator[Summary | None]:
         if start:
             yield None
         chunk = values[start : start + CHUNK]
-        written = _state(browser, tensor, of_bytes[start : start + CHUNK]) != State.UNWRITTEN
+        written = _state(of_bytes[start : start + CHUNK]) != State.UNWRITTEN
         unwritten += len(chunk) - int(np.count_nonzero(written))
-        chunk = numbers(chunk[written])
+        chunk = numbers(tensor, chunk[written])
         real = chunk[chunk == chunk]
         nans += len(chunk) - len(real)
         ends += [real.min(), real.max()] if len(real) else []
     yield Summary(min(ends, default=None), max(ends, default=None), nans, unwritten)
 
 
-def numbers(values: Array) -> Array:
-    """In a type that numpy computes on quickly, and that every numpy can load."""
+def numbers(tensor: Tensor, values: Array) -> Array:
+    """In a type that numpy computes on quickly, and that every numpy can load. Of sort records, the scores."""
+    if tensor.score is not None:
+        values = split_records(values, tensor.score)[0]
     return values.astype(np.float32) if values.dtype.name in ("float16", "bfloat16") else values

@@ -26,6 +26,7 @@ class Tensor:
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
     fractals: Fractals | None = None  # How its rows and columns lie in memory, unless that is row by row.
+    score: np.dtype[Any] | None = None  # Its elements are sort records, whose scores have this type.
 
     @classmethod
     def whole(cls, array: GlobalArray) -> "Tensor":

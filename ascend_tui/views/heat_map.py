@@ -86,7 +86,7 @@ def heat_lines(browser: Browser, grid: Grid, diff: Diff | None, theme: Theme) ->
     found = cells(browser, index, diff)
     written = exists & (found.state != State.UNWRITTEN)
     with np.errstate(all="ignore"):
-        values = numbers(found.values).real.astype(np.float64)
+        values = numbers(tensor, found.values).real.astype(np.float64)
         finite = written & np.isfinite(values)
         means = np.where(finite, values, 0).sum(-1) / finite.sum(-1)
         known = means[np.isfinite(means)]

@@ -12,6 +12,8 @@ from ascend_tui.debugger.tensors import Tensor
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
 from emulator.isa.hardware import Space
+from emulator.isa.layout import Array
+from emulator.isa.vector.sorting import split_records
 from emulator.trace.model import Launch, gm_array
 from emulator.trace.replay import State
 
@@ -20,7 +22,8 @@ FLOAT_WIDTH = 7
 
 def type_text(tensor: Tensor) -> str:
     order = f" {tensor.fractals.order}" if tensor.fractals else ""
-    return f"{tensor.dtype.name}[{', '.join(map(str, tensor.shape))}]{order}"
+    element = tensor.dtype.name if tensor.score is None else f"({tensor.score.name}, index)"
+    return f"{element}[{', '.join(map(str, tensor.shape))}]{order}"
 
 
 def place_text(launch: Launch, tensor: Tensor) -> str:
@@ -91,13 +94,20 @@ def summary_text(summary: Summary | None, theme: Theme) -> Text:
     return text
 
 
+def _value_text(tensor: Tensor, values: Array) -> str:
+    if tensor.score is None:
+        return str(values[0])
+    scores, indices = split_records(values, tensor.score)
+    return f"{scores[0]!s}, index {indices[0]}"
+
+
 def element_text(browser: Browser, cell: Cells, expected: Any, theme: Theme) -> Text:
     """The selected element, in full, and the step that wrote it."""
     palette, cursor, tensor = theme.palette, browser.cursor, browser.tensor
     launch, writer, state = cursor.launch, browser.writer, cell.state[0]
     text = Text(safe(tensor.element(browser.index)))
     if state != State.UNWRITTEN or (tensor.space == Space.GM and browser.index < tensor.length):
-        text.append(" = ", palette.muted).append(str(cell.values[0]), palette.strong)
+        text.append(" = ", palette.muted).append(_value_text(tensor, cell.values), palette.strong)
     if expected is not None:
         text.append(f", not {expected!s}", palette.error)
     if browser.index >= tensor.length:

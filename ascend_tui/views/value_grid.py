@@ -16,7 +16,10 @@ from ascend_tui.debugger.tensors import Tensor
 from ascend_tui.views.tensors import FLOAT_WIDTH, number_text
 from ascend_tui.views.theme import Theme
 from emulator.isa.hardware import Space
+from emulator.isa.vector.sorting import split_records
 from emulator.trace.replay import State
+
+INDEX_WIDTH = 6  # Of a sort record's index.
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Grid:
 def _cell_width(tensor: Tensor, in_hex: bool, summary: Summary | None) -> int:
     if in_hex:
         return 2 * tensor.dtype.itemsize + 1
+    if tensor.score is not None:
+        return FLOAT_WIDTH + INDEX_WIDTH + 2
     if tensor.dtype.kind not in "iub":
         return FLOAT_WIDTH + 1
     ends = (summary.low, summary.high) if summary else (-(1 << 8 * tensor.dtype.itemsize - 1),)
@@ -97,7 +102,10 @@ def _texts(tensor: Tensor, found: Cells, in_hex: bool, inside: list[bool], theme
     if in_hex:
         texts = [f"{bits:0{2 * size}x}" for bits in found.values.view(f"u{size}").tolist()]
     else:
-        texts = [number_text(value) for value in numbers(found.values).tolist()]
+        texts = [number_text(value) for value in numbers(tensor, found.values).tolist()]
+        if tensor.score is not None:
+            indices = split_records(found.values, tensor.score)[1].tolist()
+            texts = [f"{text} {f'#{index}':<{INDEX_WIDTH}}" for text, index in zip(texts, indices, strict=True)]
     # An output in GM holds what the host put there until it is written, and an atomic add builds on that.
     kept = tensor.space == Space.GM
     blank = theme.glyphs.dot * (2 * size if in_hex else 1)
@@ -115,7 +123,7 @@ def grid_lines(browser: Browser, grid: Grid, in_hex: bool, diff: Diff | None, th
     index = index[index < browser.length]
     found = cells(browser, index, diff)
     texts = _texts(tensor, found, in_hex, (index < tensor.length).tolist(), theme)
-    values = numbers(found.values)
+    values = numbers(tensor, found.values)
     keys = (found.marks, found.state, values != values, index == selected)
     styles = [_style(theme, *key) for key in zip(*(column.tolist() for column in keys), strict=True)]
     # Without colour, a glyph tells the bytes of a finding from those that were merely written.

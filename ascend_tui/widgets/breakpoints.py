@@ -14,13 +14,14 @@ from ascend_tui.widgets.pane import ListPane
 
 HINT = """No breakpoints. b sets one on the cursor's line, and
 :break takes 42, ops.py:42, CopyOut, MTE2, exp, deque in_x,
-write z[5], nan or finding, each with an optional: if EXPR"""
+write z[5], nan, inf or finding, each with an optional: if EXPR"""
 MEANINGS = {
     "stage": "on each entry to the stage",
     "pipe": "on each instruction of the pipe",
     "call": "on each call",
     "write": "when it is written",
     "nan": "when a step writes a NaN",
+    "inf": "when a step writes an infinity",
     "finding": "where a finding is first met",
 }
 

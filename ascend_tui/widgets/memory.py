@@ -209,9 +209,10 @@ class MemoryPane(Pane, can_focus=True):
     def action_input(self) -> None:
         def work(browser: Browser) -> str:
             self._ready(browser)
-            rank, count = browser.to_input()
-            more = "i shows the next, and " if count > 1 else ""
-            return f"input {rank} of {count} of {browser.cursor.instruction.name}; {more}w goes to its writer"
+            cursor, words = browser.to_input()
+            if cursor != browser.cursor:
+                self.jump(cursor)
+            return f"{words}; w goes to its writer"
 
         self._do(work)
 

@@ -1,6 +1,6 @@
 """Runs an instruction on memory. The machine and the replay share it, so they cannot disagree."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,16 @@ POISON = 0xFF  # Unwritten bytes read as NaN in every float type, and as -1 in i
 MAX_STRAY_BYTES = 1 << 22  # An operand that is this large and out of bounds is a wrong count: skip it.
 
 
-def execute(instruction: Instruction, places: Sequence[tuple[Array, int]], value: Any = None) -> None:
+def execute(
+    instruction: Instruction,
+    places: Sequence[tuple[Array, int]],
+    value: Any = None,
+    contents: Mapping[int, Array] | None = None,
+) -> None:
     """`places` has the bytes of each operand's memory, and its offset there.
 
-    Outside that memory, reads give poison and writes are dropped.
+    Outside that memory, reads give poison and writes are dropped. By operand, `contents` has what a source gives
+    in place of memory, or what a target ends up with in place of the result.
     """
     views, gathered = [], []
     for operand, (memory, offset) in zip(instruction.operands, places, strict=True):
@@ -28,7 +34,13 @@ def execute(instruction: Instruction, places: Sequence[tuple[Array, int]], value
             views.append(gather(memory, offset, layout))
             if operand.access.writes:
                 gathered.append((memory, offset, layout, views[-1]))
+    for index, values in contents.items() if contents else ():
+        if not instruction.operands[index].access.writes:
+            views[index] = values
     instruction.run(views, value)
+    for index, values in contents.items() if contents else ():
+        if (operand := instruction.operands[index]).access.writes:
+            np.copyto(views[index], values, where=operand.layout.enabled())
     for target in gathered:
         scatter(*target)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from emulator.isa.hardware import Pipe, Space, Stage
 from emulator.isa.layout import Array, Layout
 from emulator.trace.values import Site
 
-UNWRITTEN = 1  # A byte's mark. 0 is good data; higher marks say which statement computed it from unwritten data.
+UNWRITTEN = 1  # A byte's mark. 0 is real data, and `marks.py` has the others.
 
 
 class Access(IntEnum):
@@ -44,6 +44,7 @@ class Operand:
     # The vector unit walks an operand in repeats of eight blocks; timing finds bank conflicts from these.
     block_stride: int = 1
     repeat_stride: int = 8
+    score: np.dtype[Any] | None = None  # Its elements are sort records, whose scores have this type.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,6 +59,7 @@ class Instruction:
     after: tuple[Pipe, ...] = ()  # Pipes of this core that wait until this has ended.
     atomic: str | None = None  # "add", "max" or "min", on a write to GM.
     arbitrary: bool = False  # Some of what it writes is undefined, and `propagate` marks that as unwritten.
+    clobbers: ClassVar[bool] = False  # Its work buffer, if it has one, is left with nothing that means anything.
 
     @cached_property
     def spaces(self) -> frozenset[Space]:
@@ -99,6 +101,10 @@ class Instruction:
     def propagate_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
         """`propagate`, for instructions whose data choose among sources. `read` gives the values of an operand."""
         self.propagate(marks)
+
+    def propagate_origins(self, marks: list[Array], read: Callable[[int], Array]) -> None:
+        """`propagate_by_value`, from only the elements that a result is taken from, and not those that it outranked."""
+        self.propagate_by_value(marks, read)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

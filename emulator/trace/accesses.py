@@ -1,15 +1,20 @@
 """The bytes that steps read and wrote, looked up by address."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from emulator.isa.execute import MAX_STRAY_BYTES
 from emulator.isa.hardware import Space
-from emulator.isa.instruction import Operand
+from emulator.isa.instruction import Instruction, Operand
 from emulator.isa.layout import Array, ranges
+from emulator.isa.vector.reductions import Reduction
 from emulator.trace.cache import per_launch
-from emulator.trace.model import Launch
+from emulator.trace.model import Launch, Trace, gm_array
+
+NO_RUNS = np.zeros((0, 2), np.int64)
 
 
 @dataclass(frozen=True)
@@ -73,10 +78,65 @@ class Accesses:
     def within(self, space: Space) -> "Accesses":
         return self.where(np.array([operand.space == space for operand in self.operands], bool)[self.operand])
 
+    def column(self, of: Callable[[Operand], Any], dtype: Any) -> Array:
+        """Some property of each row's operand."""
+        column: Array = np.array([of(operand) for operand in self.operands], dtype)[self.operand]
+        return column
+
+    def runs(self) -> tuple[Array, Array, Array]:
+        """The row, the start and the end of each run of bytes. Operands that are far too large have none."""
+        used, index = np.unique(self.operand, return_inverse=True)
+        layouts = [self.operands[each].layout for each in used]
+        runs = [each.runs if each.nbytes <= MAX_STRAY_BYTES else NO_RUNS for each in layouts]
+        lengths = np.array([len(each) for each in runs], np.int64)
+        row = np.repeat(np.arange(len(index)), lengths[index])
+        table = np.concatenate([NO_RUNS, *runs])[ranges((np.cumsum(lengths) - lengths)[index], lengths[index])]
+        return row, table[:, 0] + self.address[row], table[:, 1] + self.address[row]
+
     @property
     def end(self) -> Array:
         end: Array = self.address + np.array([operand.layout.span for operand in self.operands], np.int64)[self.operand]
         return end
+
+
+@per_launch
+def all_accesses(launch: Launch) -> Accesses:
+    return Accesses.of(launch, np.arange(len(launch), dtype=np.int32))
+
+
+@per_launch
+def _gm_accesses(launch: Launch) -> Accesses:
+    return all_accesses(launch).within(Space.GM)
+
+
+def array_accesses(launch: Launch, array: int) -> Accesses:
+    """Those to one GM array."""
+    accesses = _gm_accesses(launch)
+    return accesses.where(gm_array(accesses.address) == array)
+
+
+@per_launch
+def written_arrays(launch: Launch) -> list[int]:
+    arrays: list[int] = np.unique(gm_array(_gm_accesses(launch).writes().address)).tolist()
+    return arrays
+
+
+@per_launch
+def output_arrays(launch: Launch) -> list[int]:
+    """Those that are written and never read."""
+    read = gm_array(_gm_accesses(launch).reads().address)
+    return [array for array in written_arrays(launch) if not (read == array).any()]
+
+
+def last_steps(accesses: Accesses, addresses: Array) -> Array:
+    """For sorted addresses: the step of the last of some accesses that touches each, or -1."""
+    row, start, end = accesses.runs()
+    first, last = np.searchsorted(addresses, start), np.searchsorted(addresses, end)
+    steps = np.full(len(addresses), -1, np.int32)
+    hits = np.stack([first, last, accesses.step[row]], axis=1)[first < last]
+    for low, high, step in hits.tolist():
+        steps[low:high] = step
+    return steps
 
 
 @per_launch
@@ -103,12 +163,27 @@ def last_writer(launch: Launch, element: Element, until: int) -> int | None:
     return None
 
 
-def inputs(launch: Launch, step: int, element: Element, read: Callable[[Use], Array]) -> list[tuple[Use, int]]:
-    """For an element that a step wrote: the address of one of its inputs in each source.
+def earlier_writer(trace: Trace, index: int, element: Element) -> tuple[int, int, Element] | None:
+    """For an element of a launch's GM: the last earlier launch that wrote it, the step, and its place there."""
+    while link := (array := trace.launches[index].arrays[gm_array(element.address)]).written_by:
+        index, offset = link.launch, element.address - array.base + link.offset
+        launch = trace.launches[index]
+        if not 0 <= offset < launch.arrays[link.array].nbytes:
+            break
+        element = replace(element, address=launch.arrays[link.array].base + offset)
+        if (step := last_writer(launch, element, len(launch))) is not None:
+            return index, step, element
+    return None
 
-    Among several, as in a reduction, this is the last one, or the last NaN. `read` gives what a source held.
+
+def inputs(
+    launch: Launch, step: int, element: Element, read: Callable[[Use], Array], prefer_inf: bool = False
+) -> list[tuple[Use, int]]:
+    """For an element that a step wrote: the address of one of its inputs in each source. `read` gives a source.
+
+    Among several, as in a reduction, this is a NaN, or else the one that a maximum or a minimum took, or the last.
     """
-    all_uses = uses(launch, step)
+    instruction, all_uses = launch.instruction_at(step), uses(launch, step)
     targets = [
         (use.index, (where < element.address + element.size) & (where > element.address - size) & layout.enabled())
         for use in all_uses
@@ -119,12 +194,23 @@ def inputs(launch: Launch, step: int, element: Element, read: Callable[[Use], Ar
     found = []
     for source in sorted(all_uses, key=lambda use: use.operand.access.writes):  # A sum so far comes last.
         if source.operand.access.reads:
-            layout, values = source.operand.layout, read(source)
+            layout = source.operand.layout
+            offsets = layout.offsets().ravel()
+            order = _by_preference(instruction, read(source).ravel(), offsets, prefer_inf)
+            ranks = np.empty(len(order), np.int64)
+            ranks[order] = np.arange(1, len(order) + 1)
             marks = [np.zeros(use.operand.layout.shape, np.int64) for use in all_uses]
-            with np.errstate(invalid="ignore"):
-                ranks = layout.offsets() + 1 + (values != values) * np.int64(layout.span)
-            marks[source.index][...] = np.where(layout.enabled(), ranks, 0)
-            launch.instruction_at(step).propagate_by_value(marks, lambda index: read(all_uses[index]))
-            if mark := max((int(marks[index][chosen].max(initial=0)) for index, chosen in targets), default=0):
-                found.append((source, source.address + (mark - 1) % layout.span))
+            marks[source.index][...] = ranks.reshape(layout.shape) * layout.enabled()
+            instruction.propagate_origins(marks, lambda index: read(all_uses[index]))
+            if rank := max((int(marks[index][chosen].max(initial=0)) for index, chosen in targets), default=0):
+                found.append((source, source.address + int(offsets[order[rank - 1]])))
     return found
+
+
+def _by_preference(instruction: Instruction, values: Array, offsets: Array, prefer_inf: bool) -> Array:
+    """The order of a source's elements, with the one that best explains a result last."""
+    with np.errstate(all="ignore"):
+        numbers = values.astype(np.float64)
+    if isinstance(instruction, Reduction) and instruction.op != "sum":  # NaN sorts last.
+        return np.lexsort((-offsets, numbers if instruction.op == "max" else -numbers))
+    return np.lexsort((offsets, np.isinf(numbers) & prefer_inf, np.isnan(numbers)))

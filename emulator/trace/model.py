@@ -52,6 +52,15 @@ class CoreInfo:
 
 
 @dataclass(frozen=True)
+class ArrayPlace:
+    """A byte of a launch's GM array."""
+
+    launch: int
+    array: int
+    offset: int
+
+
+@dataclass(frozen=True)
 class GlobalArray:
     name: str  # The kernel's parameter.
     dtype: np.dtype[Any]
@@ -59,6 +68,7 @@ class GlobalArray:
     base: int
     nbytes: int
     file: Path | None  # Its raw bytes before the launch. None if they are all zero, or the run is not replayable.
+    written_by: ArrayPlace | None = None  # Where its first byte was in the last earlier launch that wrote to it.
 
 
 @dataclass(frozen=True)

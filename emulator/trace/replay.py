@@ -8,17 +8,18 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from emulator.isa.execute import MAX_STRAY_BYTES, POISON, execute, gather, scatter
-from emulator.isa.hardware import CAPACITY, Space
-from emulator.isa.instruction import Access, Instruction
+from emulator.isa.execute import MAX_STRAY_BYTES, execute, gather
+from emulator.isa.hardware import Space
+from emulator.isa.instruction import UNWRITTEN, Instruction
 from emulator.isa.layout import Array, Layout, ranges
-from emulator.trace.accesses import Accesses
-from emulator.trace.model import GlobalArray, Launch, gm_array
+from emulator.isa.marks import CLOBBERED, Place, source_marks, target_marks, unfilled_marks, write_marks
+from emulator.trace.accesses import Accesses, output_arrays
+from emulator.trace.memories import InitialBytes, Memories, MemoryKey, initial_bytes, locate
+from emulator.trace.model import Launch
 
 PAGE = 256
 MIN_SEGMENT = 512  # Steps that write.
@@ -27,11 +28,11 @@ UNDO_BYTES = 64 << 20
 
 
 class State(IntEnum):
-    """What a byte holds."""
+    """What a byte holds. These are its marks."""
 
-    UNWRITTEN = 0  # Nothing from this launch.
-    JUNK = 1  # Something computed from unwritten bytes, or what a work buffer was left with.
-    WRITTEN = 2
+    WRITTEN = 0
+    UNWRITTEN = UNWRITTEN  # In an output in GM: not by this launch so far.
+    JUNK = CLOBBERED  # Something computed from unwritten bytes, or what a work buffer was left with.
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,17 +68,10 @@ class Segment:
     holds_end: bool = False  # The patches are the state after the segment, and not before it.
 
 
-def initial_bytes(array: GlobalArray) -> Array:
-    """A GM array before the launch. Writing to the result leaves the recording as it is."""
-    if array.file is None or not array.nbytes:
-        return np.zeros(array.nbytes, np.uint8)
-    return np.asarray(np.memmap(array.file, np.uint8, "c"))
-
-
 class Replay:
     """Starts before the first step. It serves one thread at a time."""
 
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: Launch, initial: InitialBytes = initial_bytes) -> None:
         self.launch = launch
         writes = launch.column(lambda instruction: any(each.access.writes for each in instruction.operands), bool)
         self._steps = np.flatnonzero(writes)
@@ -86,12 +80,8 @@ class Replay:
         self._segments: dict[int, Segment] = {}
         self._undo: deque[list[Patch]] = deque()
         self._undo_bytes = 0
-        self._memories: dict[tuple[Space, int], Memory] = {}
-        # A launch may have thousands of blocks, so each gets only the bytes that the launch uses.
-        accesses = Accesses.of(launch, self._steps)
-        self._sizes = {space: min(size, accesses.within(space).end.max(initial=0)) for space, size in CAPACITY.items()}
-        written, read = (gm_array(each.within(Space.GM).address) for each in (accesses.writes(), accesses.reads()))
-        self.outputs = set(np.setdiff1d(written, read).tolist())  # Arrays that are written and never read.
+        self._data = Memories(launch, initial)
+        self._memories: dict[MemoryKey, Memory] = {}
 
     def seek(self, step: int, progress: Callable[[float], None] = lambda share: None) -> None:
         """Make memory as it was just after a step. `progress` may raise to pause; seeking again goes on from there."""
@@ -106,14 +96,20 @@ class Replay:
 
     def locate(self, space: Space, core: int, address: int) -> tuple[Memory, int]:
         """The memory that an address lies in, and its offset there."""
-        key = (space, gm_array(address) if space == Space.GM else core)
+        key, offset = locate(self.launch, space, core, address)
         if key not in self._memories:
-            if space == Space.GM:
-                data = initial_bytes(self.launch.arrays[key[1]])
-            else:
-                data = np.full(self._sizes[space], POISON, np.uint8)
-            self._memories[key] = Memory(data, np.zeros(len(data), np.uint8))
-        return self._memories[key], address - self.launch.arrays[key[1]].base if space == Space.GM else address
+            self._memories[key] = Memory(self._data[key], self._initial_state(key))
+        return self._memories[key], offset
+
+    def _initial_state(self, key: MemoryKey) -> Array:
+        (space, index), data = key, self._data[key]
+        if space == Space.GM:
+            unfilled = unfilled_marks(data, self.launch.arrays[index].dtype)
+            if index not in output_arrays(self.launch):
+                return np.zeros(len(data), np.uint8) if unfilled is None else unfilled
+            if unfilled is not None:
+                data[unfilled.view(bool)] = 0  # No step reads them, and zeros are shown as blank.
+        return np.full(len(data), State.UNWRITTEN, np.uint8)
 
     def read(self, space: Space, core: int, address: int, layout: Layout) -> tuple[Array, Array]:
         """The elements at an address and the State of each byte of each, to be used before the next `seek`."""
@@ -124,7 +120,7 @@ class Replay:
             )
             return values, _raw(memory.state, offset, layout)[..., None].view(np.uint8)
         state = gather(memory.state, offset, layout)[..., None].view(np.uint8)
-        return gather(memory.data, offset, layout), np.where(state == POISON, State.UNWRITTEN, state)
+        return gather(memory.data, offset, layout), np.where(state > State.JUNK, State.UNWRITTEN, state)
 
     def _bounds(self, segment: int) -> tuple[int, int]:
         return segment * self._length, min((segment + 1) * self._length, len(self._steps))
@@ -214,15 +210,8 @@ def _skipped(memory: Memory, offset: int, layout: Layout) -> bool:
     return layout.nbytes > MAX_STRAY_BYTES and not _fits(memory, offset, layout)
 
 
-@cache
-def _word(size: int, state: State) -> np.unsignedinteger:
-    """An element whose bytes are all in one state."""
-    word: np.unsignedinteger = np.full(size, state, np.uint8).view(f"u{size}")[0]
-    return word
-
-
 def _raw(plane: Array, offset: int, layout: Layout) -> Array:
-    return np.ndarray(layout.shape, _word(layout.dtype.itemsize, State.WRITTEN).dtype, plane, offset, layout.strides)
+    return np.ndarray(layout.shape, f"u{layout.dtype.itemsize}", plane, offset, layout.strides)
 
 
 def _save_targets(instruction: Instruction, places: list[tuple[Memory, int]]) -> list[Patch]:
@@ -238,39 +227,10 @@ def _save_targets(instruction: Instruction, places: list[tuple[Memory, int]]) ->
     return patches
 
 
-def _unsound(memory: Memory, offset: int, layout: Layout) -> Array:
-    """Which elements of a source hold no real data."""
-    written = _word(layout.dtype.itemsize, State.WRITTEN)
-    if _fits(memory, offset, layout):
-        unsound: Array = _raw(memory.state, offset, layout) != written
-    else:
-        unsound = gather(memory.state, offset, layout).view(written.dtype) != written
-    return unsound if layout.mask is None else unsound & layout.mask
-
-
-def _track(instruction: Instruction, places: list[tuple[Memory, int]]) -> None:
+def _track(instruction: Instruction, memories: list[tuple[Memory, int]]) -> None:
     """Bring the State of a step's targets up to date."""
-    operands = instruction.operands
-    unsound = {
-        index: elements
-        for index, operand in enumerate(operands)
-        if operand.access.reads and operand.space != Space.GM
-        if (elements := _unsound(*places[index], operand.layout)).any()
-    }
-    marks = []
-    if unsound:
-        marks = [np.zeros(operand.layout.shape, np.int32) for operand in operands]
-        for index, elements in unsound.items():
-            marks[index][elements] = 1
-        instruction.propagate_by_value(marks, lambda at: gather(places[at][0].data, places[at][1], operands[at].layout))
-    for index, (operand, (memory, offset)) in enumerate(zip(operands, places, strict=True)):
-        if operand.access.writes:
-            layout, size = operand.layout, operand.layout.dtype.itemsize
-            state = _word(size, State.JUNK if operand.access == Access.SCRATCH else State.WRITTEN)
-            states = np.where(marks[index], _word(size, State.JUNK), state) if marks else state
-            if _fits(memory, offset, layout):
-                np.copyto(
-                    _raw(memory.state, offset, layout), states, where=True if layout.mask is None else layout.mask
-                )
-            else:
-                scatter(memory.state, offset, layout, np.broadcast_to(states, layout.shape))
+    places = [Place(memory.data, memory.state, offset) for memory, offset in memories]
+    sources = {index: (marks > 0) * np.uint8(State.JUNK) for index, marks in source_marks(instruction, places).items()}
+    for index, marks in target_marks(instruction, places, sources).items():
+        memory, offset = memories[index]
+        write_marks(memory.state, offset, instruction.operands[index].layout, marks)

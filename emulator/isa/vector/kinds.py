@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from emulator.isa.dtype import uint8
 from emulator.isa.execute import POISON
@@ -17,6 +17,7 @@ class Routine(VectorInstruction):
     """A call that may have a work buffer, or tensors that are not arguments of their own."""
 
     positional: int  # So many operands are the call's first arguments.
+    clobbers: ClassVar[bool] = True
 
     def operand_name(self, index: int, site: Site) -> str:
         parameter = self.operands[index].name

@@ -63,12 +63,14 @@ class Select(VectorInstruction):
         other = views[3] if len(views) > 3 else views[0].dtype.type(value)
         store(views[0], self.operands[0].layout, np.where(self.chosen(views[1], views[0]), views[2], other))
 
+    def propagate(self, marks: list[Array]) -> None:
+        """Without the bits, a lane is marked only if both sources are."""
+        sources = [mark for each, mark in zip(self.operands[1:], marks[1:], strict=True) if each.name != "sel_mask"]
+        marks[0][...] = np.minimum(*sources) if len(sources) > 1 else 0
+
     def propagate_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
-        if (
-            self.operands[1].name != "sel_mask"
-        ):  # The register's bits are not at hand: mark a lane only if both sources are marked.
-            marks[0][...] = np.minimum(marks[1], marks[2])
-            return
+        if self.operands[1].name != "sel_mask":  # The bits are in the register.
+            return self.propagate(marks)
         picked = np.where(self.chosen(read(1), marks[0]), marks[2], marks[3] if len(marks) > 3 else 0)
         marks[0][...] = np.maximum(picked, self.spread(marks[1].repeat(8), marks[0]))
 

@@ -20,7 +20,16 @@ INDEX_SHIFT = np.uint64(32)
 
 
 def scores_of(records: Array, dtype: DataType) -> Array:
-    return records.astype(f"u{dtype.size}").view(dtype.numpy)
+    return split_records(records, dtype.numpy)[0]
+
+
+def split_records(records: Array, score: np.dtype[Any]) -> tuple[Array, Array]:
+    """Their scores and their indices."""
+    return records.astype(f"u{score.itemsize}").view(score), records >> INDEX_SHIFT
+
+
+def records(name: str, access: Access, dtype: DataType, *shape: int) -> Operand:
+    return Operand(name, access, Space.UB, Layout.dense(uint64.numpy, *shape), score=dtype.numpy)
 
 
 def descending(scores: Array) -> Array:
@@ -48,13 +57,16 @@ class Sort(Routine):
 
     def compute(self, views: list[Array], value: Any) -> None:
         target, scores, indices = views[:3]
-        records = indices.astype(np.uint64) << INDEX_SHIFT | scores.view(f"u{scores.itemsize}")
-        target[...] = np.take_along_axis(records, descending(scores), -1)
+        pairs = indices.astype(np.uint64) << INDEX_SHIFT | scores.view(f"u{scores.itemsize}")
+        target[...] = np.take_along_axis(pairs, descending(scores), -1)
 
     def propagate_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
         # An unwritten score may land anywhere in its row. An unwritten index only travels with its score.
         indices = np.take_along_axis(marks[2], descending(read(1)), -1)
         marks[0][...] = np.maximum(indices, marks[1].max(-1, keepdims=True))
+
+    def propagate_origins(self, marks: list[Array], read: Callable[[int], Array]) -> None:
+        marks[0][...] = np.take_along_axis(np.maximum(marks[1], marks[2]), descending(read(1)), -1)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,7 +86,7 @@ class Extract(VectorInstruction):
     dtype: DataType
 
     def run(self, views: list[Array], value: Any) -> None:
-        views[0][...], views[1][...] = scores_of(views[2], self.dtype), views[2] >> INDEX_SHIFT
+        views[0][...], views[1][...] = split_records(views[2], self.dtype.numpy)
 
 
 @lru_cache(4096)
@@ -85,7 +97,7 @@ def sort_instruction(name: str, dtype: DataType, repeats: int, full: bool) -> Ve
     merges = -(-(repeats - 1).bit_length() // 2) if full else 0  # Each joins four lists.
     scores, indices = ("src0", "src1") if name == "sort32" else ("concat", "index")
     operands = (
-        dense("dst", Access.WRITE, uint64, *shape),
+        records("dst", Access.WRITE, dtype, *shape),
         dense(scores, Access.READ, dtype, *shape),
         dense(indices, Access.READ, uint32, *shape),
         *scratch("tmp", repeats * GROUP * RECORD if merges else 0),
@@ -100,11 +112,11 @@ def merge_instruction(dtype: DataType, lengths: tuple[int, ...], repeats: int) -
     total = sum(lengths)
     if not total * repeats:
         return nothing("mrg_sort")
-    operands = [dense("dst", Access.WRITE, uint64, repeats, total)]
+    operands = [records("dst", Access.WRITE, dtype, repeats, total)]
     for place, length in enumerate(lengths, 1):
         if length:
             layout = Layout(uint64.numpy, (repeats, length), (total * RECORD, RECORD))
-            operands.append(Operand(f"sort_list.src{place}", Access.READ, Space.UB, layout, RECORD))
+            operands.append(Operand(f"sort_list.src{place}", Access.READ, Space.UB, layout, RECORD, score=dtype.numpy))
     passes = (("mrg_sort", dtype.size, repeats * -(-total // GROUP)),)
     return Merge(name="mrg_sort", operands=tuple(operands), passes=passes, positional=1, dtype=dtype, disjoint=True)
 
@@ -116,6 +128,6 @@ def extract_instruction(dtype: DataType, repeats: int) -> VectorInstruction:
     operands = (
         dense("dst_value", Access.WRITE, dtype, repeats * GROUP),
         dense("dst_index", Access.WRITE, uint32, repeats * GROUP),
-        dense("src", Access.READ, uint64, repeats * GROUP),
+        records("src", Access.READ, dtype, repeats * GROUP),
     )
     return Extract(name="extract", operands=operands, passes=(("gather_mask", dtype.size, repeats),) * 2, dtype=dtype)

@@ -77,7 +77,7 @@ def history(browser):
             browser.follow(browser.to_writer())
             browser.replay.seek(browser.step)
             found.append((browser.cursor.instruction.name, selected(browser), browser.read()[0].flat[browser.index]))
-            browser.to_input()
+            browser.follow(browser.to_input()[0])
     return found
 
 
@@ -106,10 +106,10 @@ def test_an_unwritten_element_has_no_writer():
 def test_inputs_come_in_turn():
     browser = browsing(gallery("add.py"), "add")
     browser.select(9)
-    assert [(browser.to_input(), selected(browser)) for _ in range(3)] == [
-        ((1, 2), "x_local[9]"),
-        ((2, 2), "y_local[9]"),
-        ((1, 2), "x_local[9]"),
+    assert [(browser.to_input()[1][:12], selected(browser)) for _ in range(3)] == [
+        ("input 1 of 2", "x_local[9]"),
+        ("input 2 of 2", "y_local[9]"),
+        ("input 1 of 2", "x_local[9]"),
     ]
 
 
