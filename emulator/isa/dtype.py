@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from emulator.trace.values import Handle, Opaque
 
-
-class DataType(Handle):
+class DataType:
     """There is one object per name, so types compare and hash by identity."""
 
     name: str
@@ -27,9 +25,6 @@ class DataType(Handle):
 
     def __repr__(self) -> str:
         return self.name
-
-    def snapshot(self) -> Opaque:
-        return Opaque(self.name)
 
     def is_signed(self) -> bool:
         return self.name.startswith("int")

@@ -8,13 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from emulator.isa.hardware import Pipe, Space, Stage
 from emulator.isa.layout import Array, Layout
-from emulator.trace.values import Site
 
 UNWRITTEN = 1  # A byte's mark. 0 is real data, and `marks.py` has the others.
 
@@ -32,6 +31,14 @@ class Access(IntEnum):
     @property
     def writes(self) -> bool:
         return bool(self & 2)
+
+
+class Statement(Protocol):
+    """How the user spelled the parts of a call."""
+
+    def argument(self, call: str, position: int, keyword: str) -> str | None: ...
+
+    def receiver(self, method: str) -> str | None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +77,7 @@ class Instruction:
         """What every issue needs of an operand: its place, layout and alignment, and whether it is written."""
         return tuple((index, each.layout, each.align, each.access.writes) for index, each in enumerate(self.operands))
 
-    def operand_name(self, index: int, site: Site) -> str:
+    def operand_name(self, index: int, site: Statement) -> str:
         """An operand as the user spelled it in a statement, or else by its parameter's name."""
         parameter = self.operands[index].name
         if parameter == "self":

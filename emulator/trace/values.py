@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from emulator.isa.dtype import DataType
 from emulator.isa.hardware import Space
 
 
@@ -119,6 +120,8 @@ def snapshot(value: Any, depth: int = 2) -> Any:
         return value
     if issubclass(kind, Handle):
         return value.snapshot()
+    if kind is DataType:
+        return Opaque(value.name)
     if issubclass(kind, np.number | np.bool_):
         return value.item()
     if issubclass(kind, IntEnum) and kind.__module__.startswith("emulator."):

@@ -6,10 +6,9 @@ from typing import Any, ClassVar
 
 from emulator.isa.dtype import uint8
 from emulator.isa.execute import POISON
-from emulator.isa.instruction import Access, Operand, VectorInstruction
+from emulator.isa.instruction import Access, Operand, Statement, VectorInstruction
 from emulator.isa.layout import Array
 from emulator.isa.vector.iteration import dense
-from emulator.trace.values import Site
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,7 +18,7 @@ class Routine(VectorInstruction):
     positional: int  # So many operands are the call's first arguments.
     clobbers: ClassVar[bool] = True
 
-    def operand_name(self, index: int, site: Site) -> str:
+    def operand_name(self, index: int, site: Statement) -> str:
         parameter = self.operands[index].name
         return site.argument(self.name, index if index < self.positional else sys.maxsize, parameter) or parameter
 
