@@ -14,6 +14,7 @@ from emulator.isa.chips import CHIPS
 T = TypeVar("T", int, float)
 COMMANDS = {
     "learn": "take the course: checked exercises, from hello to a tuned matmul",
+    "doc": "explain a call, a finding's code or a term",
     "run": "run a script, and print its charts and findings",
     "sweep": "run every combination of values for some constants, and rank them",
     "compare": "run two scripts, and print what changed",
@@ -100,6 +101,10 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
     add = parser.add_argument
+    if command == "doc":
+        add("name", metavar="NAME", nargs="+", help="such as data_copy, DataCopy, race or MTE2")
+        add("--ascii", action="store_true", help="draw in plain ASCII")
+        return parser
     if command == "learn":
         _add_learn_options(parser)
         return parser

@@ -1,6 +1,5 @@
 """A lesson, the result of its check, and the list of exercises."""
 
-from rich.style import Style
 from rich.text import Text
 
 from ascend_tui.learn.attempt import Attempt
@@ -9,16 +8,11 @@ from ascend_tui.learn.course import EXERCISES, Exercise
 from ascend_tui.learn.progress import Progress
 from ascend_tui.learn.texts import Edition, lesson
 from ascend_tui.learn.words import say
-from ascend_tui.views.prose import folded, prose
+from ascend_tui.views.prose import folded, heading, prose
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
 
 MESSAGE_LINES = 8  # Of a failure, which may be a page of the compiler's.
-
-
-def _heading(words: str, style: Style, width: int, theme: Theme) -> Text:
-    heading = Text.assemble((words, style + theme.palette.strong), " ")
-    return heading + Text(theme.glyphs.rule * (width - heading.cell_len), theme.palette.faint)
 
 
 def _mark(passed: bool | None, theme: Theme) -> Text:
@@ -48,7 +42,7 @@ def lesson_lines(attempt: Attempt, width: int, theme: Theme) -> list[Text]:
         Text(),
         *prose(text.body, width, theme),
         Text(),
-        _heading(task, theme.palette.accent, width, theme),
+        heading(task, theme.palette.accent, width, theme),
         *prose(text.task, width, theme),
     ]
 
@@ -60,7 +54,7 @@ def hint_lines(attempt: Attempt, width: int, theme: Theme) -> list[Text]:
     return [
         line
         for title, text in parts
-        for line in (Text(), _heading(title, theme.palette.warning, width, theme), *prose(text, width, theme))
+        for line in (Text(), heading(title, theme.palette.warning, width, theme), *prose(text, width, theme))
     ]
 
 
@@ -71,9 +65,9 @@ def result_lines(attempt: Attempt, result: Result, width: int, theme: Theme, loo
         cycles = say("cycles", lang, cycles=result.cycles, par=attempt.exercise.par) if result.cycles else ""
         title = f"{theme.glyphs.ok} {say('passed', lang)}" + (f" {theme.glyphs.dot} {cycles}" if cycles else "")
         afterwards = prose(attempt.lesson.afterwards, width, theme) if look else []
-        return [_heading(title, palette.good, width, theme), *afterwards]
+        return [heading(title, palette.good, width, theme), *afterwards]
     where = f" {theme.glyphs.dot} {say('line', lang, line=fault.line)}" if fault.line else ""
-    lines = [_heading(f"{theme.glyphs.error} {say('not_yet', lang)}{where}", palette.error, width, theme)]
+    lines = [heading(f"{theme.glyphs.error} {say('not_yet', lang)}{where}", palette.error, width, theme)]
     for line in list(filter(str.strip, safe(fault.message(lang)).split("\n")))[:MESSAGE_LINES]:
         lines += folded(Text(line), width)
     if fault.help:

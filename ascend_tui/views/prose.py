@@ -1,4 +1,4 @@
-"""The little Markdown of lessons and reference pages: paragraphs, lists, blocks of code, `code` and **strong** words.
+"""The little Markdown of lessons and reference pages: paragraphs, lists, tables and code.
 
 Rich's own Markdown breaks lines only at spaces, and Chinese has none.
 """
@@ -7,6 +7,7 @@ import re
 import textwrap
 
 from rich.cells import cell_len
+from rich.style import Style
 from rich.text import Text
 
 from ascend_tui.views.syntax import lex, token_style
@@ -14,14 +15,22 @@ from ascend_tui.views.theme import Theme
 
 BLOCK = re.compile(r"```(\w*)\n(.*?)\n```|((?:[^\n]+\n?)+)", re.DOTALL)
 MARKED = re.compile(r"`([^`]+)`|\*\*(.+?)\*\*")
+LINK = re.compile(r"\[([^]]+)\]\(([\w.-]*)[^)]*\)")
 WIDE = "\u2e80-\u9fff\uff00-\uffef“”"
 # What a line may not be broken in: a word or a Chinese character, with the brackets and stops that cling to it.
 PIECE = re.compile(rf"[（“]*(?:[^\s{WIDE}]+|[{WIDE}])[，。；：、？！）”…]*")
 
 
+def heading(words: str, style: Style, width: int, theme: Theme, remark: str = "") -> Text:
+    text = Text.assemble(
+        (words, style + theme.palette.strong), (f"  {remark} " if remark else " ", theme.palette.muted)
+    )
+    return text + Text(theme.glyphs.rule * (width - text.cell_len), theme.palette.faint)
+
+
 def inline(markdown: str, theme: Theme) -> Text:
     text = Text()
-    for index, part in enumerate(MARKED.split(markdown)):
+    for index, part in enumerate(MARKED.split(LINK.sub(r"\1 (docs/\2)", markdown))):
         text.append(part or "", (None, theme.palette.note, theme.palette.strong)[index % 3])
     return text
 
@@ -56,12 +65,20 @@ def code_lines(code: str, language: str, width: int, theme: Theme) -> list[Text]
     return [Text() + rule + row for row in rows]
 
 
+def _items(paragraph: str) -> list[str]:
+    """A paragraph, or each item of a list, in one line. A table's rows become items, as a pane is narrow."""
+    if paragraph.startswith("|"):
+        head, _, *rows = ([cell.strip() for cell in row.strip("|").split(" | ")] for row in paragraph.splitlines())
+        return [f"**{': '.join(head)}**", *(f"- {': '.join(row)}" for row in rows)]
+    return [" ".join(item.split()) for item in re.split(r"\n(?=- )", paragraph) if item]
+
+
 def prose(markdown: str, width: int, theme: Theme) -> list[Text]:
     lines: list[Text] = []
     for language, code, paragraph in BLOCK.findall(markdown):
         if code:
             lines += code_lines(code, language, width, theme)
-        for item in paragraph.splitlines():
+        for item in _items(paragraph):
             lead = Text(f"{theme.glyphs.note} ", theme.palette.muted) if item.startswith("- ") else ""
             lines += folded(inline(item.removeprefix("- "), theme), width, lead)
         lines.append(Text())

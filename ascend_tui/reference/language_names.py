@@ -1,0 +1,47 @@
+"""Names that belong to one language and not to the API: pyasc's helpers, C++'s qualifiers, and the host's acl calls."""
+
+from ascend_tui.reference.page import Page
+
+# The Python name, the C++ name, and what it is. A name that a language lacks is empty.
+ROWS = (
+    ("asc.jit", "__global__", "Makes a function a kernel, which the host launches on some cores."),
+    ("", "__aicore__", "Marks a function that runs on a core. In Python, `@asc.jit` does this too."),
+    ("", "__vector__", "Marks a kernel that runs on vector cores, as a Python kernel does by default."),
+    ("", "__cube__", "Marks a kernel that runs on cube cores, as `kernel_type=AIC_ONLY` does in Python."),
+    ("", "__gm__", "Marks a pointer into GM."),
+    ("asc.GlobalAddress", "GM_ADDR", "An array in GM. Adding to it counts **elements** in Python, and **bytes** in C++."),
+    ("asc.ConstExpr", "", "Marks a parameter whose value is fixed when the kernel is compiled, as a template's is."),
+    ("asc.range", "", "A loop that runs on the core, as `range` does. Its index is an int32, and it only counts up."),
+    ("asc.static_range", "", "A loop that is unrolled when the kernel is compiled. Its index is a Python int."),
+    ("asc.static_assert", "static_assert", "Checks a condition when the kernel is compiled."),
+    ("asc.number", "", "Makes a run-time scalar of a type. A variable that a loop changes must start as one."),
+    ("asc.array", "", "A small array of scalars, which a run-time value can index."),
+    ("asc.ceildiv", "", "Divides, and rounds up."),
+    ("asc.LocalTensorAuto", "", "A tensor whose buffer, queue and waits the compiler works out from its uses."),
+    ("Struct", "", "The base of a struct that the host passes to a kernel. Import it from `asc.language.core.struct`."),
+    ("Field", "", "One field of a `Struct`, with its type."),
+    ("config.set_platform", "", "Chooses the backend and the chip. Here both backends mean the emulator."),
+    ("asc.adv.TCubeTiling", "TCubeTiling", "The plan that a tiler fills in for a Matmul. Its sizes count **elements**."),
+    ("", "aclInit", "Starts the host's runtime. It comes before any other acl call."),
+    ("", "aclFinalize", "Ends the host's runtime."),
+    ("", "aclrtSetDevice", "Chooses the device, by its number."),
+    ("", "aclrtResetDevice", "Lets go of the device."),
+    ("", "aclrtCreateStream", "Makes a stream, on which launches run in order."),
+    ("", "aclrtDestroyStream", "Ends a stream."),
+    ("", "aclrtSynchronizeStream", "Waits until a stream's launches have ended. Read no result before it."),
+    ("", "aclrtMalloc", "Takes so many **bytes** of GM. The host cannot dereference the pointer."),
+    ("", "aclrtFree", "Gives GM back."),
+    ("", "aclrtMallocHost", "Takes so many **bytes** of the host's memory."),
+    ("", "aclrtFreeHost", "Gives the host's memory back."),
+    ("", "aclrtMemcpy", "Copies between host and GM: target, its room, source, count, direction. Sizes count **bytes**."),
+)
+
+
+def language_page(name: str) -> Page | None:
+    for python, cpp, text in ROWS:
+        in_python = name == python.rpartition(".")[2]
+        if name and (in_python or name == cpp):
+            other = (("C++", f"`{cpp}`"),) if in_python else (("Python", f"`{python}`"),)
+            tables = (("", other),) if python and cpp else ()
+            return Page(python if in_python else cpp, "Python" if in_python else "C++", text, tables=tables)
+    return None
