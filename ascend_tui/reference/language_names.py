@@ -9,7 +9,11 @@ ROWS = (
     ("", "__vector__", "Marks a kernel that runs on vector cores, as a Python kernel does by default."),
     ("", "__cube__", "Marks a kernel that runs on cube cores, as `kernel_type=AIC_ONLY` does in Python."),
     ("", "__gm__", "Marks a pointer into GM."),
-    ("asc.GlobalAddress", "GM_ADDR", "An array in GM. Adding to it counts **elements** in Python, and **bytes** in C++."),
+    (
+        "asc.GlobalAddress",
+        "GM_ADDR",
+        "An array in GM. Adding to it counts **elements** in Python, and **bytes** in C++.",
+    ),
     ("asc.ConstExpr", "", "Marks a parameter whose value is fixed when the kernel is compiled, as a template's is."),
     ("asc.range", "", "A loop that runs on the core, as `range` does. Its index is an int32, and it only counts up."),
     ("asc.static_range", "", "A loop that is unrolled when the kernel is compiled. Its index is a Python int."),
@@ -21,7 +25,11 @@ ROWS = (
     ("Struct", "", "The base of a struct that the host passes to a kernel. Import it from `asc.language.core.struct`."),
     ("Field", "", "One field of a `Struct`, with its type."),
     ("config.set_platform", "", "Chooses the backend and the chip. Here both backends mean the emulator."),
-    ("asc.adv.TCubeTiling", "TCubeTiling", "The plan that a tiler fills in for a Matmul. Its sizes count **elements**."),
+    (
+        "asc.adv.TCubeTiling",
+        "TCubeTiling",
+        "The plan that a tiler fills in for a Matmul. Its sizes count **elements**.",
+    ),
     ("", "aclInit", "Starts the host's runtime. It comes before any other acl call."),
     ("", "aclFinalize", "Ends the host's runtime."),
     ("", "aclrtSetDevice", "Chooses the device, by its number."),
@@ -33,7 +41,11 @@ ROWS = (
     ("", "aclrtFree", "Gives GM back."),
     ("", "aclrtMallocHost", "Takes so many **bytes** of the host's memory."),
     ("", "aclrtFreeHost", "Gives the host's memory back."),
-    ("", "aclrtMemcpy", "Copies between host and GM: target, its room, source, count, direction. Sizes count **bytes**."),
+    (
+        "",
+        "aclrtMemcpy",
+        "Copies between host and GM: target, its room, source, count, direction. Sizes count **bytes**.",
+    ),
 )
 
 

@@ -83,7 +83,7 @@ def pages_at(before: str, after: str, cpp: bool) -> list[Page]:
 
 
 def similar_names(text: str) -> list[str]:
-    calls = (name for entry in ENTRIES.values() for name in (entry.name, entry.cpp))
+    calls = (name for entry in ENTRIES.values() for name in (entry.cpp, entry.name))
     names = {name.lower(): name for name in (*term_pages(), *finding_pages(), *structs(), *enumerations(), *calls)}
     wanted = re.split(r"\.|::", text)[-1].lower()[:100]
     return [names[name] for name in get_close_matches(wanted, names, 4, 0.7)]

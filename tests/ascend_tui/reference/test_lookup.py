@@ -54,7 +54,7 @@ def test_doc_prints(capsys, name, words):
 
 def test_an_unknown_name_gets_near_ones(capsys):
     assert main(["doc", "enqueue"]) == 2
-    assert "did you mean enque" in capsys.readouterr().err
+    assert "enque" in capsys.readouterr().err.partition("did you mean")[2]
 
 
 @pytest.mark.parametrize(

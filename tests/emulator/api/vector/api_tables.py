@@ -2,9 +2,13 @@
 
 import re
 
+from ascend_tui.reference.calls import enumerations, structs
+from ascend_tui.reference.language_names import ROWS
+from ascend_tui.reference.spelling import full_name
 from emulator.api.registry import ENTRIES
 from emulator.frontends.pyasc import asc
 from emulator.frontends.pyasc.asc import adv
+from emulator.isa.dtype import DataType
 from emulator.isa.vector.functions import FUNCTIONS
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.isa.vector.rounding import CASTS
@@ -25,17 +29,26 @@ def table(heads, rows):
     return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))
 
 
-def names_table():
+def calls_tables():
     areas = {}
     for entry in ENTRIES.values():
-        if not entry.owner:
-            areas.setdefault(entry.area, []).append(entry.key)
-    known = {entry.name for entry in ENTRIES.values()}
-    rest = [name for name in asc.__all__ if emulated(asc, name) and name not in known and name != "adv"]
-    rest += [f"adv.{name}" for name in adv.__all__ if name not in known]
-    return table(
-        ("Area", "Names"), [(area, listed(names)) for area, names in (areas | {"Types and helpers": rest}).items()]
-    )
+        python, cpp = full_name(entry, False).removeprefix("asc."), full_name(entry, True).removeprefix("AscendC::")
+        areas.setdefault(entry.area, []).append((f"`{python}`", f"`{cpp}`", entry.summary))
+    parts = {f"### {area}": table(("Python", "C++", "What it does"), rows) for area, rows in areas.items()}
+    one_language = [(python and f"`{python}`", cpp and f"`{cpp}`", text) for python, cpp, text in ROWS]
+    parts["### The languages' own names"] = table(("Python", "C++", "What it is"), one_language)
+    return "\n\n".join(f"{heading}\n\n{text}" for heading, text in parts.items())
+
+
+def names_table():
+    known = {entry.name for entry in ENTRIES.values()} | {row[0].rpartition(".")[2] for row in ROWS} | {"adv"}
+    kinds = {"Parameter structs": [], "Enumerations": [], "Types": [], "Others": []}
+    for prefix, module in {"": asc, "adv.": adv}.items():
+        for name in set(module.__all__) - known:
+            if emulated(module, name):
+                matches = name in structs(), name in enumerations(), isinstance(getattr(module, name), DataType), True
+                list(kinds.values())[matches.index(True)].append(prefix + name)
+    return table(("Kind", "Names"), [(kind, listed(names)) for kind, names in kinds.items()])
 
 
 def missing_names():
@@ -62,7 +75,13 @@ def casts_table():
     return table(("From", "To", "Modes"), [(source, ", ".join(to), modes) for (source, modes), to in targets.items()])
 
 
-TABLES = {"names": names_table, "missing": missing_names, "types": types_table, "casts": casts_table}
+TABLES = {
+    "calls": calls_tables,
+    "names": names_table,
+    "missing": missing_names,
+    "types": types_table,
+    "casts": casts_table,
+}
 
 
 def refreshed(text):
