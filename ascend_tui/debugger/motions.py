@@ -7,6 +7,7 @@ import numpy as np
 
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.debugger.line_mapping import follow_line
+from emulator.trace.finding import Finding
 from emulator.trace.matmul_requests import callers, requests, steps_for
 from emulator.trace.model import Launch, Trace
 
@@ -104,3 +105,8 @@ def same_place(old: Cursor, trace: Trace) -> Cursor:
     passes = np.count_nonzero((before.site[before.first] == site_index) & (before.last <= old.between))
     found = np.sort(after.last[same[after.site[after.first]]])
     return _at(fallback, int(found[min(int(passes), len(found)) - 1])) if len(found) else fallback
+
+
+def stopping_finding(trace: Trace) -> Finding | None:
+    """The error that stopped a launch, if one did."""
+    return next((finding for finding in trace.findings if finding.stops), None)

@@ -59,11 +59,13 @@ class Session:
         self._evaluator = Evaluator(seconds=20)
 
     def load(self, trace: Trace) -> None:
-        """Open a run at step 1, or at the place that the cursor had in the previous one. Blocks."""
+        """Open a run at the error that stopped it, where the cursor was in the last one, or at step 1. Blocks."""
         launches = [index for index, launch in enumerate(trace.launches) if len(launch)]
         cursor = None
         if launches:
             cursor = motions.same_place(self.cursor, trace) if self.cursor else motions.opening(trace, launches[0])
+            if (error := motions.stopping_finding(trace)) and error.launch is not None and error.step is not None:
+                cursor = Cursor(trace, error.launch, error.step)
             _ = cursor.frames  # Builds the core's index here, and not in the interface's thread.
         self.trace, self.cursor, self.frame, self.diff, self.focus = trace, cursor, 0, None, None
         self.breakpoints.use(trace)

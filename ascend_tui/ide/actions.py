@@ -92,7 +92,9 @@ GROUPS: dict[str, dict[str, Action]] = {
     "General": {
         "help": Action("question_mark,f1", "Help", lambda ide: ide.screen.run_action("help")),
         "palette": Action("ctrl+p", "Command palette", lambda ide: ide.screen.app.action_command_palette()),
+        "tour": Action("", "Take the tour", lambda ide: ide.tour.start()),
         "theme": Action("L", "Light or dark theme", lambda ide: ide.screen.run_action("app.toggle_theme")),
+        "save_and_quit": Action("", "Save and quit", lambda ide: ide.files.save(ide.screen.app.exit)),
         "quit": Action("q,ctrl+q", "Quit", lambda ide: ide.files.leave(ide.screen.app.exit)),
     },
 }
@@ -103,9 +105,19 @@ FOOTER = (
     *(("colon", "command"), ("question_mark", "help"), ("q", "quit")),
 )
 FOOTER_EXTRA = (
-    *(("space", "play"), ("tab", "pane"), ("z", "maximise"), ("o", "out"), ("r", "re-run"), ("P", "pin")),
+    *(
+        ("V", "core"),
+        ("M", "tiling"),
+        ("space", "play"),
+        ("tab", "pane"),
+        ("z", "maximise"),
+        ("o", "out"),
+        ("r", "re-run"),
+        ("P", "pin"),
+    ),
     *(("D", "compare"), ("ctrl+o", "open"), ("ctrl+p", "palette")),
 )
+FOOTER_TOUR = (("enter", "next tip"), ("escape", "end the tour"), ("s", "step"), ("S", "back"), ("q", "quit"))
 FOOTER_PANE = (("s", "step"), ("escape", "source"), ("question_mark", "help"))
 FOOTER_PANE_EXTRA = (("z", "maximise"), ("tab", "next pane"), ("c", "continue"), ("colon", "command"), ("q", "quit"))
 FOOTER_EDITING = (("escape", "stop editing"), ("ctrl+s", "save and run"), ("ctrl+z", "undo"), ("ctrl+f", "find"))

@@ -50,7 +50,10 @@ class Ide(OrderedApp[None]):
         watch: bool = True,
         ascii: bool = False,
         template: Job | None = None,
+        tour: bool = False,
     ) -> None:
+        """With `tour`, a user who has not seen the tour gets it."""
+        self._tour = tour
         self._job, self._specs, self._watching, self._ascii = job, breakpoints, watch, ascii
         self._last_filters: list[LineFilter] = [Ascii()] if ascii else []
         super().__init__()
@@ -111,6 +114,8 @@ class Ide(OrderedApp[None]):
         from ascend_tui.ide.main_screen import MainScreen
 
         self.main_screen = MainScreen(runs, self._specs, self._view_theme(), self._watching, self._notes[:])
+        if self._tour:
+            self.main_screen.parts.tour.offer()
         # The script's arguments, constants and breakpoints mean nothing to the next file.
         self._flags, self._specs = replace(job, case=None, args=(), constants={}), ()
         self._notes.clear()
@@ -141,7 +146,7 @@ class Ide(OrderedApp[None]):
 def open_ide(
     job: Job | None, breakpoints: Sequence[str], *, watch: bool, ascii: bool, template: Job | None = None
 ) -> int:
-    app = Ide(job, breakpoints, watch=watch, ascii=ascii, template=template)
+    app = Ide(job, breakpoints, watch=watch, ascii=ascii, template=template, tour=True)
     loop = asyncio.new_event_loop()
     keep_escapes()
 

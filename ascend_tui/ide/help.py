@@ -15,6 +15,7 @@ from textual.widgets import Static
 
 from ascend_tui.ide.actions import GROUPS
 from ascend_tui.ide.controllers.prompt_commands import COMMANDS
+from ascend_tui.ide.panes import PANES
 from ascend_tui.views.theme import Theme
 from ascend_tui.widgets.key_bar import key_name
 
@@ -32,6 +33,11 @@ TYPING = {
 
 def key_names(keys: str) -> str:
     return " ".join(key_name(key) for key in keys.split(",") if key)
+
+
+def is_offered(action: str, panes: Mapping[str, Widget]) -> bool:
+    """A pane that this IDE does not have has no action either."""
+    return action in panes or action not in PANES
 
 
 def own_keys(pane: Widget) -> list[Binding]:
@@ -78,7 +84,11 @@ class Help(ModalScreen[None]):
 
     def _tables(self) -> Group:
         groups = {
-            title: [(key_names(action.keys), action.title) for action in actions.values() if action.keys]
+            title: [
+                (key_names(action.keys), action.title)
+                for name, action in actions.items()
+                if action.keys and is_offered(name, self._panes)
+            ]
             for title, actions in GROUPS.items()
         }
         groups["While editing"] = list(TYPING.items())

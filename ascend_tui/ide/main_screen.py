@@ -11,9 +11,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from ascend_tui.debugger.motions import stopping_finding
 from ascend_tui.debugger.session import Session
 from ascend_tui.ide import actions
 from ascend_tui.ide.help import Help, pane_keys
+from ascend_tui.ide.layout import COLUMN_FROM, SIDE_COLUMNS, Needs
 from ascend_tui.ide.palette import Palette
 from ascend_tui.ide.parts import Parts
 from ascend_tui.ide.runs import Runs
@@ -31,6 +33,8 @@ from ascend_tui.widgets.pane import Jumped, Located
 from ascend_tui.widgets.text_line import TextLine
 from emulator.trace.model import Trace
 
+FINDING_ROWS = 12
+ROOMY_FROM = 30  # Rows of the terminal.
 STORE_EVERY = 2  # Seconds between writes of drafts and breakpoints, when they have changed.
 
 
@@ -41,9 +45,11 @@ class MainScreen(Screen[Path]):
     MainScreen { layers: base popup; overflow: hidden hidden; }
     MainScreen > #status { background: $panel; }
     MainScreen > #problem { background: $error 12%; }
+    MainScreen > #tour { background: $accent 14%; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(action.keys, f"do({name!r})") for name, action in actions.ACTIONS.items() if action.keys
+        *(Binding(action.keys, f"do({name!r})") for name, action in actions.ACTIONS.items() if action.keys),
+        Binding("enter", "next_tip"),
     ]
     COMMANDS: ClassVar = {Palette}
     AUTO_FOCUS = ""
@@ -55,13 +61,14 @@ class MainScreen(Screen[Path]):
         self.state = IdeState(runs.job, Session(runs.job.script), theme, watch, self.show, self.show_status)
         self.parts = Parts(self, self.state, runs, self.show_run)
         self._status, self._problem = TextLine("status", 1), TextLine("problem", 2)
-        self._message, self._keys = TextLine("message", 8), KeyBar()
+        self._tour = TextLine("tour", 3)
+        self._message, self._keys = TextLine("message", 6), KeyBar()
         for note in notes:
             self.state.warn(note)
 
     def compose(self) -> ComposeResult:
         parts = self.parts
-        yield from (self._status, parts.pane_area, self._problem, self._message, parts.prompt, self._keys)
+        yield from (self._status, parts.pane_area, self._problem, self._tour, self._message, parts.prompt, self._keys)
         yield parts.suggestions
 
     def on_mount(self) -> None:
@@ -92,6 +99,7 @@ class MainScreen(Screen[Path]):
         if reveal and session.trace and session.site:
             self.parts.source.reveal(session.trace, session.site.file, session.site.line)
         self.parts.source.show()
+        self._show_problem()
         self.show_status()
         self.show_keys()
         self._arrange()
@@ -104,20 +112,20 @@ class MainScreen(Screen[Path]):
         output = trace.output.rstrip("\n"), failure_text(trace, self.state.theme).plain
         cast(OutputPane, self.parts.panes["output"]).output = "\n".join(filter(None, output))
         self._offer_report(trace)
-        self._show_problem()
-        self.show(reveal=not self.parts.source.wandered)
+        # A launch that an error stopped opens at that step, where the debugger has put the cursor.
+        stopped = trace is self.state.session.trace and stopping_finding(trace) and not self.parts.source.editing
+        self.show(reveal=bool(stopped) or not self.parts.source.wandered)
         if trace.failure and (self.state.stale or not self.state.session.cursor) and not self.parts.source.editing:
             for file, line, _, _ in list(problems(trace))[:1]:
                 self.parts.source.reveal(trace, file, line)
             self.parts.source.show()
 
     def _offer_report(self, trace: Trace) -> None:
-        """Bring what went wrong into sight, but cover Events only when the run has none."""
+        """Without steps, the output is all that there is to show. Findings are spelled out under the panes."""
         pane_area, has_steps = self.parts.pane_area, self.state.session.cursor is not None
-        keeps_events = has_steps and (pane_area.panes["events"].display or self._had_no_steps)
-        if not (trace.ok and has_steps):
+        if not has_steps:
             pane_area.bring_forward("findings" if trace.findings else "output")
-        if keeps_events:
+        elif self._had_no_steps:
             pane_area.bring_forward("events")
         self._had_no_steps = not has_steps
 
@@ -145,18 +153,24 @@ class MainScreen(Screen[Path]):
         elif self.parts.pane_area.active in self.parts.panes:
             own = pane_keys(self.parts.panes[self.parts.pane_area.active])
             self._keys.keys, self._keys.extra = actions.FOOTER_PANE, (*own, *actions.FOOTER_PANE_EXTRA)
+        elif self._tour.display:
+            self._keys.keys, self._keys.extra = actions.FOOTER_TOUR, (("question_mark", "help"), *actions.FOOTER_EXTRA)
         else:
             self._keys.keys, self._keys.extra = actions.FOOTER, actions.FOOTER_EXTRA
 
     def _show_problem(self) -> None:
-        trace = self.state.latest
-        text, self._problem.hint = (
-            headline(trace, self.state.theme, self.state.set_aside) if trace else (Text(), Text())
-        )
-        spelled_out = (
-            self.parts.pane_area.active == "findings" and trace and trace is self.state.session.trace and trace.findings
-        )
+        """Under the panes: what went wrong, with all its help, or else the tour."""
+        state, source, active = self.state, self.parts.source, self.parts.pane_area.active
+        trace, text = state.latest, Text()
+        if trace:
+            text, self._problem.hint = headline(trace, state.theme, state.set_aside, source.editing, source.here)
+        spelled_out = active == "findings" and trace and trace is state.session.trace and trace.findings
+        # In a low terminal, the user who turns to another pane wants the room for that.
+        roomy = active == "source" or self.app.size.height >= ROOMY_FROM
+        self._problem.rows = (FINDING_ROWS if "\n" in text.plain else 2) if roomy else 1
         self._problem.text, self._problem.display = text, bool(text) and not spelled_out
+        self._tour.text = tour = self.parts.tour.text
+        self._tour.display = bool(tour) and not text and not source.editing and roomy
 
     def _show_message(self) -> None:
         session = self.state.session
@@ -172,8 +186,15 @@ class MainScreen(Screen[Path]):
 
     def _arrange(self) -> None:
         pane_area, trace = self.parts.pane_area, self.state.session.trace
-        pane_area.chart_rows = self.parts.pipeline.wanted_height
-        pane_area.queue_rows = self.state.queue_rows
+        width = self.app.size.width
+        findings = cast(FindingsPane, self.parts.panes["findings"])
+        in_findings = pane_area.active == "findings"
+        pane_area.needs = Needs(
+            chart_rows=self.parts.pipeline.wanted_height,
+            queue_rows=self.state.queue_rows,
+            finding_rows=findings.rows_needed((SIDE_COLUMNS if width >= COLUMN_FROM else width) - 3) * in_findings,
+            editing=self.parts.source.editing,
+        )
         pane_area.badges = {
             "findings": len(trace.findings) if trace else 0,
             "breakpoints": len(self.state.session.breakpoints),
@@ -185,7 +206,6 @@ class MainScreen(Screen[Path]):
         self.state.theme = self.parts.editor.view_theme = self.parts.pane_area.theme = theme
         for pane in self.parts.panes.values():
             pane.theme = self.state.theme
-        self._show_problem()
         self.show()
 
     # Keys and messages
@@ -193,6 +213,9 @@ class MainScreen(Screen[Path]):
     async def action_do(self, name: str) -> None:
         if inspect.isawaitable(result := actions.ACTIONS[name].run(self.parts)):
             await result
+
+    def action_next_tip(self) -> None:
+        self.parts.tour.next()
 
     def action_help(self) -> None:
         self.app.push_screen(Help(self.parts.pane_area.panes, self.state.theme))
@@ -203,13 +226,19 @@ class MainScreen(Screen[Path]):
 
     def on_resize(self) -> None:
         self.parts.suggestions.close()
+        self._show_problem()
         self.show_status()
+        self._arrange()
 
     def on_descendant_focus(self) -> None:
         if self.parts.source.editing and self.focused in self.parts.panes.values():
             self.parts.set_editing(False)
-        self.show_keys()
         self._show_problem()
+        self.show_keys()
+        self._arrange()
+
+    def on_findings_pane_opened(self) -> None:
+        self._arrange()
 
     def on_disk_changed(self) -> None:
         self.parts.watching.disk_changed()
@@ -217,6 +246,7 @@ class MainScreen(Screen[Path]):
     def on_text_area_selection_changed(self) -> None:
         self.parts.suggestions.close()
         self.parts.source.show_caption()
+        self._show_problem()
 
     def on_text_area_changed(self) -> None:
         self.parts.files.take_edits()

@@ -8,17 +8,17 @@ from textual.content import Content
 from textual.types import IgnoreReturnCallbackType
 
 from ascend_tui.ide.actions import ACTIONS
-from ascend_tui.ide.help import COLUMN, key_names, own_keys
+from ascend_tui.ide.help import COLUMN, is_offered, key_names, own_keys
 from ascend_tui.ide.pane_area import PaneArea
 
 
 class Palette(Provider):
     def _entries(self) -> Iterator[tuple[str, str, IgnoreReturnCallbackType]]:
-        run = self.screen.run_action
+        run, panes = self.screen.run_action, self.screen.query_one(PaneArea).panes
         for name, action in ACTIONS.items():
-            if name != "palette":
+            if name != "palette" and is_offered(name, panes):
                 yield action.title, action.keys, partial(run, f"do({name!r})")
-        for name, pane in self.screen.query_one(PaneArea).panes.items():
+        for name, pane in panes.items():
             for binding in own_keys(pane):
                 yield (
                     f"{name.title()}: {binding.description}",

@@ -1,6 +1,7 @@
 """Lays the panes out, and keeps track of which of those that share a place is in front."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from textual import events
 from textual.containers import Container
@@ -8,10 +9,18 @@ from textual.content import Content
 from textual.geometry import Region
 from textual.widget import Widget
 
-from ascend_tui.ide.layout import LISTS, place
+from ascend_tui.ide.layout import LISTS, SIDE, Needs, place
 from ascend_tui.ide.panes import HOMES, KEYS
 from ascend_tui.views.theme import Theme
 
+SHORT = {
+    "memory": "Mem",
+    "variables": "Vars",
+    "findings": "Find",
+    "output": "Out",
+    "profile": "Prof",
+    "pipeline": "Chart",
+}
 Names = tuple[str, ...]  # Of panes that take turns in one place.
 
 
@@ -34,11 +43,11 @@ class PaneArea(Container):
         self.panes = panes
         self.theme = Theme()
         self.badges: dict[str, int] = {}  # How many items a pane has, for its tab.
-        self.chart_rows, self.queue_rows = 0, (0, 0)
+        self.needs = Needs()  # The screen fills in the rows; which panes were used is known here.
         self.maximised = False
         self.active = "source"
         # The last used comes first. Where the reports have a place of their own, the verdict opens in it.
-        self._recent = sorted(KEYS, key=lambda name: name in ("findings", "output"))
+        self._recent = sorted(panes, key=lambda name: (name in ("findings", "output"), HOMES[name] != "lesson"))
         self._arranged: object = None
         self._tabbed: set[str] = set()
         self._captions: dict[str, str] = {}
@@ -50,7 +59,11 @@ class PaneArea(Container):
             pane.can_focus = True
 
     def bring_forward(self, name: str) -> None:
+        """It does not cover a lesson or a picture, which the user has put there."""
+        kept = next(other for other in self._recent if HOMES[other] in SIDE)
         self._recent.sort(key=lambda other: other != name)
+        if HOMES[kept] in ("lesson", "pictures") and name != self.active:
+            self._recent.sort(key=lambda other: other != kept)
         self.arrange_panes()
 
     def bring_into_sight(self, name: str) -> None:
@@ -60,14 +73,16 @@ class PaneArea(Container):
             self.activate(name)
 
     def activate(self, name: str) -> None:
+        if name not in self.panes:
+            return
         self.active = name
         self.bring_forward(name)
         self.screen.set_focus(self.panes[name], scroll_visible=False)
 
     def cycle(self, by: int) -> None:
         """Activate the next pane in sight. Where panes are few, that is the next of all."""
-        shown = [name for name in KEYS if self.panes[name].display]
-        names = shown if len(shown) > 3 else list(KEYS)
+        shown = [name for name in self.panes if self.panes[name].display]
+        names = shown if len(shown) > 3 else list(self.panes)
         self.activate(names[(names.index(self.active) + by) % len(names)])
 
     def toggle_maximised(self) -> None:
@@ -83,14 +98,16 @@ class PaneArea(Container):
             self.activate(name)
 
     def arrange_panes(self) -> None:
-        places: dict[Names, Region] = {tuple(KEYS): self.size.region}
+        places: dict[Names, Region] = {tuple(self.panes): self.size.region}
         order = [self.active, *self._recent]
         if not self.maximised:
-            reading = next(HOMES[name] for name in order if HOMES[name] in LISTS) == "reports"
-            slots = place(
-                self.size, self.chart_rows, self.queue_rows, self.panes[self.active].has_class("side"), reading
-            )
-            places = {tuple(name for name in KEYS if HOMES[name] in slot): region for slot, region in slots.items()}
+            homes = [HOMES[name] for name in order]
+            last_side = next(home for home in homes if home in SIDE)
+            reading = next(home for home in homes if home in LISTS) == "reports"
+            slots = place(self.size, replace(self.needs, active=homes[0], last_side=last_side, reading=reading))
+            places = {
+                tuple(name for name in self.panes if HOMES[name] in slot): region for slot, region in slots.items()
+            }
         fronts = {min(names, key=order.index): (names, region) for names, region in places.items()}
         self._tabbed = {name for name, (names, _) in fronts.items() if names[1:]}
         if self._arranged == (arranged := (fronts, dict(self.badges), self.theme)):
@@ -114,14 +131,17 @@ class PaneArea(Container):
 
     def _tabs(self, names: Names, front: str, width: int) -> Content:
         """The longest form that fits."""
-        main = [name for name in names if name == front != "source" or "1" < KEYS[name] <= "9"]
+        main = [name for name in names if name == front != "source" or "1" < KEYS[name] <= "9" or name == "lesson"]
         rule = f" {self.theme.glyphs.upright} "
-        for gap, shown, letters in ((rule, names, 99), (" ", names, 99), (" ", main, 99), (" ", main, 3)):
+        forms = (rule, names, False), (" ", names, False), (" ", main, False), (" ", main, True)
+        for gap, shown, short in forms:
             tabs = Content(gap).join(
                 Content.assemble(
                     (f"{KEYS[name]} ", "$accent"),
-                    (name.title(), "bold underline $foreground") if name == front else name.title()[:letters],
-                    (f" ({self.badges[name]:,})" if self.badges.get(name) and letters > 3 else "", "$warning"),
+                    (name.title(), "bold underline $foreground")
+                    if name == front
+                    else SHORT.get(name * short, name.title()),
+                    (f" ({self.badges[name]:,})" if self.badges.get(name) and not short else "", "$warning"),
                 ).stylize(f"@click=screen.do({name!r})")
                 for name in shown
             )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ascend_tui.ide.layout import Home
 from ascend_tui.ide.state import IdeState
 from ascend_tui.widgets.breakpoints import BreakpointsPane
+from ascend_tui.widgets.core_diagram import CorePane
 from ascend_tui.widgets.events import EventsPane
 from ascend_tui.widgets.findings import FindingsPane
 from ascend_tui.widgets.knobs import KnobActions, KnobsPane
@@ -15,6 +16,7 @@ from ascend_tui.widgets.pane import Pane
 from ascend_tui.widgets.pipeline import PipelinePane
 from ascend_tui.widgets.profile import ProfilePane
 from ascend_tui.widgets.queues import QueuesPane
+from ascend_tui.widgets.tiling_map import TilingPane
 from ascend_tui.widgets.variables import VariablesPane
 
 
@@ -31,11 +33,14 @@ class PaneKind:
     key: str
     home: Home  # Panes with one home take turns there.
     make: Callable[[PaneInputs], Pane]
+    when: Callable[[IdeState], bool] = lambda state: True  # Otherwise it has no tab, key or help.
 
 
 # In the order of the tabs.
 PANES = {
     "queues": PaneKind("2", "queues", lambda inputs: QueuesPane()),
+    "core": PaneKind("V", "pictures", lambda inputs: CorePane()),
+    "tiling": PaneKind("M", "pictures", lambda inputs: TilingPane()),
     "memory": PaneKind("3", "memory", lambda inputs: MemoryPane(inputs.state.session)),
     "variables": PaneKind("4", "variables", lambda inputs: VariablesPane(inputs.state.session)),
     "breakpoints": PaneKind("B", "variables", lambda inputs: BreakpointsPane(inputs.state.session)),

@@ -11,6 +11,7 @@ from ascend_tui.ide.controllers.debugging import Debugging
 from ascend_tui.ide.controllers.prompt_commands import Commands
 from ascend_tui.ide.controllers.results import Results
 from ascend_tui.ide.controllers.source import SourceView
+from ascend_tui.ide.controllers.tour import Tour
 from ascend_tui.ide.controllers.tuning import Tuning
 from ascend_tui.ide.controllers.watching import Watching
 from ascend_tui.ide.files import Files
@@ -37,7 +38,9 @@ class Parts:
         self.suggestions = Suggestions(self.editor)
         self.files = Files(self.editor, self.session.script, state.warn, self.session.set_text, self.saved)
         self.tuning = Tuning(state, self.files, self.prompt, self.check_disk, self._run_again, self._show_pane)
-        self.panes = {name: kind.make(PaneInputs(state, self.tuning)) for name, kind in PANES.items()}
+        self.panes = {
+            name: kind.make(PaneInputs(state, self.tuning)) for name, kind in PANES.items() if kind.when(state)
+        }
         self.pipeline = cast(PipelinePane, self.panes["pipeline"])
         self.pane_area = PaneArea({"source": self.editor, **self.panes})
 
@@ -47,6 +50,7 @@ class Parts:
         self.commands = Commands(
             state, self.prompt, self.editor, self.files, self.pane_area, self.debugger.move, self.open_kernel
         )
+        self.tour = Tour(state)
         self.watching = Watching(state, self.files, screen, self.check_disk)
 
     def start(self, breakpoints: Sequence[str]) -> None:
@@ -132,6 +136,8 @@ class Parts:
             self.pane_area.toggle_maximised()
         elif self.state.debugger_busy or self.state.play_speed or self.state.long_running:
             self.interrupt()
+        elif self.pane_area.active == "source":
+            self.tour.end()
         else:
             self.pane_area.activate("source")
 

@@ -47,7 +47,8 @@ def quoted(trace: Trace, file: str, line: int, theme: Theme) -> list[Text]:
     return [Text.assemble((f"{line:>5} | ", theme.palette.muted), source)] if source else []
 
 
-def finding_text(finding: Finding, trace: Trace, theme: Theme) -> Text:
+def finding_text(finding: Finding, trace: Trace, theme: Theme, quotes: bool = True) -> Text:
+    """Without `quotes`, it leaves out the lines of source."""
     palette = theme.palette
     lines = [
         Text.assemble(
@@ -56,13 +57,13 @@ def finding_text(finding: Finding, trace: Trace, theme: Theme) -> Text:
             f": {safe(finding.message)}",
             (f" ({finding.count:,} times)" if finding.count > 1 else "", palette.muted),
         ),
-        *quoted(trace, finding.file, finding.line, theme),
+        *quoted(trace, finding.file, finding.line, theme) * quotes,
     ]
     shown = {(finding.file, finding.line)}
     for other in finding.related:
         where = place(trace, other.file, other.line)
         lines.append(Text.assemble(("  note: ", palette.note), f"{where} {safe(other.message)}"))
-        if (other.file, other.line) not in shown:
+        if quotes and (other.file, other.line) not in shown:
             shown.add((other.file, other.line))
             lines += quoted(trace, other.file, other.line, theme)
     if finding.help:

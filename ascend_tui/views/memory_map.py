@@ -17,6 +17,7 @@ from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import elided, fitted
 from emulator.isa.hardware import CAPACITY, Space
 
+MAX_CHIP = 12  # Cells.
 SHOWN = Style(bold=True, underline=True)
 
 
@@ -30,7 +31,7 @@ class MapLine:
 
 
 def _shares(sizes: list[int], wishes: list[int], room: int) -> list[int]:
-    """Each gets a cell. Then those with a name get room for it, and what is left goes by size."""
+    """Each gets a cell. Then all grow evenly until their names fit, and what is left goes by size."""
     widths = [1] * len(sizes)
     for _ in range(room - len(sizes)):
         short = [place for place, wish in enumerate(wishes) if widths[place] < wish]
@@ -77,21 +78,38 @@ class MemoryMap:
         """In the order of addresses. Names come before scale, and the free rest is drawn short."""
         theme, regions = self.theme, self.memory_regions.regions_in(space)
         free = max(0, CAPACITY[space] - self.memory_regions.used(space))
-        rest = min(-(-free * width // CAPACITY[space]), max(1, width // 8)) if regions else width
         names = [safe(region.tensor.name).removeprefix("self.") for region in regions]
-        wishes = [cell_len(name) + 1 if region.named else 2 for name, region in zip(names, regions, strict=True)]
+        if sum(cell_len(name) + 1 for name in names) >= width:  # The order of a queue's buffers goes without saying.
+            names = [re.sub(r"\[\d+]$", "", name) for name in names]
+        wishes = [cell_len(name) + 1 for name in names]
+        rest = min(-(-free * width // CAPACITY[space]), max(0, min(width // 8, width - sum(wishes))))
+        rest = rest if regions else width
+        if sum(wishes) > 1.25 * width:  # The variables' names matter more than those of idle buffers.
+            wishes = [wish if region.named else 2 for wish, region in zip(wishes, regions, strict=True)]
         widths = _shares([it.tensor.end - it.tensor.address for it in regions], wishes, width - rest) if regions else []
         text, targets = Text(), []
         for region, name, cells in zip(regions, names, widths, strict=True):
             gap = cells > 1
             label = name if cell_len(name) <= cells - gap or cells > (3 if region.named else 6) else ""
-            if cell_len(label) > cells - gap:  # The order of a queue's buffers goes without saying.
-                label = elided(re.sub(r"\[\d+]$", "", label), cells - gap, theme)
+            label = elided(label, cells - gap, theme)
             style = self._style(region) + (SHOWN if self._is_shown(region) else None)
             fill = " " if theme.color or label else theme.glyphs.shades[0]
             text.append(fitted(label or fill * (cells - gap), cells - gap, theme).plain, style).append(" " * gap)
             targets.append((text.cell_len, region.tensor))
         return MapLine(text.append(theme.glyphs.dot * rest, theme.palette.faint), tuple(targets))
+
+    def chips(self, space: Space, width: int) -> Text:
+        """The bar in little room: equal cells for all, with as much of each variable's name as is whole words."""
+        regions = self.memory_regions.regions_in(space)[:width]
+        cells = min(MAX_CHIP, (width + 1) // max(1, len(regions)))
+        text, gap = Text(), cells > 1
+        for region in regions:
+            name = safe(region.tensor.name).removeprefix("self.") * region.named
+            forms = (name, re.sub("(_local|Local)$", "", name), "")
+            label = next(form for form in forms if cell_len(form) <= cells - gap)
+            fill = " " if self.theme.color else self.theme.glyphs.shades[0]
+            text.append(label + fill * (cells - gap - cell_len(label)), self._style(region)).append(" " * gap)
+        return text[:-1] if gap else text
 
     def listing(self, width: int) -> list[MapLine]:
         """Every memory that is in use, and the launch's arrays."""

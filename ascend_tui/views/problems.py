@@ -1,7 +1,7 @@
 """What went wrong in a run, for the gutter and the line under the chart."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from rich.text import Text
@@ -28,16 +28,25 @@ def problems(trace: Trace) -> Iterator[tuple[str, int, str, str]]:
             yield other.file, other.line, "note", f"{finding.code}: {' '.join(other.message.split())}"
 
 
-def headline(trace: Trace, theme: Theme, set_aside: bool) -> tuple[Text, Text]:
-    """The first line of the failure, or else of the first error, and what to press. Empty for a good run.
+def headline(
+    trace: Trace, theme: Theme, set_aside: bool, editing: bool = False, here: Container[tuple[str, int]] = ()
+) -> tuple[Text, Text]:
+    """The first line of the failure, or else an error with its help; and what to press. Empty for a good run.
 
-    A run that is `set_aside` has steps, but is not the one on the screen.
+    A run that is `set_aside` has steps, but is not the one on the screen. While `editing`, a warning is shown too. A
+    finding at one of the files and lines in `here` comes first.
     """
-    errors = [finding for finding in trace.findings if finding.severity == "error"]
+    graver = SEVERITIES[: 1 + editing]
+    shown = [each for each in trace.findings if each.severity in graver or (editing and (each.file, each.line) in here)]
+    shown.sort(key=lambda it: ((it.file, it.line) not in here, not it.stops, SEVERITIES.index(it.severity)))
+    errors = [finding for finding in shown if finding.severity == "error"]
     failure = trace.failure if trace.failure and not trace.failure.is_finding else None
     wrong = failure is not None and failure.message.startswith("AssertionError") and bool(trace.launches)
-    if errors and (failure is None or wrong):
-        line, hint = finding_text(errors[0], trace, theme).split("\n")[0], "press 6 for more"
+    if (shown and failure is None) or (errors and wrong):
+        line, hint = (
+            finding_text(shown[0], trace, theme, quotes=False),
+            f"6 lists all {len(trace.findings)} findings" * (len(trace.findings) > 1 and not editing),
+        )
     elif failure:
         # numpy's assertions leave their first line empty.
         brief = replace(failure, message=re.sub(r":\s*\n\s*", ": ", failure.message, count=1))

@@ -52,6 +52,7 @@ class QueueTable:
     header: Text
     rows: list[Text]
     slots: list[list[Slot]]  # Those of each row.
+    caption: str = ""  # How to read a cell, where the header does not say.
 
 
 def queue_table(slots: list[Slot], cycle: int, theme: Theme, width: int, height: int) -> QueueTable:
@@ -107,9 +108,9 @@ def _details(position: str, address: str, size: str, spare: int) -> str:
 def _side_by_side(groups: list[list[Slot]], cycle: int, theme: Theme, width: int, digits: int) -> QueueTable | None:
     palette, most = theme.palette, max(map(len, groups))
     name_width = max(cell_len(_name(group[0])) for group in groups)
-    needed, words = len("allocated, draining # ") + digits, {}
+    needed, words = len("allocated > draining # ") + digits, {}
     if name_width + needed * most > width:
-        needed, words = len("alloc, draining # ") + digits, SHORT_WORDS
+        needed, words = len("alloc > draining # ") + digits, SHORT_WORDS
     name_width = min(name_width, width - needed * most)
     if name_width < min(6, max(cell_len(_name(group[0])) for group in groups)):
         return None
@@ -121,8 +122,10 @@ def _side_by_side(groups: list[list[Slot]], cycle: int, theme: Theme, width: int
             word = words.get(slot.program, slot.program) + tile_name(slot.program_tile) * (not slot.activity)
             state = Text.assemble((word, theme.tile(slot.program_tile) if held else palette.muted))
             if slot.activity:
-                state.append(", ", palette.muted)
+                state.append(f" {theme.glyphs.arrow} ", palette.muted)
                 state.append(slot.activity + tile_name(slot.activity_tile), theme.tile(slot.activity_tile))
             row += fitted(state, needed, theme)
         rows.append(row)
-    return QueueTable(Text(f"{'':{name_width + 1}}in program, at cycle {cycle:,}", palette.muted), rows, groups)
+    header = " " * (name_width + 1) + "".join(f"buffer {index}".ljust(needed) for index in range(most))
+    caption = f"in program {theme.glyphs.arrow} at cycle {cycle:,}"
+    return QueueTable(Text(header.rstrip(), palette.muted), rows, groups, caption)

@@ -43,18 +43,19 @@ def size_text(size: int) -> str:
     return f"{size} B"
 
 
-def number_text(value: float) -> str:
-    """A float in at most FLOAT_WIDTH cells."""
+def number_text(value: float, width: int = FLOAT_WIDTH) -> str:
+    """A float in at most `width` cells, where it can be."""
     if isinstance(value, int):
         return str(value)
-    size = abs(value)
-    if 0.002 <= size < 99.9995 or not size:
-        return f"{value:.3f}"
-    if 99 < size < 99999.5:
-        return f"{value:.{1 if size < 9999.95 else 0}f}"
+    size, width = abs(value), min(width, FLOAT_WIDTH)
+    # A cell is kept for the sign, so that a column has one number of decimals.
+    for decimals in range(min(3, width - 3) if size < 99.9995 else 1, -1, -1):
+        text = f"{value:.{decimals}f}"
+        if (size >= 2 * 10**-decimals or not size) and len(text.lstrip("-")) < width and size < 99999.5:
+            return text
     for digits in (2, 1, 0):
         text = f"{value:.{digits}e}".replace("e+", "e").replace("e0", "e").replace("e-0", "e-")
-        if len(text) <= FLOAT_WIDTH:
+        if len(text) <= width:
             break
     return text
 

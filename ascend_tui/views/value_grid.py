@@ -15,10 +15,11 @@ from ascend_tui.debugger.tensor_contents import Cells, Mark, Summary, cells, num
 from ascend_tui.debugger.tensors import Tensor
 from ascend_tui.views.tensors import FLOAT_WIDTH, number_text
 from ascend_tui.views.theme import Theme
-from emulator.isa.hardware import Space
+from emulator.isa.hardware import BLOCK, Space
 from emulator.isa.vector.sorting import split_records
 from emulator.trace.replay import State
 
+SHORTEST_FLOAT = 5  # Characters, as in -3.37.
 INDEX_WIDTH = 6  # Of a sort record's index.
 
 
@@ -75,8 +76,14 @@ def lay_out(browser: Browser, in_hex: bool, summary: Summary | None, width: int,
     row_length = 1 if flat else max(1, tensor.shape[-1])
     label = len(_row_label(tensor, max(0, length - 1) // row_length, row_length)) + 1
     columns = max(1, (width - label) // cell)
-    if flat:  # A power of two lines up blocks and repeats, but four would leave too much of a small pane empty.
-        row_length = 6 if columns in (6, 7) else 1 << columns.bit_length() - 1
+    if (
+        flat or row_length > columns
+    ):  # Rows show whole 32-byte blocks, or halves of one. Floats give up digits for that.
+        columns = 1 << columns.bit_length() - 1
+        narrower = (width - label) // max(8, min(BLOCK // tensor.dtype.itemsize, 2 * columns))
+        if not in_hex and tensor.dtype.kind not in "iub" and SHORTEST_FLOAT < narrower < cell:
+            cell, columns = narrower, 1 << ((width - label) // narrower).bit_length() - 1
+        row_length = columns if flat else row_length
     ruled = height > (7 if flat else 2)
     total = -(-length // row_length)
     rows, columns = max(1, min(total, height - ruled)), min(columns, row_length)
@@ -97,12 +104,12 @@ def _style(theme: Theme, mark: int, state: int, nan: bool, selected: bool) -> St
     return ground + (palette.muted if mark or state == State.JUNK else palette.faint)
 
 
-def _texts(tensor: Tensor, found: Cells, in_hex: bool, inside: list[bool], theme: Theme) -> list[str]:
+def _texts(tensor: Tensor, found: Cells, in_hex: bool, inside: list[bool], room: int, theme: Theme) -> list[str]:
     size = tensor.dtype.itemsize
     if in_hex:
         texts = [f"{bits:0{2 * size}x}" for bits in found.values.view(f"u{size}").tolist()]
     else:
-        texts = [number_text(value) for value in numbers(tensor, found.values).tolist()]
+        texts = [number_text(value, room) for value in numbers(tensor, found.values).tolist()]
         if tensor.score is not None:
             indices = split_records(found.values, tensor.score)[1].tolist()
             texts = [f"{text} {f'#{index}':<{INDEX_WIDTH}}" for text, index in zip(texts, indices, strict=True)]
@@ -122,7 +129,7 @@ def grid_lines(browser: Browser, grid: Grid, in_hex: bool, diff: Diff | None, th
     index = (rows[:, None] * grid.row_length + columns).ravel()
     index = index[index < browser.length]
     found = cells(browser, index, diff)
-    texts = _texts(tensor, found, in_hex, (index < tensor.length).tolist(), theme)
+    texts = _texts(tensor, found, in_hex, (index < tensor.length).tolist(), grid.cell - 1, theme)
     values = numbers(tensor, found.values)
     keys = (found.marks, found.state, values != values, index == selected)
     styles = [_style(theme, *key) for key in zip(*(column.tolist() for column in keys), strict=True)]

@@ -27,8 +27,9 @@ from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted
 
 LONG = 400  # Lines. A longer file is coloured only when typing pauses.
+HANG = 8  # Columns by which the rest of a wrapped line is indented beyond its start.
 SHORTEST_NOTE = 12  # Cells. Less of a message says nothing.
-FIGURES_FROM = 76  # Columns. In a narrower pane the gutter shows cycles as a bar alone.
+FIGURES_FROM = 110  # Columns. In a narrower pane the gutter shows cycles as a bar alone.
 
 # Textual would end a line at these, and Python does not. While in the editor, they are noncharacters.
 SEPARATORS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
@@ -67,7 +68,7 @@ class Editor(TextArea):
         line: int
 
     def __init__(self) -> None:
-        super().__init__(soft_wrap=False, read_only=True, max_checkpoints=1000)
+        super().__init__(soft_wrap=True, read_only=True, max_checkpoints=1000)
         self._lexed: list[tuple[str, Spans]] = []
         self.popup_takes: Callable[[str], bool] = lambda key: False
         self._file = ""
@@ -106,11 +107,11 @@ class Editor(TextArea):
     def rewrite(self, source: str) -> None:
         """Replace the whole text, as an edit that can be undone."""
         (row, column), scroll = self.cursor_location, self.scroll_offset
-        shift = follow_line(self.source, source, row + 1) - 1 - row
+        shift, y = follow_line(self.source, source, row + 1) - 1 - row, self._cursor_y
         self.history.checkpoint()
         self.replace(source.translate(TO_EDITOR), (0, 0), self.document.end, maintain_selection_offset=False)
         self.move_cursor((row + shift, column))
-        self.scroll_to(scroll.x, scroll.y + shift, animate=False, immediate=True)
+        self.scroll_to(0, scroll.y + self._cursor_y - y, animate=False, immediate=True)
         self._colour()
 
     def go_to(self, line: int, *, centre: bool = False) -> None:
@@ -121,8 +122,13 @@ class Editor(TextArea):
         self.move_cursor((row, len(text) - len(text.lstrip())))
         self._scroll_near_cursor(scroll.y, centre)
 
+    @property
+    def _cursor_y(self) -> int:
+        """The cursor's row on the screen, counted from the top of the file."""
+        return self.wrapped_document.location_to_offset(self.cursor_location).y
+
     def _scroll_near_cursor(self, top: int, centre: bool) -> None:
-        row, height = self.cursor_location[0], self.scrollable_content_region.height
+        row, height = self._cursor_y, self.scrollable_content_region.height
         near = -height // 2 <= row - top < height * 3 // 2 and not centre
         margin = min(3, (height - 1) // 2) if near else (height - 1) // 2
         top = min(max(top, row + margin + 1 - height), row - margin)
@@ -223,8 +229,22 @@ class Editor(TextArea):
         offset = event.get_content_offset(self)
         if offset is not None and offset.x < self.gutter_width - 1:
             event.prevent_default()
-            if (row := offset.y + self.scroll_offset.y) < self.document.line_count:
-                self.post_message(self.GutterClicked(row + 1))
+            if (y := offset.y + self.scroll_offset.y) < self.wrapped_document.height:
+                self.post_message(self.GutterClicked(self._piece(y)[0] + 1))
+
+    def get_target_document_location(self, event: events.MouseEvent) -> tuple[int, int]:
+        y = event.y + self.scroll_offset.y - self.gutter.top
+        x = event.x - self.gutter.left - self.gutter_width - self._piece(y)[3]
+        return self.wrapped_document.offset_to_location(Offset(x, y))
+
+    def _piece(self, y: int) -> tuple[int, int, str, int]:
+        """For a row of the wrapped text: its line from 0, which piece of it this is, its text, and its indentation."""
+        wrapped = self.wrapped_document
+        row = wrapped.offset_to_location(Offset(0, y))[0]
+        pieces = [piece.expandtabs(self.indent_width) for piece in wrapped.get_sections(row)]
+        index = max(0, min(y - wrapped.location_to_offset((row, 0)).y, len(pieces) - 1))
+        hang = min(len(pieces[0]) - len(pieces[0].lstrip()) + HANG, self.wrap_width - cell_len(pieces[index]))
+        return row, index, pieces[index], max(0, hang) * bool(index)
 
     # Drawing
 
@@ -232,6 +252,7 @@ class Editor(TextArea):
         self._colour()
 
     def on_resize(self) -> None:
+        """Textual's own handler runs after this one, and wraps the text to the new gutter."""
         self.figures = self.outer_size.width >= FIGURES_FROM
         self.call_after_refresh(self._resized)
 
@@ -279,10 +300,9 @@ class Editor(TextArea):
     def gutter_width(self) -> int:
         return gutter_width(self._digits, self.figures)
 
-    def _with_note(self, code: Strip, line: int, width: int) -> Strip:
+    def _with_note(self, code: Strip, line: int, end: int, width: int) -> Strip:
         """A line's problem follows it: whole, or else cut short, or else just its kind."""
         view_theme, (severity, message) = self.view_theme, self.marks.problems[line]
-        end = max(0, cell_len(self.document[line - 1].expandtabs(self.indent_width)) + 2 - self.scroll_offset.x)
         note, room = f"{view_theme.mark(severity)} {safe(message)}", width - end
         kind = note.partition(":")[0]
         if room < min(len(kind), SHORTEST_NOTE):
@@ -296,15 +316,17 @@ class Editor(TextArea):
 
     def render_line(self, y: int) -> Strip:
         strip = super().render_line(y)
-        line = y + self.scroll_offset.y + 1
-        if line > self.document.line_count:
+        if y + self.scroll_offset.y >= self.wrapped_document.height:
             return strip
-        view_theme, marks, console = self.view_theme, self.marks, self.app.console
+        index, piece, text, hang = self._piece(y + self.scroll_offset.y)
+        line, view_theme, marks, console = index + 1, self.view_theme, self.marks, self.app.console
         width = self.scrollable_content_region.width - self.gutter_width
-        code = strip.crop(0, width)
-        if line in marks.problems:
-            code = self._with_note(code, line, width)
+        code = Strip([Segment(" " * hang), *strip.crop(0, width - hang)])
+        if line in marks.problems and piece == len(self.wrapped_document.get_offsets(index)):
+            code = self._with_note(code, line, hang + cell_len(text) + 2, width)
         left = gutter(line, marks, view_theme, self._digits, self.figures, line == self.line)
+        if piece:
+            left = Text(end="").append(" " * left.cell_len)
         row = Strip([*left.render(console), *code.adjust_cell_length(max(0, width))]).apply_style(self._ground)
         if line in (marks.current, marks.caller):
             tint = (

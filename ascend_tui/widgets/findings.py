@@ -5,6 +5,7 @@ from typing import ClassVar
 from rich.style import Style
 from rich.text import Text
 from textual.binding import Binding, BindingType
+from textual.message import Message
 from textual.reactive import reactive
 
 from ascend_tui.debugger.cursor import Cursor
@@ -21,6 +22,9 @@ class FindingsPane(ListPane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("x", "flip", "Other end", tooltip="Go to the other end of a race, or the next place of the finding"),
     ]
+
+    class Opened(Message):
+        """Another finding is spelled out, and may need more rows."""
 
     # A run without steps has findings, but no cursor.
     trace: reactive[Trace | None] = reactive(None, init=False, repaint=False)
@@ -54,15 +58,27 @@ class FindingsPane(ListPane):
     def spell_out(self) -> None:
         self.details = ()
         if self.trace and self.findings:
-            text = finding_text(self.findings[self.opened], self.trace, self.theme)
-            self.details = tuple(wrapped(text, self.size.width - 3))  # Less the bar and the scrollbar.
+            for quotes in (True, False):  # The help matters more than lines that the source pane shows anyway.
+                self.details = self._lines(self.size.width, quotes)
+                if len(self.details) <= self.size.height:
+                    break
         self.set_count(max(0, len(self.findings) - 1) + len(self.details))
+
+    def _lines(self, width: int, quotes: bool) -> tuple[Text, ...]:
+        assert self.trace
+        text = finding_text(self.findings[self.opened], self.trace, self.theme, quotes)
+        return tuple(wrapped(text, width - 3))  # Less the bar and the scrollbar.
+
+    def rows_needed(self, width: int) -> int:
+        """For all of the open finding, in a pane of this width."""
+        return len(self._lines(width, quotes=False)) if self.findings else 0
 
     def open(self, index: int) -> None:
         self.opened = index
         self.spell_out()
         self.select(index + len(self.details) - 1)
         self.select(index)
+        self.post_message(self.Opened())
 
     def finding_at(self, row: int) -> int:
         return row if row < self.opened else max(self.opened, row - len(self.details) + 1)

@@ -1,5 +1,6 @@
 """What all panes share: they follow one cursor, and ask the app to move it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -86,6 +87,21 @@ class Pane(Widget):
 
     def on_hide(self) -> None:
         self.shown = False
+
+
+class DrawnPane(Pane):
+    """A pane that does not scroll. A subclass overrides `draw`, which gives all its lines."""
+
+    _lines: Sequence[Text] = ()
+
+    def draw(self) -> list[Text]:
+        raise NotImplementedError
+
+    def follow(self) -> None:
+        self._lines = self.draw()
+
+    def render_line(self, y: int) -> Strip:
+        return self.strip(self._lines[y] if y < len(self._lines) else Text(), self.size.width)
 
 
 class ListPane(Pane, ScrollView, can_focus=True):

@@ -2,6 +2,7 @@
 
 from rich.style import Style
 from rich.text import Text
+from textual.content import Content
 
 from ascend_tui.views.buffer_history import slots
 from ascend_tui.views.queues import QueueTable, queue_table
@@ -18,6 +19,9 @@ class QueuesPane(ListPane):
         if self.cursor and states:
             self.table = queue_table(states, self.cursor.cycle, self.theme, self.size.width - 1, self.size.height)
             self.header = (self.table.header,)
+        self.border_title = Content(
+            f" {self.theme.glyphs.separator} ".join(filter(None, ("Queues", self.table.caption)))
+        )
         self.set_count(len(self.table.rows))
         for index in reversed(range(self.count)):
             if self.is_current(index):

@@ -14,7 +14,7 @@ class TextLine(Widget):
 
     def __init__(self, id: str, rows: int) -> None:
         super().__init__(id=id)
-        self._rows = rows
+        self.rows = rows
         self._text = self._shown = Text()
         self.hint = Text()  # It follows the next text, even if that is cut short.
 
@@ -29,7 +29,7 @@ class TextLine(Widget):
 
     def on_resize(self) -> None:
         width, height = self.app.size
-        lines = clipped(self._text[:4000], width - 2, min(self._rows, max(1, height // 4)), Theme(), self.hint)
+        lines = clipped(self._text[:4000], width - 2, max(1, min(self.rows, height * 2 // 5)), Theme(), self.hint)
         self._shown = Text("\n").join(lines)
         self.styles.height = len(lines)
         self.refresh()

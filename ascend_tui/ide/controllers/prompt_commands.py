@@ -17,6 +17,21 @@ COMMANDS = {
     "LINE": "Go to a line",
     "open FILE": "Open another kernel",
     "saveas PATH": "Write the editor's text to a new file",
+    "help": "List every key",
+    "tour": "Take the tour of the first start",
+    "w, q, wq": "Save, quit, or both",
+}
+
+
+# Commands that are only another way to ask for an action, by its name in the action table.
+ACTIONS = {
+    "help": "help",
+    "tour": "tour",
+    "w": "save",
+    "q": "quit",
+    "quit": "quit",
+    "exit": "quit",
+    "wq": "save_and_quit",
 }
 
 
@@ -37,7 +52,7 @@ class Commands:
         self._needle = ""
 
     def ask(self, text: str = "") -> None:
-        words = [f"{usage.split()[0]} " for usage in COMMANDS if " " in usage]
+        words = [f"{usage.split()[0]} " for usage in COMMANDS if " " in usage and "," not in usage]
         hint = "break SPEC, watch EXPR, diff TENSOR EXPR, or an expression"
         self._prompt.ask(":", hint, self.run, text=text, words=words)
 
@@ -48,6 +63,8 @@ class Commands:
         try:
             if text.isdecimal():
                 self._go_to_line(text)
+            elif text in ACTIONS:
+                await self._prompt.screen.run_action(f"do({ACTIONS[text]!r})")
             elif word in own and rest:
                 own[word](rest.strip())
             elif text:

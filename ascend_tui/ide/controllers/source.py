@@ -81,6 +81,15 @@ class SourceView:
             words.append(f"{counted(cycles, 'cycle')} in all")
         self._pane_area.set_caption("source", f" {self._state.theme.glyphs.dot} ".join(words))
 
+    @property
+    def here(self) -> set[tuple[str, int]]:
+        """The files and lines of the latest run's findings that are now at the editor's cursor."""
+        trace, file = self._state.latest, self._files.shown.file
+        if trace is None:
+            return set()
+        places = {(each.file, each.line) for each in trace.findings if os.path.realpath(each.file) == file}
+        return {place for place in places if self._line_now(trace, *place) == self._editor.line}
+
     def _marks(self, file: str) -> Marks:
         session, latest = self._session, self._state.latest
         site, trace = session.site, session.trace
