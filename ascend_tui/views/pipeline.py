@@ -80,7 +80,7 @@ class PipelineView:
     def room(self) -> int:
         """Lines for lanes. In a low pane, they come before the words."""
         wanted = sum(map(len, first_blocks(self.cursor.launch))) if self.chart_layout.overview else len(self.chart.rows)
-        return max(1, self.height - 1 - self.chart_layout.notes, min(wanted, self.height - 2))
+        return max(1, self.height - 1 - self.chart_layout.notes, min(wanted, self.height - 1 - (self.height > 5)))
 
     @cached_property
     def chosen(self) -> int:

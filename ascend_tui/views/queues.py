@@ -59,7 +59,7 @@ def queue_table(slots: list[Slot], cycle: int, theme: Theme, width: int, height:
     """A row for each buffer; or, where only that fits, a row for each queue with its buffers side by side."""
     groups = [list(group) for _, group in groupby(slots, _name)]
     digits = len(str(max(max(slot.program_tile, slot.activity_tile, 9) for slot in slots)))
-    if len(slots) >= height:
+    if len(slots) >= height and len(groups) < len(slots):
         table = _side_by_side(groups, cycle, theme, width, digits)
         if table:
             return table
@@ -126,6 +126,8 @@ def _side_by_side(groups: list[list[Slot]], cycle: int, theme: Theme, width: int
                 state.append(slot.activity + tile_name(slot.activity_tile), theme.tile(slot.activity_tile))
             row += fitted(state, needed, theme)
         rows.append(row)
-    header = " " * (name_width + 1) + "".join(f"buffer {index}".ljust(needed) for index in range(most))
+    buffers = all(isinstance(group[0].of, Buffer) for group in groups)
+    titles = [f"buffer {index}" for index in range(most)] if buffers else ["first", *["next"] * (most - 1)]
+    header = " " * (name_width + 1) + "".join(title.ljust(needed) for title in titles)
     caption = f"in program {theme.glyphs.arrow} at cycle {cycle:,}"
     return QueueTable(Text(header.rstrip(), palette.muted), rows, groups, caption)

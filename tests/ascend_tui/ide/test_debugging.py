@@ -52,6 +52,7 @@ async def test_commands_answer_in_a_line(script):
 
 async def test_breakpoints_and_watches_follow_edits_and_survive_a_restart(script, state):
     async with opened(Job(script)) as user:
+        await user.command("21")
         await user.click(" 21 ", shift=1)
         await user.command("watch factor * 21")
         await user.sees("42")

@@ -66,14 +66,14 @@ def test_memory_shows_values_hex_and_heat():
     async def check():
         async with showing(MemoryPane, doubled(), "adds if i == 1") as (app, pilot):
             assert "UB · 256 B of 192 KiB" in app.pane.border_title
-            for words in ("x_local", "z_local float32[16] UB 0xc0", "wrote 16", "33.000  35.000", "min 33.000  max 63"):
+            for words in ("x_local", "z_local float32[16] UB 0xc0", "wrote 16", "33.0  35.0", "min 33.000  max 63"):
                 assert words in app.text
             await pilot.press("down", "right")
-            assert "z_local[7] = 47.0  written by this step" in app.text
+            assert "z_local[9] = 51.0  written by this step" in app.text
             await pilot.press("v")
             assert f"{np.float32(33).view(np.uint32):08x}" in app.text
             await pilot.press("v")
-            assert "z_local[7]" in app.text and "35.000" not in app.text
+            assert "z_local[9]" in app.text and "35.0" not in app.text
 
     asyncio.run(check())
 
@@ -81,7 +81,7 @@ def test_memory_shows_values_hex_and_heat():
 def test_one_key_walks_back_to_the_host():
     async def check():
         async with showing(MemoryPane, doubled(), "CopyOut") as (app, pilot):
-            await pilot.click(offset=(24, 2))
+            await pilot.click(offset=(18, 2))
             assert "z_gm[2] = 5.0" in app.text
             await pilot.press("w", "w")
             assert app.pane.cursor.instruction.name == "adds"

@@ -25,15 +25,17 @@ async def test_queues_show_both_clocks():
 async def test_low_queues_stand_side_by_side():
     app = Host(QueuesPane(), at(small_add(), "add", 1))
     async with app.run_test(size=(70, 6)):
-        assert re.search(r"free, filling #2 +dequeued, in use #1", app.row("in_queue_x"))
+        assert re.search(r"free → filling #2 +dequeued → in use #1", app.row("in_queue_x"))
+        assert "in program → at cycle" in app.rows[0]
+        assert app.rows[1].index("buffer 1") == app.row("in_queue_x").index("dequeued")
 
 
-@pytest.mark.parametrize(("width", "name"), [(55, "in_queue_y"), (48, "in_…_y")])
+@pytest.mark.parametrize(("width", "name"), [(55, "in_queue_y"), (50, "in_…_y")])
 @in_loop
 async def test_narrow_queues_can_still_be_told_apart(width, name):
     app = Host(QueuesPane(), at(small_add(), "add", 1))
     async with app.run_test(size=(width, 6)):
-        assert "deque, in use #1" in app.row(name)
+        assert "deque → in use #1" in app.row(name)
 
 
 @in_loop
