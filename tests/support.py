@@ -30,6 +30,10 @@ atexit.register(shutil.rmtree, _SCRIPTS, ignore_errors=True)
 def run_file(path, *extra, constants=None, args=(), max_steps=Limits.steps, **options):
     """The trace of a script. `options` are those of a Job."""
     job = Job(Path(path), args=(*extra, *args), constants=constants or {}, limits=Limits(steps=max_steps), **options)
+    return run_job(job)
+
+
+def run_job(job):
     folder, output = Path(tempfile.mkdtemp(dir=_SCRIPTS)), io.StringIO()
     modules, search_path, argv = dict(sys.modules), list(sys.path), sys.argv
     try:

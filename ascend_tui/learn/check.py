@@ -20,8 +20,9 @@ from emulator.isa.chips import DEFAULT_CHIP
 from emulator.isa.hardware import Space
 from emulator.run.finish import IGNORE
 from emulator.trace.accesses import Element, inputs, last_writer
+from emulator.trace.memories import initial_bytes
 from emulator.trace.model import Launch, Trace
-from emulator.trace.replay import Replay, initial_bytes
+from emulator.trace.replay import Replay
 
 LIMITS = Limits(steps=200_000, seconds=600)  # Steps end an endless loop soon; a first C++ build needs the seconds.
 CPP_SUFFIXES = (".asc", ".cpp")
@@ -113,6 +114,11 @@ def _silenced(trace: Trace) -> Fault | None:
     return None
 
 
+def first_todo(source: str) -> int:
+    """Its line, or 0."""
+    return next((number for number, line in enumerate(source.split("\n"), 1) if "TODO" in line), 0)
+
+
 def _case_fault(exercise: Exercise, problem: Problem, trace: Trace, index: int, label: str) -> Fault | None:
     launch = trace.launches[index]
     fault = _wrong_value(problem, launch) or (exercise.rule(launch) if exercise.rule else None)
@@ -121,8 +127,7 @@ def _case_fault(exercise: Exercise, problem: Problem, trace: Trace, index: int, 
     if fault.step is not None:
         site = launch.site_at(fault.step)
         return replace(fault, launch=index, case=label, file=site.file, line=site.line)
-    lines = trace.sources.get(str(trace.script), "").split("\n")
-    todo = next((number for number, line in enumerate(lines, 1) if "TODO" in line), 0)
+    todo = first_todo(trace.sources.get(str(trace.script), ""))
     return replace(fault, launch=index, case=label, file=str(trace.script), line=todo)
 
 
@@ -130,11 +135,10 @@ def _wrong_value(problem: Problem, launch: Launch) -> Fault | None:
     if (expected := problem.expected) is None:
         return None
     output, replay = launch.arrays[len(problem.inputs)], Replay(launch)
-    replay.seek(len(launch))
-    memory, _ = replay.locate(Space.GM, 0, output.base)
-    if not memory.state.any():
+    if last_writer(launch, Element(Space.GM, 0, output.base, output.nbytes), len(launch)) is None:
         return Fault("never_written", {"array": output.name})
-    got = memory.data.view(expected.dtype)
+    replay.seek(len(launch))
+    got = replay.locate(Space.GM, 0, output.base)[0].data.view(expected.dtype)
     wrong = np.flatnonzero(~np.isclose(got, expected.ravel(), problem.tolerance, problem.tolerance))
     if not len(wrong):
         return None

@@ -10,7 +10,7 @@ from ascend_tui.learn.check import job_for, judge
 from ascend_tui.learn.course import EXERCISES, find
 from ascend_tui.learn.texts import LANGS, Edition
 from ascend_tui.learn.words import WORDS
-from tests.support import run_file
+from tests.support import run_job
 
 # Why each file fails as it starts: the kind of fault, or the code of its finding.
 AT_FIRST = {
@@ -44,7 +44,7 @@ def check(tmp_path):
             text = text.replace(old, new)
         path = tmp_path / ("mine.asc" if cpp else "mine.py")
         path.write_text(text, encoding="utf-8")
-        result = judge(find(name), run_file(path, after=job_for(find(name), path).after))
+        result = judge(find(name), run_job(job_for(find(name), path)))
         return result, text.split("\n")[result.fault.line - 1] if result.fault and result.fault.line else ""
 
     return check
