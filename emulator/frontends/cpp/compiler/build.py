@@ -1,0 +1,168 @@
+"""Builds a program from the user's files. Each object and each program is kept by the content that it came from."""
+
+import json
+import os
+import pickle
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from emulator.frontends.cpp.compiler.diagnostics import BuildError, compile_error, link_error
+from emulator.frontends.cpp.compiler.probes import Symbols, add_probes
+from emulator.frontends.cpp.compiler.toolchain import PROBED, Toolchain, ToolError, digest, toolchain
+from emulator.frontends.cpp.text import code_only, decode, includes, plain_kernels, rewrite_launches
+
+DEVICE_WORDS = re.compile(r"__aicore__|__global__|<<<|\bAscendC\b|\bGM_ADDR\b|ACLRT_LAUNCH_KERNEL|aclrtlaunch_")
+LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
+BY_NAME = re.compile(r"ACLRT_LAUNCH_KERNEL\s*\(\s*(\w+)|\baclrtlaunch_(\w+)")
+KEEP_BUILDS = 300
+
+
+@dataclass(frozen=True)
+class Project:
+    files: Sequence[str]  # Absolute. Each is compiled by itself.
+    defines: Sequence[str] = ()  # NAME or NAME=VALUE.
+    include: Sequence[str] = ()
+    # Stands for a file, whatever is on disk. A file need not exist.
+    texts: Mapping[str, str] = field(default_factory=dict)
+    # With this, `main` is left out, and the program launches what Python asks for: plain kernels by their names,
+    # and these instances of templates, such as `add<half>`, which the first file must know.
+    serves: Sequence[str] | None = None
+    max_bytes: int = 2_000_000  # Of each file.
+
+
+@dataclass(frozen=True)
+class Build:
+    program: Path
+    symbols: Symbols
+
+
+def build(project: Project, keep: Callable[[str, str], object] = lambda file, text: None) -> Build:
+    """`keep` gets each of the user's files with its text, before anything can fail. Raises BuildError."""
+    try:
+        units = [Unit(project, index, keep) for index in range(len(project.files))]
+        tools = toolchain()
+        code = "\n".join(code_only(text) for unit in units for text in unit.sources.values())
+        by_name = {name for names in BY_NAME.findall(code) for name in names}
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            folders = list(pool.map(lambda unit: unit.compile(tools, by_name), units))
+        symbols = Symbols()
+        for unit, folder in zip(units, folders, strict=True):
+            symbols.update(pickle.loads((folder / "symbols").read_bytes()))
+            for file, text in unit.sources.items():
+                keep(file, text)
+        return Build(_link(tools, folders), symbols)
+    except (ToolError, OSError) as error:
+        raise BuildError(str(error).strip()) from None
+
+
+def _cached(tools: Toolchain, key: str, make: Callable[[Path], object]) -> Path:
+    """A folder that `make` has filled, now or earlier."""
+    builds = tools.folder / "builds"
+    builds.mkdir(exist_ok=True)
+    if not (builds / key).exists():
+        with tempfile.TemporaryDirectory(dir=builds) as temporary:
+            made = Path(temporary, "made")
+            made.mkdir()
+            make(made)
+            with suppress(OSError):  # Another run was quicker.
+                made.rename(builds / key)
+        with suppress(OSError):
+            for old in sorted(builds.iterdir(), key=os.path.getmtime)[:-KEEP_BUILDS]:
+                shutil.rmtree(old)
+    os.utime(builds / key)
+    return builds / key
+
+
+def _link(tools: Toolchain, units: list[Path]) -> Path:
+    def link(folder: Path) -> None:
+        try:
+            tools.link([unit / "unit.o" for unit in units], folder / "program")
+        except ToolError as error:
+            raise link_error(str(error)) from None
+
+    return _cached(tools, digest(units), link) / "program"
+
+
+class Unit:
+    """One file, with the user's headers that it may include."""
+
+    def __init__(self, project: Project, index: int, keep: Callable[[str, str], object]) -> None:
+        self.project, self.index, self.keep = project, index, keep
+        self.file = project.files[index]
+        self.sources: dict[str, str] = {}
+        self.launch_headers: dict[str, str] = {}  # The vendor's build makes one for each kernel.
+        self._read(self.file)
+
+    def _read(self, file: str) -> None:
+        project = self.project
+        if file not in project.texts:
+            try:
+                with open(file, "rb") as source:
+                    data = source.read(project.max_bytes + 1)
+            except OSError as error:
+                raise BuildError(f"cannot read {file}: {error.strerror}") from None
+            if len(data) > project.max_bytes:
+                limit = f"{project.max_bytes:,} bytes; raise it with --max-source"
+                raise BuildError(f"{file} is larger than the limit of {limit}")
+        text = self.sources[file] = project.texts[file] if file in project.texts else decode(data)
+        self.keep(file, text)
+        for name, quoted in includes(text):
+            folders = [os.path.dirname(file)] * quoted + list(project.include)
+            paths = (os.path.abspath(os.path.join(folder, name)) for folder in folders)
+            header = next((path for path in paths if path in project.texts or os.path.isfile(path)), None)
+            if header and header not in self.sources:
+                self._read(header)
+            elif not header and (kernel := LAUNCH_HEADER.fullmatch(name)):
+                self.launch_headers[name] = f"constexpr emu::NamedKernel aclrtlaunch_{kernel[1]}{{\"{kernel[1]}\"}};"
+
+    def compile(self, tools: Toolchain, by_name: set[str]) -> Path:
+        project = self.project
+        kernels = [name for text in self.sources.values() for name in plain_kernels(text)]
+        exports = [name for name in kernels if name in by_name or project.serves is not None]
+        exports += [] if self.index else project.serves or []
+        texts = {file: rewrite_launches(text) for file, text in self.sources.items()}
+        texts[self.file] += "\n" + "".join(
+            f"\nstatic emu::Export emuExport{number}({json.dumps(name)}, &{name});" for number, name in enumerate(exports)
+        )
+        include = [os.path.abspath(folder) for folder in project.include]
+        flags = [*(f"-D{define}" for define in project.defines), *(f"-I{folder}" for folder in include)]
+        # A header whose name comes from a macro is known only to the compiler.
+        hidden = any(re.search(r"(?m)^\s*#\s*include\s+\w", code_only(text)) for text in self.sources.values())
+        key = digest(self.index, texts, flags, project.serves is None, hidden and os.urandom(8))
+        return _cached(tools, key, lambda folder: self._compile(tools, folder, texts, flags))
+
+    def _compile(self, tools: Toolchain, folder: Path, texts: dict[str, str], flags: list[str]) -> None:
+        scratch = folder.parent
+        for name, text in self.launch_headers.items():
+            (scratch / name).write_text(f"#pragma once\n{text}\n")
+        roots = []
+        for number, (file, text) in enumerate(texts.items()):
+            (scratch / f"{number}.source").write_text(text, "utf-8", "replace")
+            roots.append({"type": "file", "name": file, "external-contents": str(scratch / f"{number}.source")})
+        overlay = {"version": 0, "use-external-names": False, "roots": roots}
+        (scratch / "overlay").write_bytes(os.fsencode(json.dumps(overlay, ensure_ascii=False)))
+        # A file for the host alone may have its own meaning for our names, such as `half`.
+        if self.file.endswith(".asc") or any(DEVICE_WORDS.search(code_only(text)) for text in self.sources.values()):
+            flags = [*flags, "-include-pch", str(tools.precompiled), "-Xclang", "-fno-validate-pch"]
+        module = scratch / "unit.ll"
+        quiet = ("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=8", "-fno-crash-diagnostics")
+        try:
+            tools.compile(
+                *(*PROBED, *flags, *quiet, "-I", scratch, "-ivfsoverlay", scratch / "overlay"),
+                *("-S", "-emit-llvm", "-xc++", self.file, "-o", module),
+            )
+        except ToolError as error:
+            raise compile_error(str(error), self.sources) from None
+        probed, symbols = add_probes(module.read_text("utf-8", "surrogateescape"), self.sources, self.index)
+        if self.project.serves is not None:
+            probed = re.sub(r"(?m)^(define [^@\n]*)@main\(", r"\1@emu_unused_main(", probed)
+            probed += "" if self.index else "declare void @emu_serve()\ndefine i32 @main() {\n call void @emu_serve()\n ret i32 0\n}\n"
+        module.write_text(probed, "utf-8", "surrogateescape")
+        tools.assemble(module, folder / "unit.o")
+        (folder / "symbols").write_bytes(pickle.dumps(symbols))

@@ -1,0 +1,89 @@
+"""Turns what the compiler and the linker print into a few lines, at the user's own."""
+
+import os
+import re
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+
+DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|note): (.*)$", re.MULTILINE)
+UNKNOWN = re.compile(
+    r"(?:no (?:member|type|template) named|use of undeclared identifier|unknown type name|unknown template name"
+    r"|explicit specialization of undeclared template \w+) '(\w+)'|'([\w/.]+)' file not found"
+)
+OUR_WORDS = {
+    r"(?:emu::)?(Local|Global)<": r"\1Tensor<",
+    r"(?:emu::)?Count\b(?:' \(aka '[\w ]+'\))?": "integer'",
+    r"\b_Float16\b": "half",
+    r"\b__bf16\b": "bfloat16_t",
+    r" \(aka '[^']*'\)|AscendC::|emu::": "",
+    r"integer''": "integer'",
+}
+MAX_ERRORS = 4
+
+
+class BuildError(Exception):
+    def __init__(self, message: str, file: str = "", line: int = 0, unsupported: str = "") -> None:
+        super().__init__(message)
+        self.file, self.line = file, line
+        self.unsupported = unsupported  # A name that the vendor has, and we lack.
+
+
+@cache
+def vendor_names() -> frozenset[str]:
+    return frozenset(Path(__file__).with_name("vendor_names.txt").read_text().split("\n\n")[1].split())
+
+
+def _is_vendors(name: str) -> bool:
+    prefixes = ("acl", "ACL_", "ASCENDC_", "asc_", "lib/", "adv_api/", "basic_api/", "simt_api/", "c_api/", "kernel_operator_")
+    return name in vendor_names() or name.startswith(prefixes)
+
+
+def _plain(message: str) -> str:
+    for pattern, words in OUR_WORDS.items():
+        message = re.sub(pattern, words, message)
+    return message
+
+
+def compile_error(output: str, users_files: Collection[str]) -> BuildError:
+    groups: list[list[tuple[str, int, str]]] = []  # Each error, with its notes.
+    for file, line, kind, message in DIAGNOSTIC.findall(output):
+        if kind == "error":
+            groups.append([])
+        if groups:
+            groups[-1].append((os.path.normpath(file), int(line), message))
+    errors = {}
+    for group in groups:
+        file, line, _ = next((each for each in group if each[0] in users_files), ("", 0, ""))
+        message = group[0][2]
+        if (unknown := UNKNOWN.search(message)) and not errors and _is_vendors(name := unknown[1] or unknown[2]):
+            return BuildError(f"{name} is not emulated", file, line, name)
+        if file or not errors:
+            errors.setdefault((file, line), _plain(message + _reason(group)))
+    if not errors:
+        return BuildError(f"the compiler failed: {output.strip()[-2000:]}")
+    ((file, line), first), *others = list(errors.items())[:MAX_ERRORS]
+    more = "".join(f"\n{os.path.basename(other)}:{its}: {message.splitlines()[0]}" for (other, its), message in others)
+    return BuildError(f"compile error: {first}{more}", file, line)
+
+
+def _reason(group: list[tuple[str, int, str]]) -> str:
+    """Why the candidates of a call do not fit, for the one or two that come nearest."""
+    reasons = [found[1] for _, _, note in group[1:] if (found := re.match(r"candidate [^:]*: (.*)", note))]
+    by_type = [reason for reason in reasons if not reason.startswith("requires")]
+    counts = sorted({int(count) for reason in reasons for count in re.findall(r"requires \D*(\d+) arg", reason)})
+    if by_type:
+        by_type.sort(key=lambda reason: "could not match" in reason)
+        return "".join(f"\n{reason}" for reason in list(dict.fromkeys(by_type))[:2])
+    return f"; it takes {' or '.join(map(str, counts))} arguments" if counts else ""
+
+
+def link_error(output: str) -> BuildError:
+    missing = re.findall(r"undefined symbol: (.*)", output)
+    if any(name.lstrip("_") == "main" for name in missing):
+        return BuildError("there is no main: add the file that launches the kernel, as in: ascend-tui kernel.cpp main.cpp")
+    if missing:
+        return BuildError(f"no file defines {_plain(missing[0])}: add the one that does to the command")
+    if twice := re.search(r"duplicate symbol(?: definition)?: (.*)", output):
+        return BuildError(f"two files define {_plain(twice[1])}")
+    return BuildError(f"the linker failed: {output.strip()[-2000:]}")

@@ -1,0 +1,31 @@
+// Printing and assertions. A kernel's plain printf comes here too, by way of probes.py.
+#pragma once
+#include <assert.h>
+#include "basic/tensor.h"
+
+#define ascendc_assert EMU_ASSERT
+// The vendor checks these only in its CPU twin, which is what the emulator is most like.
+#define ASCENDC_ASSERT(condition, ...) ascendc_assert(condition)
+#define ASSERT(condition) ascendc_assert(condition)
+#define KERNEL_LOG(level, ...)
+
+namespace AscendC {
+template <class... A> int printf(const char* format, A... values)
+{
+    return emu_printf(format, emu::Promoted(values)...);
+}
+template <class... A> void PRINTF(const char* format, A... values) { printf(format, values...); }
+
+inline void DumpTensor(const emu::Tensor& tensor, uint32_t desc, emu::Count dumpSize)
+{
+    emu::Call("dump_tensor", {tensor, desc, dumpSize});
+}
+inline void DumpTensor(const emu::Tensor& tensor, uint32_t desc, emu::Count dumpSize, const ShapeInfo& shapeInfo)
+{
+    emu::Call("dump_tensor", {tensor, desc, dumpSize, shapeInfo});
+}
+template <class Tensor> void DumpAccChkPoint(const Tensor& tensor, uint32_t index, uint32_t offset, uint32_t dumpSize)
+{
+    DumpTensor(tensor[offset], index, dumpSize);
+}
+}  // namespace AscendC

@@ -1,0 +1,121 @@
+// What the vendor's compiler has built in: qualifiers, kernel kinds and launches. Every file gets this.
+#pragma once
+#include "emu/bridge.h"
+
+#define __NPU_ARCH__ 2201
+#define __CCE_AICORE__ 220
+#define __gm__
+#define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __host__
+#define __BLOCK_LOCAL__
+#define __forceinline__ inline
+#define __kfc_workspace__
+#define __schedmode__(mode)
+// probes.py reads these marks.
+#define __aicore__ __attribute__((annotate("device")))
+#define __global__ __attribute__((annotate("kernel")))
+#define __vector__ __attribute__((annotate("cores", 0, 1)))
+#define __cube__ __attribute__((annotate("cores", 1, 0)))
+#define __mix__(cubes, vectors) __attribute__((annotate("cores", cubes, vectors)))
+#define GM_ADDR uint8_t*
+
+// Each value is 16 times a block's cube cores, plus its vector cores.
+enum KernelMetaType {
+    KERNEL_TYPE_AIV_ONLY = 0x01,
+    KERNEL_TYPE_MIX_AIV_1_0 = 0x01,
+    KERNEL_TYPE_AIC_ONLY = 0x10,
+    KERNEL_TYPE_MIX_AIC_1_0 = 0x10,
+    KERNEL_TYPE_MIX_AIC_1_1 = 0x11,
+    KERNEL_TYPE_MIX_AIC_1_2 = 0x12,
+};
+extern "C" void emu_kernel_type(int type) noexcept;
+#define KERNEL_TASK_TYPE_DEFAULT(type) emu_kernel_type(type)
+
+extern int64_t block_idx, block_num;
+
+namespace emu {
+// Runs `body` on each core of the kernel that it calls.
+void Launch(int64_t blocks, const void* stream, void (*body)(void*), void* context);
+
+// kernel<<<blocks, unused, stream>>>(args) becomes Launcher(blocks, unused, stream).Of(a lambda that calls it)(args).
+struct Launcher {
+    int64_t blocks;
+    const void* stream = nullptr;
+    Launcher(int64_t count) : blocks(count) {}
+    template <class T> Launcher(int64_t count, T, const void* on = nullptr) : blocks(count), stream(on) {}
+
+    template <class Kernel> struct Bound {
+        const Launcher& launcher;
+        Kernel kernel;
+        template <class... A> void operator()(A... args) const
+        {
+            auto body = [&] { kernel(args...); };
+            Launch(launcher.blocks, launcher.stream, [](void* it) { (*static_cast<decltype(body)*>(it))(); }, &body);
+        }
+    };
+    template <class Kernel> Bound<Kernel> Of(Kernel kernel) const { return {*this, kernel}; }
+};
+
+// An argument for a kernel whose signature the caller does not know. A struct is given by its address.
+struct Value {
+    int64_t whole = 0;
+    double real = 0;
+    Value() = default;
+    template <class T> Value(const T& value)
+    {
+        if constexpr (std::is_pointer_v<T>) {
+            whole = reinterpret_cast<int64_t>(value);
+        } else if constexpr (std::is_class_v<T>) {
+            whole = reinterpret_cast<int64_t>(&value);
+        } else if constexpr (!std::is_null_pointer_v<T>) {
+            whole = static_cast<int64_t>(value), real = static_cast<double>(value);
+        }
+    }
+    template <class T> T As() const
+    {
+        if constexpr (std::is_pointer_v<T>) {
+            return reinterpret_cast<T>(whole);
+        } else if constexpr (std::is_class_v<T>) {
+            return *reinterpret_cast<const T*>(whole);
+        } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+            return static_cast<T>(whole);
+        } else {
+            return static_cast<T>(real);
+        }
+    }
+};
+
+// Makes a kernel launchable by its name, for ACLRT_LAUNCH_KERNEL and for Python.
+struct Export {
+    using Invoker = void (*)(void (*)(), const Value*);
+    template <class... P> Export(const char* name, void (*kernel)(P...))
+    {
+        Add(name, sizeof...(P), reinterpret_cast<void (*)()>(kernel), [](void (*erased)(), const Value* next) {
+            struct InOrder {  // Braces evaluate from left to right.
+                InOrder(void (*typed)(P...), std::decay_t<P>... args) { typed(args...); }
+            } call{reinterpret_cast<void (*)(P...)>(erased), next++->As<std::decay_t<P>>()...};
+            (void)next;
+        });
+    }
+    static void Add(const char* name, size_t parameters, void (*kernel)(), Invoker invoker);
+};
+void LaunchByName(const char* name, int64_t blocks, const void* stream, const Value* values, size_t count);
+
+struct NamedKernel {
+    const char* name;
+    template <class... A> uint32_t operator()(int64_t blocks, const void* stream, const A&... args) const
+    {
+        const Value values[] = {args..., {}};
+        LaunchByName(name, blocks, stream, values, sizeof...(A));
+        return 0;
+    }
+};
+}  // namespace emu
+
+#define EMU_KERNEL(...) Of([&](auto&... emuArguments) { __VA_ARGS__(emuArguments...); })
+#define ACLRT_LAUNCH_KERNEL(kernel) (emu::NamedKernel{#kernel})

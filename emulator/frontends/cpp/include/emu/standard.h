@@ -1,0 +1,20 @@
+// Precompiled for every file: the standard headers that programs usually include, and the acl runtime.
+#pragma once
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <iterator>
+#include <limits>
+#include <numeric>
+#include <random>
+#include <string>
+#include <vector>
+#include "acl/acl.h"
+#include "kernel_operator.h"
+#include "tikicpulib.h"

@@ -1,0 +1,15 @@
+// Ascend C, as the emulator provides it. These headers only declare the calls, and forward them to emulator/api.
+#pragma once
+#include "basic/tensor.h"
+#include "basic/queues.h"
+#include "basic/copies.h"
+#include "basic/sync.h"
+#include "basic/system.h"
+#include "basic/printing.h"
+#include "basic/scalars.h"
+#include "basic/elementwise.h"
+#include "basic/selection.h"
+#include "basic/moves.h"
+#include "basic/reductions.h"
+#include "basic/sorting.h"
+#include "basic/cube.h"

@@ -1,0 +1,74 @@
+"""C++, as messages and the editor know it."""
+
+import re
+from functools import cache
+
+from emulator.frontends.cpp.constants import find_constants, replace_constants
+from emulator.trace.language import NAMESPACE, Constant, Language
+
+# Words that are also plain English are calls only after `api::`.
+WORD = re.compile(rf"({NAMESPACE})?\b([A-Za-z][A-Za-z0-9]*(?:_[a-z0-9]+)*)\b(\.(?=[A-Z]))?")
+UNMISTAKABLE = {"enque", "deque", "mmad", "fixpipe", "brcb", "gatherb", "sort32"}
+OTHER_NAMES = {
+    "float16": "half",
+    "float32": "float",
+    "bfloat16": "bfloat16_t",
+    **{f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    "QuantModes": "QuantMode_t",
+    "SelMode": "SELMODE",
+    "PipeID": "pipe_t",
+    "True": "true",
+    "False": "false",
+}
+KINDS = {"AIV_ONLY": "__vector__", "AIC_ONLY": "__cube__"}
+
+
+@cache
+def _calls() -> dict[str, str]:
+    from emulator.api.registry import ENTRIES  # Late, as the interface knows a language before it needs numpy.
+
+    return {entry.name: entry.cpp for entry in reversed(ENTRIES.values())}
+
+
+@cache
+def _parameters() -> frozenset[str]:
+    """The names of the calls' parameters, and of the fields of their structs."""
+    from emulator.frontends.cpp.program.names import parameter_names
+
+    return parameter_names()
+
+
+def _spelled(found: re.Match[str]) -> str:
+    marked, word, dot = found.groups()
+    starts = not found.start() and not found.string.startswith(("'s", ","), found.end())
+    if word in _calls() and (marked or starts or "_" in word or word in UNMISTAKABLE):
+        return _calls()[word] + (dot or "")
+    if marked or word in ("True", "False"):
+        return OTHER_NAMES.get(word, word) + ("::" if dot else "")
+    if "_" in word and word in _parameters():
+        return re.sub(r"_(.)", lambda letter: letter[1].upper(), word) + (dot or "")
+    return found[0]
+
+
+class Cpp(Language):
+    name = lexer = "cpp"
+    suffixes = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")
+    namespace = "AscendC::"
+
+    def call(self, name: str) -> str:
+        return _calls().get(name, name)
+
+    def message(self, text: str) -> str:
+        return WORD.sub(_spelled, text)
+
+    def kernel_type_help(self, kernel_type: str) -> str:
+        return f"declare the kernel {KINDS[kernel_type]}, or __mix__(1, 2) for both kinds"
+
+    def constants(self, source: str) -> dict[str, Constant]:
+        return find_constants(source)
+
+    def with_constants(self, source: str, values: dict[str, str]) -> str:
+        return replace_constants(source, values)
+
+
+CPP = Cpp()

@@ -1,0 +1,1 @@
+"""A compiled program while it runs: the child owns the control flow, and this process owns the memory."""

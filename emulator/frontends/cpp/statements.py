@@ -1,0 +1,100 @@
+"""Where a file's statements begin and end, and how the user spelled what is in them."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from emulator.frontends.cpp.text import closing, code_only, split_arguments
+from emulator.trace.values import Site
+
+TOKEN = re.compile(r"\b(?:if(?:\s+constexpr)?|for|while|switch)\s*\(|[;{}()]|^[ \t]*#(?:[^\n\\]|\\.)*", re.M | re.S)
+PREFIX = re.compile(r"(?:\s+|(?:else|do)\b|(?:case\b(?:[^:;]|::)*|default\s*|public|private|protected):(?!:))*")
+CALL = re.compile(r"\b(\w+)\s*(?:<[^();]*>)?\s*\(")
+
+
+@dataclass(frozen=True, eq=False)
+class Statement(Site):
+    text: str = ""  # Without its comments.
+
+    def argument(self, call: str, position: int, keyword: str) -> str | None:
+        """A call may have several names, so the outermost one stands in for one that is not found."""
+        calls = [found for found in CALL.finditer(self.text) if found[1] not in ("if", "for", "while")]
+        named = [found for found in calls if _folded(found[1]) == _folded(call)]
+        outermost = [found for found in calls[:1] if re.fullmatch(r"[\w:]*", self.text[: found.start()])]
+        for found in named or outermost:
+            inside = self.text[found.end() : closing(self.text, found.end() - 1)]
+            arguments = [" ".join(inside[start:end].split()) for start, end in split_arguments(inside)]
+            if position < len(arguments) and arguments[position]:
+                return arguments[position].removeprefix("this->")
+        return None
+
+    def receiver(self, method: str) -> str | None:
+        for found in re.finditer(r"((?:\w+(?:\[[^][]*\])?(?:\.|->))+)(?:template\s+)?(\w+)", self.text):
+            if _folded(found[2]) == _folded(method):
+                return found[1].removeprefix("this->").removesuffix(".").removesuffix("->")
+        return None
+
+    def target(self) -> str | None:
+        found = re.match(r"[^=(]*?(\w+)\s*=(?!=)", self.text)
+        return found[1] if found else None
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+class Statements:
+    """Those of one file. The header of a loop or a branch is one, and so are all that begin on one line."""
+
+    def __init__(self, file: str, text: str) -> None:
+        self.file, self.code = file, code_only(text)
+        self.lines = [0, *(found.end() for found in re.finditer("\n", self.code))]
+        self.starts = [0, *self._boundaries(), len(self.code)]
+        self._made: dict[tuple[int, str], Statement] = {}
+        self._text = text
+
+    def _boundaries(self) -> list[int]:
+        code, boundaries = self.code, []
+        depth, in_header = 0, False  # Of brackets that do not hold statements.
+        blocks: list[tuple[int, bool] | None] = []
+        for token in TOKEN.finditer(code):
+            kind = token[0][-1] if "#" not in token[0] else "#"
+            if kind == "(":
+                in_header |= not depth and token[0] != "("
+                depth += 1
+            elif kind == "{" and ";" not in code[token.end() : closing(code, token.start())] and not self._is_empty(token):
+                blocks.append(None)  # An initialiser.
+                depth += 1
+            elif kind == "{":
+                blocks.append((depth, in_header))
+                depth, in_header = 0, False
+                boundaries.append(token.end())
+            elif kind == "}" and blocks and (outer := blocks.pop()):
+                depth, in_header = outer
+                boundaries += token.span()
+            elif kind in ")}":
+                depth = max(depth - 1, 0)
+                if in_header and not depth:
+                    in_header = False
+                    boundaries.append(token.end())
+            elif not depth:
+                boundaries.append(token.end())
+        return boundaries
+
+    def _is_empty(self, brace: re.Match[str]) -> bool:
+        """Whether it opens a body without statements."""
+        return self.code[max(brace.start() - 200, 0) : brace.start()].rstrip().endswith((")", ";", "else", "const"))
+
+    def at(self, line: int, column: int, function: str) -> Statement:
+        """Clang counts columns in bytes."""
+        start = self.lines[min(line, len(self.lines)) - 1]
+        offset = start + len(self._text[start : start + column].encode()[: max(column - 1, 0)].decode(errors="ignore"))
+        index = min(bisect_right(self.starts, offset), len(self.starts) - 1)
+        prefix = PREFIX.match(self.code, self.starts[index - 1])
+        first, end = min(prefix.end() if prefix else 0, offset), self.starts[index]
+        key = bisect_right(self.lines, first), function
+        if key not in self._made:
+            last = max(bisect_right(self.lines, end - 1), key[0])
+            text = self.code[self.lines[key[0] - 1] : self.lines[last] if last < len(self.lines) else None].strip()
+            self._made[key] = Statement(self.file, key[0], last, function, text=text)
+        return self._made[key]
