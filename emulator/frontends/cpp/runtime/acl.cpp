@@ -112,7 +112,7 @@ void AscendC::GmFree(void* address)
     if (auto region = Shared().extract(static_cast<char*>(address))) mprotect(address, region.mapped(), PROT_NONE);
 }
 
-void AscendC::SetKernelMode(KernelMode mode) { Call("acl.set_kernel_mode", {int(mode)}); }
+void AscendC::SetKernelMode(KernelMode mode) { Call("launcher.set_kernel_mode", {int(mode)}); }
 
 extern "C" {
 aclError aclInit(const char*) { return ACL_SUCCESS; }
@@ -142,7 +142,7 @@ aclError aclrtCreateStream(aclrtStream* stream) { return Give(stream, Ask("acl.c
 aclError aclrtDestroyStream(aclrtStream stream) { return Synchronized(Ask("acl.destroy_stream", {stream})); }
 aclError aclrtSynchronizeStream(aclrtStream stream) { return Synchronized(Ask("acl.synchronize", {stream})); }
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) { return aclrtSynchronizeStream(stream); }
-aclError aclrtSynchronizeDevice() { return Synchronized(Ask("acl.synchronize_device")); }
+aclError aclrtSynchronizeDevice() { return Synchronized(Ask("acl.synchronize")); }
 aclError aclrtCreateEvent(aclrtEvent* event) { return Give(event, Ask("acl.create_event").As<void*>()); }
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }

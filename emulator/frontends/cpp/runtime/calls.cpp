@@ -128,8 +128,7 @@ Reply Ask(const char* name, Args args)
 
 int64_t Make(const char* name, Args args, int code)
 {
-    static int64_t made = 0;
-    const int64_t handle = ++made << 8 | code;
+    const int64_t handle = core.firstHandle + (fiber ? ++fiber->made << 8 : 0) + code;
     Record('=', name, args, handle);
     FlushIfFull();
     return handle;
@@ -142,7 +141,7 @@ void DeclareType(const volatile void* address, int code)
 
 void Unsupported(const char* name)
 {
-    Ask("unsupported", {name});
+    Ask("undefined.unsupported", {name});
     std::abort();
 }
 

@@ -125,7 +125,7 @@ void emu_enter(int32_t note, int32_t count, ...)
 
 void emu_enter_kernel(int32_t note, int32_t count, ...)
 {
-    if (!fiber && !describing) Ask("acl.kernel_called");
+    if (!fiber && !describing) Ask("launcher.kernel_called");
     va_list parameters;
     va_start(parameters, count);
     Enter(note, count, parameters);

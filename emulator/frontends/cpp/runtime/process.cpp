@@ -40,6 +40,7 @@ struct Process {
     std::string blob, declarations;
     std::vector<uint8_t> reply;
     ucontext_t host;
+    int64_t coresStarted = 0;
     std::map<int64_t, Fiber> fibers;
     std::vector<char*> spareStacks;
     void (*body)(void*) = nullptr;
@@ -103,7 +104,7 @@ int64_t Resume(int64_t index, Reply reply)
     const auto [entry, fresh] = it.fibers.try_emplace(index);
     fiber = &entry->second;
     if (fresh) {
-        fiber->info = {reply.Int(0), reply.Int(1), reply.Int(2), reply.Int(3), reply.Int(4), reply.Int(5)};
+        fiber->info = {reply.Int(0), reply.Int(1), reply.Int(2), reply.Int(3), reply.Int(4), reply.Int(5), ++it.coresStarted << HANDLE_BITS};
         settings = {reply.Int(6), reply.Int(7)};
         getcontext(&fiber->context);
         fiber->context.uc_stack.ss_sp = fiber->stack = TakeStack();
@@ -238,7 +239,7 @@ void Launch(int64_t blocks, const void* stream, void (*body)(void*), void* conte
     if (!setjmp(it.described)) body(context);
     describing = false, emu_site = site;
     UploadShared();
-    Ask("acl.launch", {blocks, stream});
+    Ask("launcher.start", {blocks, stream});
     DownloadShared();
 }
 
@@ -252,7 +253,7 @@ void LaunchByName(const char* name, int64_t blocks, const void* stream, const Va
     const auto found = process().exported.find(name);
     const bool known = found != process().exported.end();
     if (!known || found->second.parameters != count) {
-        Ask("acl.bad_launch", {name, known ? int64_t(found->second.parameters) : -1, count});
+        Ask("launcher.not_found", {name, known ? int64_t(found->second.parameters) : -1, count});
     }
     auto body = [&] { found->second.invoker(found->second.kernel, values); };
     Launch(blocks, stream, [](void* it) { (*static_cast<decltype(body)*>(it))(); }, &body);

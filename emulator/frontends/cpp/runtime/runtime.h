@@ -27,6 +27,7 @@ struct Fiber {
     CoreInfo info;
     int32_t site = 0;
     int64_t passes = 0;  // Of loops, since the last call.
+    int64_t made = 0;    // Handles.
     bool ended = false;
     std::vector<Variable> variables;
     std::vector<Frame> frames;

@@ -3,11 +3,11 @@
 #include "basic/tensor.h"
 
 namespace emu {
-// Its Python object is made at the first use, so that a member that is never used costs nothing.
+// Its Python object is made at the first use, on each core, as a global variable serves them all.
 struct Owner : Object {
     const Object& Made(const char* type, Args args)
     {
-        if (!handle) handle = Make(type, args);
+        if (handle >> HANDLE_BITS != core.firstHandle >> HANDLE_BITS) handle = Make(type, args);
         return *this;
     }
 };

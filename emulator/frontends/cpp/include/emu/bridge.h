@@ -122,9 +122,12 @@ int64_t Make(const char* name, Args args = {}, int code = 0);
 void DeclareType(const volatile void* address, int code);
 [[noreturn]] void Unsupported(const char* name);
 
+constexpr int HANDLE_BITS = 40;
+
 // The running core.
 struct CoreInfo {
     int64_t block, blocks, group, subBlock, subBlocks, isCube;
+    int64_t firstHandle;  // Those of other cores differ above HANDLE_BITS.
 };
 extern CoreInfo core;
 extern bool onCore;

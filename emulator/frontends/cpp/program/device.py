@@ -1,0 +1,112 @@
+"""Device calls whose C++ spelling differs from the API's in more than a name."""
+
+import re
+from typing import Any
+
+from emulator.api import pipe, printing, sync, vector
+from emulator.api.enums import HardEvent, PipeID
+from emulator.api.frontend import Frontend
+from emulator.api.tensor import BaseTensor
+from emulator.api.vector.addresses import tensor_at
+from emulator.frontends.cpp.language import CPP
+from emulator.isa.dtype import DataType, int1
+from emulator.isa.hardware import Space
+from emulator.machine.core import running
+from emulator.machine.device import device
+from emulator.machine.guards.report import stop
+from emulator.trace.recorder import recorder
+
+
+class CppFrontend(Frontend):
+    def scalar(self, value: Any, dtype: DataType) -> Any:
+        """As the default, but quicker for what C++ has converted already."""
+        if type(value) is float and dtype.is_float():
+            return float(dtype.numpy.type(value))
+        if type(value) is int and dtype is not int1 and dtype.is_int() and 0 <= value < 1 << dtype.bitwidth - 1:
+            return value
+        return super().scalar(value, dtype)
+
+    def name_of(self, owner: object) -> str:
+        """As the statement spells it. The items of an array are numbered in the order in which they get memory."""
+        call = "init_buf_pool" if isinstance(owner, pipe.TBufPool) else "init_buffer"
+        spelled = re.search(r"(\w+)(\[.*\])?\)?$", recorder.site.argument(call, 0, "") or "")
+        if not spelled or not spelled[2] or spelled[2][1:-1].isdigit():
+            return "".join(spelled.groups("")) if spelled else type(owner).__name__
+        items = {name: each for name, each in running.core.owners.items() if name.startswith(f"{spelled[1]}[")}
+        return next((name for name, each in items.items() if each is owner), f"{spelled[1]}[{len(items)}]")
+
+
+FRONTEND = CppFrontend(CPP)
+
+
+class TPipe(pipe.TPipe):
+    address = 0  # Of the C++ object.
+    destroyed = False
+
+
+def new_pipe(address: int) -> TPipe:
+    """C++ has ended the last one by now, at the end of its scope."""
+    if running.core.pipe and not running.core.pipe.destroyed:
+        running.core.pipe.destroy()
+    made = TPipe()
+    made.address = address
+    return made
+
+
+def destroy_pipe(old: TPipe) -> None:
+    old.destroy()
+    old.destroyed = True
+
+
+def pipe_address() -> int:
+    return int(running.core.pipe.address) if running.core.pipe else 0
+
+
+def changed(tensor: BaseTensor, method: str, value: Any) -> BaseTensor:
+    copy = tensor.view()
+    vars(copy).update(vars(tensor))
+    getattr(copy, method)(value)
+    return copy
+
+
+def get_shape_info(tensor: BaseTensor) -> list[int]:
+    info = tensor.get_shape_info()
+    return [info.data_format, len(info.dims), len(info.original_dims), *info.dims, *info.original_dims]
+
+
+_last_read = [0]
+
+
+def get_value(tensor: Any, index: int) -> Any:
+    """A core that reads one address of GM again may be waiting for another to write it, so those get a turn."""
+    if tensor.memory.space is Space.GM:
+        address = tensor.address + index * tensor.dtype.size
+        if address == _last_read[0]:
+            device.grid.pause()
+        _last_read[0] = address
+    return tensor.get_value(index)
+
+
+def printf(text: str) -> None:
+    printing.emit(printing.PRINTF, text)
+
+
+def _event(source: PipeID, target: PipeID) -> HardEvent:
+    name = f"{source.name}_{target.name}".replace("PIPE_", "")
+    if name not in HardEvent.__members__:
+        stop("bad-parameter", f"there is no flag from {source.name} to {target.name}", "name two pipes of one core")
+    return HardEvent[name]
+
+
+def set_flag(source: PipeID, target: PipeID, event_id: int) -> None:
+    sync.set_flag(_event(source, target), event_id)
+
+
+def wait_flag(source: PipeID, target: PipeID, event_id: int) -> None:
+    sync.wait_flag(_event(source, target), event_id)
+
+
+def transpose_addresses(dtype: DataType, targets: list[int], sources: list[int], params: Any) -> None:
+    if not running.core.info.cube:
+        typed = ([tensor_at("trans_data_to_5hd", each).view(0, dtype) for each in side] for side in (targets, sources))
+        vector.trans_data_to_5hd(*typed, params)

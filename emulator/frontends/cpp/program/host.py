@@ -1,0 +1,24 @@
+"""Findings of the host's, which belong to no launch."""
+
+from collections.abc import Iterable
+from typing import NoReturn
+
+from emulator.machine.guards.report import SEVERITY, KernelStop
+from emulator.run.finish import ignored_codes
+from emulator.run.run import Run
+from emulator.trace.finding import Finding, Related
+from emulator.trace.recorder import recorder
+from emulator.trace.values import Site
+
+
+def report(
+    code: str, message: str, help: str, related: Iterable[Related] = (), site: Site | None = None, stops: bool = False
+) -> None:
+    run, site = Run.current(), site or recorder.site
+    if stops or code not in ignored_codes(run.sources.get(site.file, ""), site.line, site.end_line):
+        run.sink(Finding(code, SEVERITY[code], message, help, site.file, site.line, tuple(related), stops=stops))
+
+
+def stop(code: str, message: str, help: str, related: Iterable[Related] = ()) -> NoReturn:
+    report(code, message, help, related, stops=True)
+    raise KernelStop(f"{recorder.site.file}:{recorder.site.line}: error[{code}]: {message}")

@@ -1,0 +1,97 @@
+"""Device pointers during a launch. A plain load or store through one is the scalar unit's."""
+
+import numpy as np
+
+from emulator.api import system
+from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor
+from emulator.api.vector.addresses import tensor_at
+from emulator.frontends.cpp.compiler.generated import TYPES
+from emulator.frontends.cpp.program.device import get_value
+from emulator.frontends.cpp.program.memory import Allocation, DeviceMemory
+from emulator.frontends.cpp.program.objects import Unusable
+from emulator.isa.dtype import BY_NAME, DataType, uint8
+from emulator.isa.layout import Layout
+from emulator.machine.core import running
+from emulator.machine.guards.report import stop
+from emulator.machine.memory import Memory
+from emulator.trace.recorder import recorder
+from emulator.trace.values import TensorRef
+
+ALLOCATE = "allocate it with aclrtMalloc, and pass that pointer to the kernel"
+
+
+class Pointers:
+    def __init__(self, memory: DeviceMemory) -> None:
+        self._memory = memory
+        self.arrays: dict[Allocation, Memory] = {}  # Those of the launch that is running.
+
+    def address(self, pointer: int, dtype: DataType = uint8) -> GlobalAddress | None:
+        allocation = self._memory.at(pointer) if self._memory.on_device(pointer) else None
+        if allocation not in self.arrays:
+            return None
+        assert allocation
+        memory = self.arrays[allocation]
+        return GlobalAddress(memory, memory.base + pointer - allocation.address, dtype)
+
+    def shown(self, pointer: int, dtype: DataType) -> TensorRef | None:
+        """For the debugger. A GM_ADDR shows the type that the kernel gives it."""
+        allocation = self._memory.at(pointer)
+        address = self.address(pointer, allocation.dtype if allocation and dtype is uint8 else dtype)
+        return address.snapshot() if address else None
+
+    def _unusable(self, pointer: int) -> Unusable:
+        if self._memory.on_device(pointer):
+            where = "an address in no array that the kernel was given"
+            help = "check the offset, and pass each array as an argument"
+        else:
+            where, help = "the host's memory, which the device cannot reach" if pointer else "a null pointer", ALLOCATE
+        return Unusable("wrong-memory", f"this goes to {where}", help, recorder.site, pointer)
+
+    def _tensor(self, pointer: int, dtype: DataType) -> GlobalTensor:
+        if not (address := self.address(pointer, dtype)):
+            return self._unusable(pointer)
+        tensor = GlobalTensor()
+        tensor.point_at(address)
+        return tensor
+
+    def global_tensor(self, pointer: int, dtype: DataType, size: int) -> GlobalTensor:
+        """`size` counts bytes."""
+        if not (address := self.address(pointer, dtype)):
+            return self._unusable(pointer)
+        tensor = GlobalTensor()
+        tensor.set_global_buffer(address, size // dtype.size)
+        return tensor
+
+    def of(self, tensor: BaseTensor | GlobalAddress) -> int:
+        if isinstance(tensor, Unusable):
+            return tensor.pointer
+        allocation = next(each for each, memory in self.arrays.items() if memory is tensor.memory)
+        return allocation.address + tensor.address - tensor.memory.base
+
+    def sys_workspace(self) -> int:
+        return self.of(system.get_sys_workspace())
+
+    def set_sys_workspace(self, pointer: int) -> None:
+        if address := self.address(pointer):
+            system.set_sys_workspace(address)
+
+    def _elements(self, pointer: int, size: int, code: int) -> tuple[BaseTensor, int]:
+        """What a pointer points at, and how many elements the access has. Code 0 is for a copy of a struct."""
+        dtype = TYPES[code] if code else BY_NAME[f"uint{8 * min((size | pointer) & -(size | pointer), 8)}"]
+        if self._memory.on_device(pointer):
+            return self._tensor(pointer, dtype), size // dtype.size
+        if not any(each.start <= pointer < each.end for each in running.core.addressed.values()):
+            what = "a null pointer" if pointer < 4096 else f"the address {pointer:#x}, which is in no tensor"
+            stop("crash", f"the kernel dereferences {what}", "a pointer into UB comes from GetPhyAddr")
+        return tensor_at("a pointer", pointer).view(0, dtype), size // dtype.size
+
+    def load(self, pointer: int, size: int, code: int = 0) -> bytes:
+        tensor, count = self._elements(pointer, size, code)
+        for index in range(count):
+            get_value(tensor, index)
+        return tensor.peek(Layout.dense(tensor.dtype.numpy, count)).tobytes()
+
+    def store(self, pointer: int, data: bytes, code: int = 0) -> None:
+        tensor, _ = self._elements(pointer, len(data), code)
+        for index, value in enumerate(np.frombuffer(data, tensor.dtype.numpy).tolist()):
+            tensor.set_value(index, value)

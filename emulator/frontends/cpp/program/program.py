@@ -1,0 +1,113 @@
+"""A running program: its batches go in, and calls to the emulator come out."""
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from emulator.frontends.cpp.compiler.build import Build
+from emulator.frontends.cpp.program import device, undefined
+from emulator.frontends.cpp.program.acl import Acl
+from emulator.frontends.cpp.program.calls import CallCompiler, Handler, Thread
+from emulator.frontends.cpp.program.channel import HOST, Batch, Channel, ProgramEnded
+from emulator.frontends.cpp.program.launcher import Launcher
+from emulator.frontends.cpp.program.memory import DeviceMemory
+from emulator.frontends.cpp.program.pointers import Pointers
+from emulator.frontends.cpp.program.variables import VariableLog
+from emulator.machine.core import running
+from emulator.run.run import Run
+from emulator.trace.recorder import NOWHERE, recorder
+from emulator.trace.values import Site
+
+
+class Handlers(dict[int, Handler]):
+    """By the id of a record. Each is made when it is first needed."""
+
+    def __init__(self, make: Any) -> None:
+        self._make = make
+
+    def __missing__(self, record: int) -> Handler:
+        self[record] = self._make(record)
+        return self[record]
+
+
+class Program:
+    """Use it inside a `Run`, and close it."""
+
+    def __init__(self, build: Build, args: Sequence[str] = (), auto_sync: bool = True) -> None:
+        self._symbols = build.symbols
+        self.sites: dict[int, Site] = {0: NOWHERE, **build.symbols.sites}
+        self.memory = DeviceMemory()
+        self.acl = Acl(self.memory, lambda: Run.current().estimated_us)
+        pointers = Pointers(self.memory)
+        self._log = VariableLog(self.sites, pointers.shown)
+        self.launcher = Launcher(self, build.symbols, self.acl, pointers, self._log, auto_sync)
+        # What headers call beside the API. Add an object here, and its methods can be called as "name.method".
+        self.services: dict[str, object] = {
+            "acl": self.acl,
+            "device": device,
+            "launcher": self.launcher,
+            "pointers": pointers,
+            "undefined": undefined,
+        }
+        self._calls = CallCompiler(self.sites, self.services)
+        self._signatures: list[str] = []
+        self._handlers = Handlers(self._handler)
+        self.host = Thread()
+        self.host_site: Site = NOWHERE  # Where the host is, during a launch too.
+        self._started = False
+        sys.stdout.flush()
+        self.channel = Channel(build.program, args)
+        self.close = self.channel.close
+
+    def _handler(self, record: int) -> Handler:
+        if record >= 0:
+            return self._calls.compile(self._signatures[record])
+        logged = self._log.handler(self._symbols.notes[-record])
+        if -record not in self._symbols.kernels:
+            return logged
+        describe = partial(self.launcher.describe, -record)
+        return lambda words, at, thread: (describe if thread is self.host else logged)(words, at, thread)
+
+    def step(self) -> None:
+        """Lets the host go on to its next call, and does that. Raises ProgramEnded."""
+        sys.stdout.flush()
+        batch = self.exchange(HOST, self.host.reply) if self._started else self._receive()
+        self._started, self.host_site = True, self.sites.get(batch.site, NOWHERE)
+        self.play(batch, self.host)
+
+    def run(self) -> int:
+        """To its end, and gives its status."""
+        try:
+            while True:
+                self.step()
+        except ProgramEnded:
+            status = self.channel.child.wait()
+            assert status is not None
+            return status
+
+    def exchange(self, who: int, reply: bytes) -> Batch:
+        self.channel.send(who, reply)
+        return self._receive()
+
+    def _receive(self) -> Batch:
+        batch = self.channel.receive()
+        # At once, since another core may need a signature before this one's batch has been played.
+        self._signatures += [line for line in batch.declarations if line[0] != "@"]
+        return batch
+
+    def play(self, batch: Batch, thread: Thread) -> None:
+        thread.data, thread.blob, thread.reply = batch.data, batch.blob, b""
+        words, handlers, at = memoryview(batch.data).cast("q").tolist(), self._handlers, 0
+        end = len(words)
+        try:
+            while at < end:
+                at = handlers[words[at]](words, at, thread)
+        except IndexError:
+            if batch.state <= 0:  # Otherwise the crash came in the middle of a record.
+                raise
+        if batch.state > 0:
+            recorder.site = self.sites.get(batch.site, NOWHERE)
+            if not running:
+                self.acl.touched(batch.fault_address)
+            undefined.crash(batch.state, batch.fault_address)

@@ -1,0 +1,130 @@
+"""Turns the bytes of variables into the values of the variable log."""
+
+import struct
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from emulator.frontends.cpp.compiler.debug_info import Shape
+from emulator.frontends.cpp.compiler.probes import DIRECT, NoteInfo, Variable
+from emulator.frontends.cpp.program.calls import Handler, Thread
+from emulator.frontends.cpp.program.objects import Objects, Unusable
+from emulator.isa.dtype import BY_NAME, DataType, uint8
+from emulator.trace.recorder import recorder
+from emulator.trace.values import Fields, Note, Opaque, Scalar, Site, TensorRef, shared_tensor, snapshot
+
+UNINITIALISED = Opaque("uninitialised")
+FRESH = b"\xaa" * 4  # What the compiler fills a new variable with. For a float it is a NaN of all ones.
+TWO_WORDS = struct.Struct("2q")
+MAX_REMEMBERED = 4096
+
+Pointers = Callable[[int, DataType], TensorRef | None]  # What a device pointer points at.
+Reader = Callable[[list[int], int, Thread], Any]
+
+
+def number(shape: Shape, data: bytes) -> Any:
+    if shape.name.startswith(("int", "uint")):
+        value = int.from_bytes(data, "little", signed=shape.name[0] == "i")
+        return UNINITIALISED if data == FRESH or data == 2 * FRESH else Scalar(value, shape.name)
+    if data.count(0xFF) == len(data):
+        return UNINITIALISED
+    return Scalar(float(np.frombuffer(data, BY_NAME[shape.name].numpy)[0]), shape.name)
+
+
+def tensor(handle: int, offset: int, objects: Objects) -> Any:
+    found = objects[handle]
+    if not offset or isinstance(found, Unusable):
+        return found.snapshot()
+    address, dtype = found.address + offset, found.dtype
+    length = max(found.end - address, 0) // dtype.size
+    return shared_tensor(found.memory.space, address, dtype.numpy, length, found.position, found.owner)
+
+
+class VariableLog:
+    def __init__(self, sites: Mapping[int, Site], pointers: Pointers) -> None:
+        self._sites, self._pointers = sites, pointers
+        self._remembered: list[dict[bytes, Any]] = []
+
+    def forget(self) -> None:
+        """The same pointer means another array in the next launch."""
+        for values in self._remembered:
+            values.clear()
+
+    def handler(self, info: NoteInfo) -> Handler:
+        note = Note(info.action, info.function, (*(each.name for each in info.variables), *dict(info.constants)))
+        sites, log, constants = self._sites, recorder.log, [value for _, value in info.constants]
+        readers, length = [], 2
+        for variable in info.variables:
+            readers.append((self._reader(variable), length))
+            length += words_of(variable)
+
+        def run(words: list[int], at: int, thread: Thread) -> int:
+            recorder.site = sites[words[at + 1]]
+            log(note, [read(words, at + offset, thread) for read, offset in readers] + constants)
+            return at + length
+
+        def run_for_one(words: list[int], at: int, thread: Thread) -> int:
+            recorder.site = sites[words[at + 1]]
+            log(note, (only(words, at + 2, thread),))
+            return at + length
+
+        only = readers[0][0] if readers else run
+        return run_for_one if len(readers) == 1 and not constants else run
+
+    def _reader(self, variable: Variable) -> Reader:
+        shape, size = variable.shape, variable.size
+        remembered: dict[bytes, Any] = {}
+        self._remembered.append(remembered)
+
+        def read_tensor(words: list[int], at: int, thread: Thread) -> Any:
+            return tensor(words[at], words[at + 1], thread.objects)
+
+        def read_bytes(words: list[int], at: int, thread: Thread) -> Any:
+            data = thread.data[8 * at : 8 * at + size]
+            if data not in remembered:
+                if len(remembered) > MAX_REMEMBERED:
+                    remembered.clear()
+                remembered[data] = self.value(shape, data, thread.objects)
+            return remembered[data]
+
+        def read_through(words: list[int], at: int, thread: Thread) -> Any:
+            return read(words, at + 1, thread) if words[at] == -1 else self._pointer(words[at], shape)
+
+        read = read_tensor if shape.kind == "tensor" else read_bytes
+        return read if variable.access == DIRECT else read_through
+
+    def _pointer(self, address: int, target: Shape) -> Any:
+        if address.to_bytes(8, "little", signed=True) == 2 * FRESH:
+            return UNINITIALISED
+        found = self._pointers(address, BY_NAME[target.name] if target.kind == "number" else uint8)
+        return found or Opaque(f"{target.name}*" if address else "nullptr")
+
+    def value(self, shape: Shape, data: bytes, objects: Objects) -> Any:
+        match shape.kind:
+            case "number":
+                return number(shape, data)
+            case "bool":
+                return bool(data[0]) if data[0] <= 1 else UNINITIALISED
+            case "enum":
+                whole = int.from_bytes(data, "little", signed=True)
+                return Opaque(dict(shape.members).get(whole, f"{shape.name}({whole})"))
+            case "tensor":
+                return tensor(*TWO_WORDS.unpack(data), objects=objects)
+            case "object":
+                found = objects.get(int.from_bytes(data, "little", signed=True))
+                return Opaque(shape.name) if found is None else snapshot(found, 0)
+            case "pointer" | "reference":
+                return self._pointer(int.from_bytes(data, "little", signed=True), shape.parts[0][2])
+            case "struct" | "array":
+                parts = [
+                    (name, self.value(part, data[offset : offset + part.size], objects))
+                    for name, offset, part in shape.parts
+                    if offset + part.size <= len(data)
+                ]
+                return Fields(shape.name, dict(parts)) if shape.kind == "struct" else [value for _, value in parts]
+        return Opaque(shape.name)
+
+
+def words_of(variable: Variable) -> int:
+    return (variable.access != DIRECT) + (variable.size + 7) // 8

@@ -1,0 +1,84 @@
+"""Builds a program and runs it as its shell would, and says why it failed at the user's own line."""
+
+import ast
+import io
+import linecache
+import re
+from collections.abc import Sequence
+from contextlib import closing, suppress
+
+from emulator.frontends.cpp.compiler.build import Build, Project, build
+from emulator.frontends.cpp.compiler.diagnostics import BuildError
+from emulator.frontends.cpp.constants import find_constants
+from emulator.frontends.cpp.language import CPP
+from emulator.frontends.cpp.program import host
+from emulator.frontends.cpp.program.program import Program
+from emulator.machine.guards.report import KernelStop
+from emulator.run.child_process import how_it_ended
+from emulator.run.run import Interrupted, Run
+from emulator.run.store import Source
+from emulator.trace.model import Failure
+from emulator.trace.recorder import NOWHERE, StepLimit
+from emulator.trace.values import Site
+
+
+def build_for(run: Run, project: Project) -> Build:
+    """The run keeps the user's files, so that they can be shown and watched. Raises BuildError."""
+
+    def keep(file: str, text: str) -> None:
+        if file not in run.sources:
+            linecache.cache[file] = len(text), None, io.StringIO(text).readlines(), file
+            run.sources[file] = text
+            run.sink(Source(file, text))
+
+    return build(project, keep)
+
+
+def failure_to_build(error: BuildError) -> Failure:
+    if error.unsupported and error.file:
+        site = Site(error.file, error.line, error.line, "")
+        host.report("unsupported", str(error), "docs/api.md lists the names that are", site=site, stops=True)
+    frames = ((error.file, error.line, ""),) if error.file else ()
+    return Failure(str(error), frames, bool(error.unsupported and frames))
+
+
+def run_program(run: Run, project: Project, args: Sequence[str] = (), auto_sync: bool = True) -> Failure | None:
+    try:
+        built = build_for(run, project)
+    except BuildError as error:
+        return failure_to_build(error)
+    except Interrupted as error:
+        return Failure(f"{error}, while it was being compiled")
+    with closing(Program(built, args, auto_sync)) as program:
+        program.launcher.constants = _macros(run, project) | program.launcher.constants
+        try:
+            status = program.run()
+        except (Exception, Interrupted) as error:
+            return _failure(run, program, error)
+    if not status:
+        program.acl.report_leaks()
+        return None
+    return Failure(f"the program exited with status {status}" if status > 0 else f"the program {how_it_ended(status)}")
+
+
+def _macros(run: Run, project: Project) -> dict[str, object]:
+    """The constants that are plain literals. The compiler tells only of those that the code uses, and of no macro."""
+    texts = {name: it.text for text in run.sources.values() for name, it in find_constants(text).items() if it.is_number}
+    texts |= {name: value for define in project.defines for name, _, value in [define.partition("=")]}
+    values = {}
+    for name, text in texts.items():
+        with suppress(ValueError, SyntaxError):
+            values[name] = ast.literal_eval(re.sub(r"(?i)(?<=[\d.])[ulf]+$", "", text) if "x" not in text else text)
+    return values
+
+
+def _failure(run: Run, program: Program, error: BaseException) -> Failure:
+    sites = [program.host_site, run.failed_at or NOWHERE]
+    if isinstance(error, Interrupted) and not run.failed_at:
+        sites = [program.sites.get(program.channel.interrupt()) or program.host_site]
+    frames = tuple((site.file, site.line, site.function) for site in sites if site.line)
+    if isinstance(error, Interrupted | StepLimit | KernelStop):
+        return Failure(str(error), frames, isinstance(error, KernelStop))
+    if str(error).startswith("this is device code"):
+        return Failure("this is device code: it runs only inside a kernel, which is launched with <<<...>>>", frames)
+    return Failure(CPP.message(str(error) or "the program ended during a launch"), frames)
