@@ -2,13 +2,14 @@
 
 import argparse
 import math
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from ascend_tui import __version__
 from ascend_tui.errors import UsageError
-from ascend_tui.runner.job import Job, Limits
+from ascend_tui.runner.job import CppOptions, Job, Limits
 from emulator.isa.chips import CHIPS
 
 T = TypeVar("T", int, float)
@@ -48,6 +49,21 @@ def _setting(text: str) -> tuple[str, str]:
     if not name.isidentifier() or not value:
         raise argparse.ArgumentTypeError(f"{text} is not NAME=VALUE")
     return name, value
+
+
+def _define(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=.*)?", text):
+        raise argparse.ArgumentTypeError(f"{text} is not NAME or NAME=VALUE")
+    return text
+
+
+def _add_cpp_options(parser: argparse.ArgumentParser, takes_files: bool) -> None:
+    add = parser.add_argument_group("Ascend C++").add_argument
+    if takes_files:
+        add("more_files", type=Path, nargs="*", default=[], metavar="MORE.cpp", help="the program's other source files")
+    add("-D", dest="defines", type=_define, action="append", default=[], metavar="NAME[=VALUE]", help="define a macro")
+    add("-I", dest="include", type=Path, action="append", default=[], metavar="DIR", help="look for headers there")
+    add("--auto-sync", choices=("on", "off"), default="on", help="the compiler's own synchronisation (default: on)")
 
 
 def _add_script_options(parser: argparse.ArgumentParser, values: str) -> None:
@@ -96,7 +112,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         parser = argparse.ArgumentParser(
             "ascend-tui",
             usage=f"%(prog)s [FILE] [options]\n       %(prog)s {{{','.join(COMMANDS)}}} ...",
-            description="Step through a pyasc kernel on an emulated Ascend AI Core. Opening a file runs it.",
+            description="Step through a pyasc or Ascend C++ kernel on an emulated Ascend AI Core. Opening a file runs it.",
             epilog="commands (each has --help):\n" + "\n".join(f"  {name:<9}{what}" for name, what in COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
@@ -116,7 +132,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         add("before", metavar="BEFORE.py")
         add("after", metavar="AFTER.py")
     else:
-        add("file", metavar="FILE", nargs=None if command else "?", help="a pyasc script, or test_x.py::case")
+        add("file", metavar="FILE", nargs=None if command else "?", help="a .py or .asc file, or test_x.py::case")
     if command in (None, "run"):
         add("-b", "--break", dest="breakpoints", action="append", default=[], metavar="SPEC", help=SPEC_HELP)
     if command is None:
@@ -129,6 +145,8 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         add("--watch", action="store_true", help="run again on each save, and print what changed")
         add("--trace", type=Path, metavar="OUT", help="write a Chrome trace, for Perfetto or MindStudio Insight")
         add("--csv", type=Path, metavar="DIR", help="write the pipes' utilisation and the cycles per line")
+    if command != "lower":
+        _add_cpp_options(parser, takes_files=command != "compare")
     _add_script_options(parser, "V1,V2" if command == "sweep" else "VALUE")
     return parser
 
@@ -136,13 +154,14 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     split = argv.index("--") if "--" in argv else len(argv)
     command = argv[0] if argv and argv[0] in COMMANDS else None
-    options = _parser(command).parse_args(argv[bool(command) : split])
+    options = _parser(command).parse_intermixed_args(argv[bool(command) : split])
     options.command, options.script_args = command, tuple(argv[split + 1 :])
     return options
 
 
 def job_of(options: argparse.Namespace, file: str) -> Job:
     script, is_case, case = file.partition("::")
+    given = vars(options)
     return Job(
         Path(script),
         case if is_case else None,
@@ -153,6 +172,12 @@ def job_of(options: argparse.Namespace, file: str) -> Job:
         not options.no_l2,
         limits=Limits(
             options.max_steps, options.timeout, options.max_source, options.max_output, options.max_combinations
+        ),
+        cpp=CppOptions(
+            tuple(given.get("more_files", ())),
+            tuple(given.get("defines", ())),
+            tuple(given.get("include", ())),
+            given.get("auto_sync") != "off",
         ),
     )
 

@@ -15,6 +15,14 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class CppOptions:
+    more_files: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()  # NAME or NAME=VALUE.
+    include: tuple[Path, ...] = ()
+    auto_sync: bool = True
+
+
+@dataclass(frozen=True)
 class Job:
     script: Path
     case: str | None = None  # The `case` of `test_x.py::case`.
@@ -26,3 +34,4 @@ class Job:
     replayable: bool = True  # Keep the variables and GM, which only debugging needs.
     limits: Limits = Limits()
     after: Callable[[str], None] | None = None  # Launches more in the worker, given the script's path. It is pickled.
+    cpp: CppOptions = CppOptions()

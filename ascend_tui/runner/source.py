@@ -3,20 +3,29 @@
 import tokenize
 
 from ascend_tui.errors import UsageError
-from ascend_tui.runner.job import Job
-from emulator.frontends.pyasc.constants import replace_constants
+from ascend_tui.runner.job import CppOptions, Job
+from emulator.frontends.cpp.language import CPP
+from emulator.frontends.cpp.text import decode
+from emulator.frontends.languages import language_of
+from emulator.frontends.pyasc.language import PYTHON
+from emulator.trace.language import Language
 
 
 def source_of(job: Job) -> str:
     """With the job's constants put in. One that does not parse comes as it is, and running it says why."""
+    language = language_of(job.script)
+    _check_options(job, language)
     try:
         if job.script.stat().st_size > job.limits.source_bytes:
             limit = f"{job.limits.source_bytes:,} bytes; raise it with --max-source"
             raise UsageError(f"{job.script} is larger than the limit of {limit}")
         if not job.script.is_file():
             raise UsageError(f"cannot read {job.script}: it is not a file")
-        with tokenize.open(job.script) as file:
-            source = file.read()
+        if language is CPP:
+            source = decode(job.script.read_bytes())
+        else:
+            with tokenize.open(job.script) as file:
+                source = file.read()
     except OSError as error:
         raise UsageError(f"cannot read {job.script}: {error.strerror}") from None
     except (SyntaxError, UnicodeError):
@@ -24,16 +33,29 @@ def source_of(job: Job) -> str:
     if job.case is not None and job.constants:
         raise UsageError("the constants of a pytest case cannot be set; edit the file")
     try:
-        return replace_constants(source, job.constants) if job.constants else source
+        return language.with_constants(source, job.constants) if job.constants else source
     except SyntaxError:
         return source
     except ValueError as error:
         raise UsageError(str(error)) from None
 
 
-def with_constants(source: str, constants: dict[str, str]) -> str:
+def _check_options(job: Job, language: Language) -> None:
+    if language is not CPP and job.cpp != CppOptions():
+        raise UsageError(f"more files, -D, -I and --auto-sync are for C++, and {job.script} is Python")
+    if language is CPP and job.case is not None:
+        raise UsageError(f"{job.script} is C++, and has no pytest cases")
+    for file in job.cpp.more_files:
+        if language_of(file) is not CPP or not file.is_file():
+            raise UsageError(f"{file} is no C++ file; the program's own arguments go after --")
+    for folder in job.cpp.include:
+        if not folder.is_dir():
+            raise UsageError(f"-I {folder}: there is no such folder")
+
+
+def with_constants(source: str, constants: dict[str, str], language: Language = PYTHON) -> str:
     try:
-        return replace_constants(source, constants) if constants else source
+        return language.with_constants(source, constants) if constants else source
     except SyntaxError as error:
         raise UsageError(f"line {error.lineno} of the script does not parse: {error.msg}") from None
     except ValueError as error:

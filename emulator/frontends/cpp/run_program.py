@@ -54,7 +54,7 @@ def run_program(run: Run, project: Project, args: Sequence[str] = (), auto_sync:
         try:
             status = program.run()
         except (Exception, Interrupted) as error:
-            return _failure(run, program, error)
+            return failure_of(program, error)
     if not status:
         program.acl.report_leaks()
         return None
@@ -72,9 +72,9 @@ def _macros(run: Run, project: Project) -> dict[str, object]:
     return values
 
 
-def _failure(run: Run, program: Program, error: BaseException) -> Failure:
-    sites = [program.host_site, run.failed_at or NOWHERE]
-    if isinstance(error, Interrupted) and not run.failed_at:
+def failure_of(program: Program, error: BaseException) -> Failure:
+    sites = [program.host_site, program.launcher.failed_at]
+    if isinstance(error, Interrupted) and program.launcher.failed_at is NOWHERE:
         sites = [program.sites.get(program.channel.interrupt()) or program.host_site]
     frames = tuple((site.file, site.line, site.function) for site in sites if site.line)
     if isinstance(error, Interrupted | StepLimit | KernelStop):

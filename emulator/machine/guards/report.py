@@ -28,6 +28,13 @@ SEVERITY: dict[str, Severity] = {
     "miscompiled": "warning",
     "not-portable": "note",
     "unsupported": "error",
+    "missing-synchronize": "error",
+    "wrong-memory": "error",
+    "leak": "note",
+    "undefined-behaviour": "error",
+    "assertion": "error",
+    "endless-loop": "error",
+    "crash": "error",
 }
 STOP = Instruction(name="stop")
 

@@ -42,7 +42,7 @@ class Build:
     symbols: Symbols
 
 
-def build(project: Project, keep: Callable[[str, str], object] = lambda file, text: None) -> Build:
+def build(project: Project, keep: Callable[[str, str], object]) -> Build:
     """`keep` gets each of the user's files with its text, before anything can fail. Raises BuildError."""
     try:
         units = [Unit(project, index, keep) for index in range(len(project.files))]
@@ -54,8 +54,6 @@ def build(project: Project, keep: Callable[[str, str], object] = lambda file, te
         symbols = Symbols()
         for unit, folder in zip(units, folders, strict=True):
             symbols.update(pickle.loads((folder / "symbols").read_bytes()))
-            for file, text in unit.sources.items():
-                keep(file, text)
         return Build(_link(tools, folders), symbols)
     except (ToolError, OSError) as error:
         raise BuildError(str(error).strip()) from None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from emulator.machine.guards.report import SEVERITY, KernelStop
-from emulator.run.finish import ignored_codes
+from emulator.run.finish import IGNORE
 from emulator.run.run import Run
 from emulator.trace.finding import Finding, Related
 from emulator.trace.recorder import recorder
@@ -15,7 +15,8 @@ def report(
     code: str, message: str, help: str, related: Iterable[Related] = (), site: Site | None = None, stops: bool = False
 ) -> None:
     run, site = Run.current(), site or recorder.site
-    if stops or code not in ignored_codes(run.sources.get(site.file, ""), site.line, site.end_line):
+    lines = run.sources.get(site.file, "").split("\n")[site.line - 1 : site.end_line]
+    if stops or code not in map(str.strip, ",".join(IGNORE.findall("\n".join(lines))).split(",")):
         run.sink(Finding(code, SEVERITY[code], message, help, site.file, site.line, tuple(related), stops=stops))
 
 

@@ -24,9 +24,9 @@ from emulator.machine.core import running
 from emulator.machine.device import SYSTEM_WORKSPACE_BYTES, device
 from emulator.machine.grid import plan_cores
 from emulator.run.launch import CORES, MAX_BLOCKS, DeviceArray, KernelType, Spec, launch
-from emulator.run.run import Run
+from emulator.run.run import Interrupted, Run
 from emulator.trace.model import CoreInfo
-from emulator.trace.recorder import recorder
+from emulator.trace.recorder import NOWHERE, recorder
 from emulator.trace.timeline import MODULE
 from emulator.trace.values import Action, Note, Scalar
 
@@ -62,6 +62,7 @@ class Launcher:
         self._mode: tuple[int, int] | None = None
         self._workspace: Allocation | None = None
         self._first_batches: dict[int, Batch] = {}
+        self.failed_at = NOWHERE
         self.constants: dict[str, object] = {}
         for name, (shape, bits) in symbols.constants.items():
             value = log.value(shape, bits.to_bytes(8, "little")[: shape.size], Objects()) if shape.size <= 8 else bits
@@ -116,7 +117,11 @@ class Launcher:
 
         def body() -> None:
             recorder.log(entered, list(self.constants.values()))
-            self._run_core(blocks)
+            try:
+                self._run_core(blocks)
+            except (Exception, Interrupted):
+                self.failed_at = recorder.site
+                raise
             recorder.log(left, ())
 
         launch(Run.current(), spec, body)
