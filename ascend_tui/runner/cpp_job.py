@@ -19,6 +19,11 @@ def run_cpp(run: Run, file: str, job: Job, announce: Callable[[str], object]) ->
     announce("")
     files = list(dict.fromkeys([file, *map(os.path.abspath, job.cpp.more_files)]))
     project = Project(
-        files, job.cpp.defines, list(map(str, job.cpp.include)), {file: run.sources[file]}, None, job.limits.source_bytes
+        files,
+        job.cpp.defines,
+        list(map(str, job.cpp.include)),
+        {file: run.sources[file]},
+        None,
+        job.limits.source_bytes,
     )
     return run_program(run, project, job.args, job.cpp.auto_sync)

@@ -6,9 +6,15 @@ from functools import cache
 from emulator.frontends.cpp.constants import find_constants, replace_constants
 from emulator.trace.language import NAMESPACE, Constant, Language
 
-# Words that are also plain English are calls only after `api::`.
 WORD = re.compile(rf"({NAMESPACE})?\b([A-Za-z][A-Za-z0-9]*(?:_[a-z0-9]+)*)\b(\.(?=[A-Z]))?")
-UNMISTAKABLE = {"enque", "deque", "mmad", "fixpipe", "brcb", "gatherb", "sort32"}
+# These are the names of calls only after `api::`, or as the subject of a sentence.
+NOT_ENGLISH = re.compile(
+    r".*[_\d].*|(?:mul|sub|div|max|min)s|mul|div|exp|ln|r?sqrt|relu|axpy|[ed][ne]que|mmad|fixpipe|brcb|gatherb"
+)
+AS_SUBJECT = re.compile(
+    r"'s\b| (?:at line|on [A-Z]|reads|writes|gets|takes|does|needs|has|works|runs|cannot|may|is not em)"
+)
+ARTICLE = re.compile(r"\b(?:an?|the|this|that|each|its|one|atomic) $")
 OTHER_NAMES = {
     "float16": "half",
     "float32": "float",
@@ -40,8 +46,9 @@ def _parameters() -> frozenset[str]:
 
 def _spelled(found: re.Match[str]) -> str:
     marked, word, dot = found.groups()
-    starts = not found.start() and not found.string.startswith(("'s", ","), found.end())
-    if word in _calls() and (marked or starts or "_" in word or word in UNMISTAKABLE):
+    text, (start, end) = found.string, found.span()
+    is_subject = AS_SUBJECT.match(text, end) and not ARTICLE.search(text[max(start - 8, 0) : start])
+    if word in _calls() and (marked or is_subject or NOT_ENGLISH.fullmatch(word)):
         return _calls()[word] + (dot or "")
     if marked or word in ("True", "False"):
         return OTHER_NAMES.get(word, word) + ("::" if dot else "")

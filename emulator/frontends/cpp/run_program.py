@@ -63,7 +63,9 @@ def run_program(run: Run, project: Project, args: Sequence[str] = (), auto_sync:
 
 def _macros(run: Run, project: Project) -> dict[str, object]:
     """The constants that are plain literals. The compiler tells only of those that the code uses, and of no macro."""
-    texts = {name: it.text for text in run.sources.values() for name, it in find_constants(text).items() if it.is_number}
+    texts = {
+        name: it.text for text in run.sources.values() for name, it in find_constants(text).items() if it.is_number
+    }
     texts |= {name: value for define in project.defines for name, _, value in [define.partition("=")]}
     values = {}
     for name, text in texts.items():

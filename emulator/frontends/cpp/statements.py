@@ -62,7 +62,11 @@ class Statements:
             if kind == "(":
                 in_header |= not depth and token[0] != "("
                 depth += 1
-            elif kind == "{" and ";" not in code[token.end() : closing(code, token.start())] and not self._is_empty(token):
+            elif (
+                kind == "{"
+                and ";" not in code[token.end() : closing(code, token.start())]
+                and not self._is_empty(token)
+            ):
                 blocks.append(None)  # An initialiser.
                 depth += 1
             elif kind == "{":

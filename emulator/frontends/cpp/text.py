@@ -42,7 +42,10 @@ def code_only(text: str) -> str:
 
 def includes(text: str) -> list[tuple[str, bool]]:
     """Each header's name and whether it is in quotes, whatever `#if` it is under."""
-    named = (re.match(r'"([^"\n]+)"|<([^>\n]+)>', text[at.end() : at.end() + 4096]) for at in INCLUDE.finditer(code_only(text)))
+    named = (
+        re.match(r'"([^"\n]+)"|<([^>\n]+)>', text[at.end() : at.end() + 4096])
+        for at in INCLUDE.finditer(code_only(text))
+    )
     return [(name[1] or name[2], bool(name[1])) for name in named if name]
 
 

@@ -117,7 +117,7 @@ class Unit:
             if header and header not in self.sources:
                 self._read(header)
             elif not header and (kernel := LAUNCH_HEADER.fullmatch(name)):
-                self.launch_headers[name] = f"constexpr emu::NamedKernel aclrtlaunch_{kernel[1]}{{\"{kernel[1]}\"}};"
+                self.launch_headers[name] = f'constexpr emu::NamedKernel aclrtlaunch_{kernel[1]}{{"{kernel[1]}"}};'
 
     def compile(self, tools: Toolchain, by_name: set[str]) -> Path:
         project = self.project
@@ -126,7 +126,8 @@ class Unit:
         exports += [] if self.index else project.serves or []
         texts = {file: rewrite_launches(text) for file, text in self.sources.items()}
         texts[self.file] += "\n" + "".join(
-            f"\nstatic emu::Export emuExport{number}({json.dumps(name)}, &{name});" for number, name in enumerate(exports)
+            f"\nstatic emu::Export emuExport{number}({json.dumps(name)}, &{name});"
+            for number, name in enumerate(exports)
         )
         include = [os.path.abspath(folder) for folder in project.include]
         flags = [*(f"-D{define}" for define in project.defines), *(f"-I{folder}" for folder in include)]
@@ -160,7 +161,11 @@ class Unit:
         probed, symbols = add_probes(module.read_text("utf-8", "surrogateescape"), self.sources, self.index)
         if self.project.serves is not None:
             probed = re.sub(r"(?m)^(define [^@\n]*)@main\(", r"\1@emu_unused_main(", probed)
-            probed += "" if self.index else "declare void @emu_serve()\ndefine i32 @main() {\n call void @emu_serve()\n ret i32 0\n}\n"
+            probed += (
+                ""
+                if self.index
+                else "declare void @emu_serve()\ndefine i32 @main() {\n call void @emu_serve()\n ret i32 0\n}\n"
+            )
         module.write_text(probed, "utf-8", "surrogateescape")
         tools.assemble(module, folder / "unit.o")
         (folder / "symbols").write_bytes(pickle.dumps(symbols))

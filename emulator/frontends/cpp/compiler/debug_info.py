@@ -26,7 +26,11 @@ class Shape:
 
 
 def unquoted(text: str) -> str:
-    data = re.sub(rb"\\(\\|[0-9A-F]{2})", lambda it: it[1] if len(it[1]) == 1 else bytes.fromhex(it[1].decode()), text[1:-1].encode())
+    data = re.sub(
+        rb"\\(\\|[0-9A-F]{2})",
+        lambda it: it[1] if len(it[1]) == 1 else bytes.fromhex(it[1].decode()),
+        text[1:-1].encode(),
+    )
     return os.fsdecode(data)
 
 
@@ -75,7 +79,9 @@ class DebugInfo:
     @cached_property
     def constants(self) -> list[tuple[str, int]]:
         """Each constant that the compiler has folded away, with its bits."""
-        found = re.findall(r"Expression\(var: (!\d+), expr: !DIExpression\(DW_OP_constu, (\d+), DW_OP_stack", self._text)
+        found = re.findall(
+            r"Expression\(var: (!\d+), expr: !DIExpression\(DW_OP_constu, (\d+), DW_OP_stack", self._text
+        )
         return [(variable, int(bits)) for variable, bits in found]
 
     def shape(self, node: str | None, depth: int = MAX_DEPTH) -> Shape:

@@ -35,7 +35,18 @@ def vendor_names() -> frozenset[str]:
 
 
 def _is_vendors(name: str) -> bool:
-    prefixes = ("acl", "ACL_", "ASCENDC_", "asc_", "lib/", "adv_api/", "basic_api/", "simt_api/", "c_api/", "kernel_operator_")
+    prefixes = (
+        "acl",
+        "ACL_",
+        "ASCENDC_",
+        "asc_",
+        "lib/",
+        "adv_api/",
+        "basic_api/",
+        "simt_api/",
+        "c_api/",
+        "kernel_operator_",
+    )
     return name in vendor_names() or name.startswith(prefixes)
 
 
@@ -81,7 +92,9 @@ def _reason(group: list[tuple[str, int, str]]) -> str:
 def link_error(output: str) -> BuildError:
     missing = re.findall(r"undefined symbol: (.*)", output)
     if any(name.lstrip("_") == "main" for name in missing):
-        return BuildError("there is no main: add the file that launches the kernel, as in: ascend-tui kernel.cpp main.cpp")
+        return BuildError(
+            "there is no main: add the file that launches the kernel, as in: ascend-tui kernel.cpp main.cpp"
+        )
     if missing:
         return BuildError(f"no file defines {_plain(missing[0])}: add the one that does to the command")
     if twice := re.search(r"duplicate symbol(?: definition)?: (.*)", output):

@@ -72,7 +72,7 @@ def _types() -> str:
 
 def _elementwise() -> str:
     return "".join(
-        f'EMU_BOTH(EMU_{"BINARY" if len(row.sources) == 2 else "SCALAR" if row.scalar else "UNARY"}_FORMS,'
+        f"EMU_BOTH(EMU_{'BINARY' if len(row.sources) == 2 else 'SCALAR' if row.scalar else 'UNARY'}_FORMS,"
         f' {ENTRIES[name].cpp}, "{name}")\n'
         for name, row in VECTOR_OPS.items()
         if row.sources

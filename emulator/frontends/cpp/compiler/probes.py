@@ -29,7 +29,9 @@ TERMINATORS = {"br", "switch", "ret", "unreachable", "resume"}
 UNWINDING = ("lpad", "ehcleanup", "eh.", "terminate.", "catch")
 IR_TYPES = {"half": "float16", "bfloat": "bfloat16", "float": "float32", "double": "float64", "ptr": "uint64"}
 IR_TYPES |= {"i8": "uint8", "i16": "int16", "i32": "int32", "i64": "int64"}
-CODES = {ir: (code, dtype.size) for ir, name in IR_TYPES.items() for code, dtype in enumerate(TYPES) if dtype.name == name}
+CODES = {
+    ir: (code, dtype.size) for ir, name in IR_TYPES.items() for code, dtype in enumerate(TYPES) if dtype.name == name
+}
 PROBES = {
     "emu_at": "void (i32, i32)",
     "emu_loop": "void ()",
@@ -211,7 +213,10 @@ class DeviceFunction:
             module.symbols.kernels[note] = Kernel((cubes, vectors) if cubes or vectors else None, uses)
         arguments = "".join(f", {self._describe(slot)}" for slot in parameters)
         probe = "emu_enter_kernel" if "kernel" in marks else "emu_enter"
-        self.lines += [*lines[:end], f"  call void (i32, i32, ...) @{probe}(i32 {note}, i32 {len(parameters)}{arguments})"]
+        self.lines += [
+            *lines[:end],
+            f"  call void (i32, i32, ...) @{probe}(i32 {note}, i32 {len(parameters)}{arguments})",
+        ]
         return end
 
     def _declare(self, declared: re.Match[str]) -> bool:
@@ -270,7 +275,11 @@ class DeviceFunction:
     def _work(self, opcode: str, result: str | None, line: str) -> None:
         self.lines.append(line.replace("@printf(", "@emu_printf("))
         # A loop's own test and increment count as one pass, as in Python.
-        counts = opcode in OPERATIONS and "!nosanitize" not in line and not (opcode == "icmp" and self.label.startswith("for.cond"))
+        counts = (
+            opcode in OPERATIONS
+            and "!nosanitize" not in line
+            and not (opcode == "icmp" and self.label.startswith("for.cond"))
+        )
         if (counts or ".with.overflow." in line) and self.probe and not self.label.startswith("for.inc"):
             self.probe = self.probe[0], self.probe[1] + 1
             self.lines[self.probe[0]] = f"  call void @emu_at(i32 {self.site}, i32 {self.probe[1]})"

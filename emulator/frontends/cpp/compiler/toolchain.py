@@ -102,7 +102,11 @@ def write_our_files(folder: Path) -> None:
 def _folder() -> Path:
     """A precompiled header is of no use once the system's own headers have changed."""
     compiler = [path.read_bytes() for path in sorted(PACKAGE.glob("compiler/*.py")) + sorted(PACKAGE.glob("*.py"))]
-    system = [path.stat().st_mtime for path in (zig(), Path("/usr/include"), *Path("/usr/include/c++").glob("*")) if path.exists()]
+    system = [
+        path.stat().st_mtime
+        for path in (zig(), Path("/usr/include"), *Path("/usr/include/c++").glob("*"))
+        if path.exists()
+    ]
     return user_cache_path("ascend-tui") / "cpp" / digest(_our_files(), compiler, str(zig()), system)
 
 
@@ -153,7 +157,12 @@ def _with_system_library(folder: Path, sample: Path) -> Toolchain:
     planned = run_tool([*clang, "--driver-mode=g++", "-###", compiled, "-o", "OUTPUT"])
     words = ["INPUTS" if word == str(compiled) else word for word in shlex.split(planned.splitlines()[-1])[1:]]
     tools = Toolchain(folder, clang, [str(zig()), "ld.lld", "--threads=1", *words, "-lpthread"])
-    run_tool([str(compiled) if word == "INPUTS" else str(folder / "sample") if word == "OUTPUT" else word for word in tools.linker])
+    run_tool(
+        [
+            str(compiled) if word == "INPUTS" else str(folder / "sample") if word == "OUTPUT" else word
+            for word in tools.linker
+        ]
+    )
     return tools
 
 

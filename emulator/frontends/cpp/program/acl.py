@@ -69,7 +69,11 @@ class Acl:
         allocation = self.memory.at(pointer)
         if not allocation or pointer != allocation.address:
             if pointer:
-                what = f"points {pointer - allocation.address:,} bytes into {allocation.name}" if allocation else "is not from acl"
+                what = (
+                    f"points {pointer - allocation.address:,} bytes into {allocation.name}"
+                    if allocation
+                    else "is not from acl"
+                )
                 report("wrong-memory", f"{call} gets a pointer that {what}", "pass the very pointer that was allocated")
         elif allocation.freed:
             first = related(allocation.freed, "it was freed here")
@@ -94,7 +98,11 @@ class Acl:
         writes = verb != "reads"
         for (_, wrote), earlier in sorted(allocation.users.items(), key=lambda user: not user[0][1]):
             if (writes or wrote) and allocation.call != "GmAlloc" and not self.streams.is_done(earlier, work.stream):
-                order = "call aclrtSynchronizeStream first" if work.stream == HOST else "order the two streams with an event"
+                order = (
+                    "call aclrtSynchronizeStream first"
+                    if work.stream == HOST
+                    else "order the two streams with an event"
+                )
                 report(
                     "missing-synchronize",
                     f"{work.what} {verb} {allocation.name} while {earlier.what} may still be {'writing' if wrote else 'reading'} it",
@@ -107,7 +115,9 @@ class Acl:
     def check_alive(self, allocation: Allocation, what: str) -> bool:
         if allocation.freed:
             notes = [related(allocation.freed, "it was freed here")]
-            report("use-after-free", f"{what} {allocation.name}, which has been freed", "free it after its last use", notes)
+            report(
+                "use-after-free", f"{what} {allocation.name}, which has been freed", "free it after its last use", notes
+            )
         return not allocation.freed
 
     def _may_use(self, work: Work, pointer: int, size: int, verb: str) -> bool:
@@ -145,7 +155,9 @@ class Acl:
             report("use-after-free", f"{what} uses a stream that has been destroyed", "destroy it last", notes)
         return self.streams.add(stream, what, recorder.site)
 
-    def may_copy(self, call: str, target: int, room: int, source: int, size: int, kind: int, stream: int | None) -> bool:
+    def may_copy(
+        self, call: str, target: int, room: int, source: int, size: int, kind: int, stream: int | None
+    ) -> bool:
         sides = self.memory.on_device(source), self.memory.on_device(target)
         name, right = dict(enumerate(KINDS)).get(kind), next(name for name, its in KINDS.items() if its == sides)
         if source and target and name and name != right:
@@ -182,7 +194,12 @@ class Acl:
         allocation = self.memory.at(pointer)
         if allocation and allocation.freed:
             notes = [related(allocation.freed, "it was freed here")]
-            stop("use-after-free", f"the host touches {allocation.name}, which has been freed", "free it after its last use", notes)
+            stop(
+                "use-after-free",
+                f"the host touches {allocation.name}, which has been freed",
+                "free it after its last use",
+                notes,
+            )
         if allocation and allocation.call == "GmAlloc":
             message = f"the host touches byte {pointer - allocation.address:,} of {allocation.name}, which holds {allocation.size:,}"
             stop("out-of-bounds", message, "GmAlloc counts bytes", [origin(allocation)])
@@ -198,7 +215,11 @@ class Acl:
     def _arrived(self) -> list[int]:
         """The host's buffers that no copy is under way to."""
         pinned = (each for each in self.memory.pinned.values() if not each.freed)
-        return [each.address for each in pinned if all(self.streams.is_done(work) for (_, wrote), work in each.users.items() if wrote)]
+        return [
+            each.address
+            for each in pinned
+            if all(self.streams.is_done(work) for (_, wrote), work in each.users.items() if wrote)
+        ]
 
     def synchronize(self, stream: int | None = None) -> list[int]:
         if stream is not None:

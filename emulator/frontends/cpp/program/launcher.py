@@ -49,7 +49,9 @@ def pointers_in(name: str, shape: Shape, data: bytes) -> Iterator[tuple[str, int
         yield name, int.from_bytes(data, "little"), shape.parts[0][2]
     elif shape.kind in ("struct", "array"):
         for index, (field, offset, part) in enumerate(shape.parts):
-            yield from pointers_in(f"{name}.{field}" if field else f"{name}[{index}]", part, data[offset : offset + part.size])
+            yield from pointers_in(
+                f"{name}.{field}" if field else f"{name}[{index}]", part, data[offset : offset + part.size]
+            )
 
 
 class Launcher:
@@ -78,12 +80,18 @@ class Launcher:
         self._mode = KERNEL_MODES[mode]
 
     def kernel_called(self) -> NoReturn:
-        host.stop("bad-parameter", "the host calls a kernel as a plain function", "launch it: kernel<<<blocks, nullptr, stream>>>(...)")
+        host.stop(
+            "bad-parameter",
+            "the host calls a kernel as a plain function",
+            "launch it: kernel<<<blocks, nullptr, stream>>>(...)",
+        )
 
     def not_found(self, name: str, parameters: int, given: int) -> NoReturn:
         if parameters < 0:
             host.stop("bad-parameter", f"no file defines the kernel {name}", "add the file that does to the command")
-        host.stop("bad-parameter", f"{name} takes {parameters} arguments, and the launch gives {given}", "give one for each")
+        host.stop(
+            "bad-parameter", f"{name} takes {parameters} arguments, and the launch gives {given}", "give one for each"
+        )
 
     def start(self, blocks: int, stream: int) -> None:
         described, self._described = self._described, None
@@ -95,12 +103,16 @@ class Launcher:
         work = self._acl.on_stream(stream, entry.function)
         names = self._arrays(entry, described[1])
         if WORKSPACE_CALLS.search(kernel.uses):
-            self._workspace = self._workspace or self._acl.memory.allocate(SYSTEM_WORKSPACE_BYTES, "", site, "system workspace")
+            self._workspace = self._workspace or self._acl.memory.allocate(
+                SYSTEM_WORKSPACE_BYTES, "", site, "system workspace"
+            )
             names |= {self._workspace: self._workspace.name} if self._workspace else {}
         kernel_type = self._kernel_type(kernel)
         self._look_ahead(plan_cores(device.chip, 1, *CORES[kernel_type]), blocks)
         arrays = [self._device_array(allocation, name, index) for index, (allocation, name) in enumerate(names.items())]
-        memories = self._pointers.arrays = {allocation: array.memory for allocation, array in zip(names, arrays, strict=True)}
+        memories = self._pointers.arrays = {
+            allocation: array.memory for allocation, array in zip(names, arrays, strict=True)
+        }
         workspace = memories.get(self._workspace) if self._workspace else None
         self._log.forget()
         spec = Spec(
@@ -135,7 +147,11 @@ class Launcher:
         cores = kernel.cores or (self._mode if self._mode != (1, 2) or by_calls[0] else None) or by_calls
         kernel_type = next((each for each, its in CORES.items() if its == cores), None)
         if kernel_type is None:
-            host.stop("bad-parameter", f"the chip has no blocks of __mix__{cores}", "it takes (1, 2), (1, 1), (1, 0) and (0, 1)")
+            host.stop(
+                "bad-parameter",
+                f"the chip has no blocks of __mix__{cores}",
+                "it takes (1, 2), (1, 1), (1, 0) and (0, 1)",
+            )
         return kernel_type
 
     def _arrays(self, entry: NoteInfo, data: bytes) -> dict[Allocation, str]:
@@ -151,14 +167,20 @@ class Launcher:
         for name, pointer, target in found:
             allocation = memory.at(pointer) if memory.on_device(pointer) else None
             if pointer and not allocation and name.isidentifier():
-                what = "an address that was never allocated" if memory.on_device(pointer) else "a pointer to the host's memory"
+                what = (
+                    "an address that was never allocated"
+                    if memory.on_device(pointer)
+                    else "a pointer to the host's memory"
+                )
                 host.report("wrong-memory", f"{entry.function} gets {what} for {name}", ALLOCATE)
             elif allocation and allocation not in names:
                 self._acl.check_alive(allocation, f"{entry.function} gets")
                 names[allocation] = name
                 if target.kind == "number" and target.size > 1 and allocation.shape is None:
                     allocation.dtype = BY_NAME[target.name]
-                table = allocation.bytes_at(allocation.address, min(allocation.size // 8 * 8, TABLE_BYTES)).view(np.int64)
+                table = allocation.bytes_at(allocation.address, min(allocation.size // 8 * 8, TABLE_BYTES)).view(
+                    np.int64
+                )
                 inner = table[(table >= memory.base) & (table < memory.end)].tolist()
                 found += [(f"{name}[{index}]", each, Shape("opaque", 0, "")) for index, each in enumerate(inner)]
         return names
@@ -177,7 +199,9 @@ class Launcher:
             index: self._connection.exchange(index, self._identity(info, blocks, vectors))
             for index, info in enumerate(first_block)
         }
-        declared = [line[1:].split() for batch in self._first_batches.values() for line in batch.declarations if line[0] == "@"]
+        declared = [
+            line[1:].split() for batch in self._first_batches.values() for line in batch.declarations if line[0] == "@"
+        ]
         for pointer, code in reversed(declared):
             if (allocation := self._acl.memory.at(int(pointer))) and allocation.shape is None:
                 allocation.dtype = TYPES[int(code)]
@@ -190,7 +214,9 @@ class Launcher:
     def _run_core(self, blocks: int) -> None:
         core, thread, connection = running.core, Thread(), self._connection
         vectors = sum(not other.info.cube for other in device.grid.group(0))
-        batch = self._first_batches.pop(core.index, None) or connection.exchange(core.index, self._identity(core.info, blocks, vectors))
+        batch = self._first_batches.pop(core.index, None) or connection.exchange(
+            core.index, self._identity(core.info, blocks, vectors)
+        )
         connection.play(batch, thread)
         while batch.state != ENDED:
             batch = connection.exchange(core.index, thread.reply)

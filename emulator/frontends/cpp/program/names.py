@@ -19,7 +19,7 @@ def _classes() -> dict[str, type]:
         name: value
         for module in modules
         for name, value in vars(sys.modules[module]).items()
-        if isinstance(value, type) and not name.startswith("_")
+        if isinstance(value, type) and (value.__module__ == module or is_dataclass(value))
     }
 
 

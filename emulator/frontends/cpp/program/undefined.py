@@ -62,7 +62,11 @@ def missing_return() -> NoReturn:
 
 def assertion(condition: str, message: str) -> NoReturn:
     said = f": {message.strip()}" if message.strip() else ""
-    stop("assertion", f"`{condition}` is false on {running.core.name if running else 'the host'}{said}", "step back from here")
+    stop(
+        "assertion",
+        f"`{condition}` is false on {running.core.name if running else 'the host'}{said}",
+        "step back from here",
+    )
 
 
 def endless_loop(passes: int) -> NoReturn:

@@ -146,7 +146,10 @@ aclError aclrtSynchronizeDevice() { return Synchronized(Ask("acl.synchronize"));
 aclError aclrtCreateEvent(aclrtEvent* event) { return Give(event, Ask("acl.create_event").As<void*>()); }
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
-aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) { return Ask("acl.record_event", {event, stream}).Int(); }
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
+{
+    return Ask("acl.record_event", {event, stream}).Int();
+}
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
 {
     return Ask("acl.wait_event", {stream, event}).Int();

@@ -71,9 +71,11 @@ Arg::Arg(const Tensor& tensor) : text("$t"), words(2), word{tensor.handle, tenso
 Arg::Arg(Writer writer, const void* source, int64_t count) : word{count}, data(source), write(writer) {}
 // The value goes into the signature, so that Python looks the member up only once.
 Arg::Arg(const char* enumName, int64_t value)
-    : Arg([](const void* name, int64_t member) {
-          pending().signature.append(static_cast<const char*>(name)).append("(" + std::to_string(member) + "),");
-      }, enumName, value)
+    : Arg(
+          [](const void* name, int64_t member) {
+              pending().signature.append(static_cast<const char*>(name)).append("(" + std::to_string(member) + "),");
+          },
+          enumName, value)
 {
 }
 

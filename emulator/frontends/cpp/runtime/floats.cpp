@@ -22,7 +22,8 @@ __attribute__((weak)) float __extendhfsf2(_Float16 value)
 {
     const uint16_t bits = __builtin_bit_cast(uint16_t, value);
     const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const float finite = exponent ? std::ldexp(float(fraction + 1024), exponent - 25) : std::ldexp(float(fraction), -24);
+    const float finite =
+        exponent ? std::ldexp(float(fraction + 1024), exponent - 25) : std::ldexp(float(fraction), -24);
     return std::copysign(exponent < 31 ? finite : fraction ? NAN : INFINITY, bits >> 15 ? -1.0f : 1.0f);
 }
 __attribute__((weak)) double __extendhfdf2(_Float16 value) { return __extendhfsf2(value); }

@@ -104,7 +104,13 @@ int64_t Resume(int64_t index, Reply reply)
     const auto [entry, fresh] = it.fibers.try_emplace(index);
     fiber = &entry->second;
     if (fresh) {
-        fiber->info = {reply.Int(0), reply.Int(1), reply.Int(2), reply.Int(3), reply.Int(4), reply.Int(5), ++it.coresStarted << HANDLE_BITS};
+        fiber->info = {reply.Int(0),
+                       reply.Int(1),
+                       reply.Int(2),
+                       reply.Int(3),
+                       reply.Int(4),
+                       reply.Int(5),
+                       ++it.coresStarted << HANDLE_BITS};
         settings = {reply.Int(6), reply.Int(7)};
         getcontext(&fiber->context);
         fiber->context.uc_stack.ss_sp = fiber->stack = TakeStack();

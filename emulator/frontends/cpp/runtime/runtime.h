@@ -41,7 +41,7 @@ constexpr size_t STACK_BYTES = 8 << 20;
 constexpr uintptr_t ON_CHIP_END = 1 << 20;  // Lower addresses are in a core's own memories.
 extern Fiber* fiber;                        // Null on the host.
 extern Settings settings;
-extern int64_t work;                // Scalar operations since the last call.
+extern int64_t work;  // Scalar operations since the last call.
 extern uintptr_t deviceBase, deviceBytes;
 
 inline bool OnDevice(const volatile void* address) { return uintptr_t(address) - deviceBase < deviceBytes; }

@@ -59,10 +59,10 @@ struct DataCopyCO12DstParams {
 };
 
 // One form for each pair of tensors. Where the types may differ, or may not, is the emulator's to say.
-#define EMU_COPY(Dst, Src, Last)                                                                       \
+#define EMU_COPY(Dst, Src, Last)                                                                      \
     template <class T, class U = T> void DataCopy(emu::Dst<T> dst, emu::Src<U> src, const Last& last) \
-    {                                                                                                  \
-        emu::Call("data_copy", {dst, src, last});                                                      \
+    {                                                                                                 \
+        emu::Call("data_copy", {dst, src, last});                                                     \
     }
 #define EMU_COPIES(Last) EMU_COPY(Local, Global, Last) EMU_COPY(Global, Local, Last) EMU_COPY(Local, Local, Last)
 EMU_COPIES(emu::Count)
@@ -73,18 +73,18 @@ EMU_COPY(Global, Local, Nz2NdParamsFull)
 EMU_COPY(Global, Local, DataCopyCO12DstParams)
 EMU_COPY(Local, Local, DataCopyCO12DstParams)
 
-#define EMU_PADDED_COPIES(Params, Padding)                                                                      \
-    template <class T> void DataCopyPad(emu::Local<T> dst, emu::Global<T> src, const Params& params, Padding pad) \
-    {                                                                                                           \
-        emu::Call("data_copy_pad", {dst, src, params, pad});                                                    \
-    }                                                                                                           \
-    template <class T> void DataCopyPad(emu::Global<T> dst, emu::Local<T> src, const Params& params)            \
-    {                                                                                                           \
-        emu::Call("data_copy_pad", {dst, src, params});                                                         \
-    }                                                                                                           \
+#define EMU_PADDED_COPIES(Params, Padding)                                                                          \
+    template <class T> void DataCopyPad(emu::Local<T> dst, emu::Global<T> src, const Params& params, Padding pad)   \
+    {                                                                                                               \
+        emu::Call("data_copy_pad", {dst, src, params, pad});                                                        \
+    }                                                                                                               \
+    template <class T> void DataCopyPad(emu::Global<T> dst, emu::Local<T> src, const Params& params)                \
+    {                                                                                                               \
+        emu::Call("data_copy_pad", {dst, src, params});                                                             \
+    }                                                                                                               \
     template <class T> void DataCopyPad(emu::Local<T> dst, emu::Local<T> src, const Params& params, Nd2NzParams nz) \
-    {                                                                                                           \
-        emu::Call("data_copy_pad", {dst, src, params, nz});                                                     \
+    {                                                                                                               \
+        emu::Call("data_copy_pad", {dst, src, params, nz});                                                         \
     }
 EMU_PADDED_COPIES(DataCopyParams, DataCopyPadParams)
 EMU_PADDED_COPIES(DataCopyExtParams, DataCopyPadExtParams<T>)

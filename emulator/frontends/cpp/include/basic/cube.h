@@ -96,16 +96,16 @@ void Mmad(emu::Local<T> dst, emu::Local<U> fm, emu::Local<S> filter, emu::Local<
     emu::Call("mmad", {dst, fm, filter, bias, params});
 }
 
-#define EMU_FIXPIPE(Dst)                                                                                         \
-    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                     \
-    void Fixpipe(emu::Dst<T> dst, emu::Local<U> src, const FixpipeParamsV220& params)                            \
-    {                                                                                                            \
-        emu::Call("fixpipe", {dst, src, params, config});                                                        \
-    }                                                                                                            \
-    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                     \
+#define EMU_FIXPIPE(Dst)                                                                                           \
+    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                       \
+    void Fixpipe(emu::Dst<T> dst, emu::Local<U> src, const FixpipeParamsV220& params)                              \
+    {                                                                                                              \
+        emu::Call("fixpipe", {dst, src, params, config});                                                          \
+    }                                                                                                              \
+    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                       \
     void Fixpipe(emu::Dst<T> dst, emu::Local<U> src, emu::Local<uint64_t> scales, const FixpipeParamsV220& params) \
-    {                                                                                                            \
-        emu::Call("fixpipe", {dst, src, scales, params, config});                                                \
+    {                                                                                                              \
+        emu::Call("fixpipe", {dst, src, scales, params, config});                                                  \
     }
 EMU_FIXPIPE(Global)
 EMU_FIXPIPE(Local)

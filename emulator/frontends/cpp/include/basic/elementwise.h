@@ -17,44 +17,43 @@ struct BinaryRepeatParams {
 };
 
 // Each form exists for one type, as in Add<half, false>, and for two, as in Axpy<float, half, false>.
-#define EMU_BOTH(FORMS, Name, name) \
-    FORMS(Name, name, T, class T) FORMS(Name, name, U, class T, class U)
+#define EMU_BOTH(FORMS, Name, name) FORMS(Name, name, T, class T) FORMS(Name, name, U, class T, class U)
 
-#define EMU_UNARY_FORMS(Name, name, U, ...)                                                                 \
-    template <__VA_ARGS__> void Name(emu::Local<T> dst, emu::Local<U> src, emu::Count count)                \
-    {                                                                                                       \
-        emu::Call(name, {dst, src, count});                                                                 \
-    }                                                                                                       \
-    template <__VA_ARGS__, bool isSetMask = true>                                                           \
-    void Name(emu::Local<T> dst, emu::Local<U> src, emu::Mask mask, emu::Count repeatTime,                  \
-              const UnaryRepeatParams& params)                                                              \
-    {                                                                                                       \
-        emu::Call(name, {dst, src, mask, repeatTime, params, isSetMask});                                   \
+#define EMU_UNARY_FORMS(Name, name, U, ...)                                                  \
+    template <__VA_ARGS__> void Name(emu::Local<T> dst, emu::Local<U> src, emu::Count count) \
+    {                                                                                        \
+        emu::Call(name, {dst, src, count});                                                  \
+    }                                                                                        \
+    template <__VA_ARGS__, bool isSetMask = true>                                            \
+    void Name(emu::Local<T> dst, emu::Local<U> src, emu::Mask mask, emu::Count repeatTime,   \
+              const UnaryRepeatParams& params)                                               \
+    {                                                                                        \
+        emu::Call(name, {dst, src, mask, repeatTime, params, isSetMask});                    \
     }
 
-#define EMU_BINARY_FORMS(Name, name, U, ...)                                                                     \
+#define EMU_BINARY_FORMS(Name, name, U, ...)                                                                      \
     template <__VA_ARGS__> void Name(emu::Local<T> dst, emu::Local<U> src0, emu::Local<U> src1, emu::Count count) \
-    {                                                                                                            \
-        emu::Call(name, {dst, src0, src1, count});                                                               \
-    }                                                                                                            \
-    template <__VA_ARGS__, bool isSetMask = true>                                                                \
-    void Name(emu::Local<T> dst, emu::Local<U> src0, emu::Local<U> src1, emu::Mask mask, emu::Count repeatTime,  \
-              const BinaryRepeatParams& params)                                                                  \
-    {                                                                                                            \
-        emu::Call(name, {dst, src0, src1, mask, repeatTime, params, isSetMask});                                 \
+    {                                                                                                             \
+        emu::Call(name, {dst, src0, src1, count});                                                                \
+    }                                                                                                             \
+    template <__VA_ARGS__, bool isSetMask = true>                                                                 \
+    void Name(emu::Local<T> dst, emu::Local<U> src0, emu::Local<U> src1, emu::Mask mask, emu::Count repeatTime,   \
+              const BinaryRepeatParams& params)                                                                   \
+    {                                                                                                             \
+        emu::Call(name, {dst, src0, src1, mask, repeatTime, params, isSetMask});                                  \
     }
 
-#define EMU_SCALAR_FORMS(Name, name, U, ...)                                                                   \
-    template <__VA_ARGS__, bool isSetMask = true>                                                              \
-    void Name(emu::Local<T> dst, emu::Local<U> src, emu::Same<U> scalar, emu::Count count)                     \
-    {                                                                                                          \
-        emu::Call(name, {dst, src, scalar, count, isSetMask});                                                 \
-    }                                                                                                          \
-    template <__VA_ARGS__, bool isSetMask = true>                                                              \
+#define EMU_SCALAR_FORMS(Name, name, U, ...)                                                                    \
+    template <__VA_ARGS__, bool isSetMask = true>                                                               \
+    void Name(emu::Local<T> dst, emu::Local<U> src, emu::Same<U> scalar, emu::Count count)                      \
+    {                                                                                                           \
+        emu::Call(name, {dst, src, scalar, count, isSetMask});                                                  \
+    }                                                                                                           \
+    template <__VA_ARGS__, bool isSetMask = true>                                                               \
     void Name(emu::Local<T> dst, emu::Local<U> src, emu::Same<U> scalar, emu::Mask mask, emu::Count repeatTime, \
-              const UnaryRepeatParams& params)                                                                 \
-    {                                                                                                          \
-        emu::Call(name, {dst, src, scalar, mask, repeatTime, params, isSetMask});                              \
+              const UnaryRepeatParams& params)                                                                  \
+    {                                                                                                           \
+        emu::Call(name, {dst, src, scalar, mask, repeatTime, params, isSetMask});                               \
     }
 
 // One row for each of VECTOR_OPS.

@@ -31,7 +31,7 @@ template <class Derived> struct Allocator : Owner {
     }
     void Reset() { Call(".reset", {Self()}); }
 
-   private:
+private:
     const Object& Self() { return static_cast<Derived*>(this)->Self(); }
 };
 
@@ -59,7 +59,7 @@ template <class Derived> struct Queue : Owner {
     bool HasIdleBuffer() { return Ask(".has_idle_buffer", {Self()}).Int(); }
     int32_t GetTensorCountInQue() { return Ask(".get_tensor_count_in_que", {Self()}).Int(); }
 
-   private:
+private:
     const Object& Self() { return static_cast<Derived*>(this)->Self(); }
 };
 }  // namespace emu
@@ -128,7 +128,7 @@ template <Hardware hard = Hardware::UB> class LocalMemAllocator : emu::Owner {
                                           : hard == Hardware::BIAS ? TPosition::C2
                                                                    : TPosition::VECCALC;
 
-   public:
+public:
     uint32_t GetCurAddr() { return emu::Ask(".get_cur_addr", {Self()}).Int(); }
     template <TPosition pos, class T> LocalTensor<T> Alloc(emu::Count tileSize)
     {

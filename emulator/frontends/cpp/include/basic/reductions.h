@@ -3,7 +3,7 @@
 #include "basic/tensor.h"
 
 // The parameters that the forms with repeats share, and the same as arguments.
-#define EMU_REPEATS                                                                                            \
+#define EMU_REPEATS                                                                                       \
     emu::Local<T> dst, emu::Local<T> src, emu::Mask mask, emu::Count repeatTime, emu::Count dstRepStride, \
         emu::Count srcBlkStride, emu::Count srcRepStride
 #define EMU_STRIDES dstRepStride, srcBlkStride, srcRepStride, emu::Named("is_set_mask", isSetMask)
@@ -38,19 +38,20 @@ void ReduceRepeat(EMU_REPEATS, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDE
     void Name(emu::Local<T> dst, emu::Local<T> src, emu::Count repeatTime, emu::Mask mask, emu::Count dstRepStride, \
               emu::Count srcBlkStride, emu::Count srcRepStride)                                                     \
     {                                                                                                               \
-        Reduce<ReduceType::TYPE, T, T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride); \
+        Reduce<ReduceType::TYPE, T, T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride,           \
+                                                  srcRepStride);                                                    \
     }
 EMU_REPEATS_FIRST(BlockReduceSum, ReduceDataBlock, SUM)
 EMU_REPEATS_FIRST(BlockReduceMax, ReduceDataBlock, MAX)
 EMU_REPEATS_FIRST(BlockReduceMin, ReduceDataBlock, MIN)
 EMU_REPEATS_FIRST(PairReduceSum, ReducePairElem, SUM)
 
-#define EMU_WHOLE_REDUCE(Name, TYPE)                                                                             \
-    template <class T, bool isSetMask = true>                                                                    \
-    void Name(EMU_REPEATS, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)                                   \
-    {                                                                                                            \
+#define EMU_WHOLE_REDUCE(Name, TYPE)                                                                            \
+    template <class T, bool isSetMask = true>                                                                   \
+    void Name(EMU_REPEATS, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)                                  \
+    {                                                                                                           \
         ReduceRepeat<ReduceType::TYPE, T, T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, \
-                                                        srcRepStride, order);                                    \
+                                                        srcRepStride, order);                                   \
     }
 EMU_WHOLE_REDUCE(WholeReduceSum, SUM)
 EMU_WHOLE_REDUCE(WholeReduceMax, MAX)
@@ -76,17 +77,17 @@ void ReduceSum(emu::Local<T> dst, emu::Local<T> src, emu::Local<T> work, emu::Ma
     emu::Call("reduce_sum", {dst, src, work, mask, repeatTime, srcRepStride});
 }
 
-#define EMU_EXTREMUM(Name, name)                                                                                \
-    template <class T>                                                                                          \
+#define EMU_EXTREMUM(Name, name)                                                                                 \
+    template <class T>                                                                                           \
     void Name(emu::Local<T> dst, emu::Local<T> src, emu::Local<T> work, emu::Count count, bool calIndex = false) \
-    {                                                                                                           \
-        emu::Call(name, {dst, src, work, count, calIndex});                                                     \
-    }                                                                                                           \
-    template <class T>                                                                                          \
-    void Name(emu::Local<T> dst, emu::Local<T> src, emu::Local<T> work, emu::Mask mask, emu::Count repeatTime,  \
-              emu::Count srcRepStride, bool calIndex = false)                                                   \
-    {                                                                                                           \
-        emu::Call(name, {dst, src, work, mask, repeatTime, srcRepStride, calIndex});                            \
+    {                                                                                                            \
+        emu::Call(name, {dst, src, work, count, calIndex});                                                      \
+    }                                                                                                            \
+    template <class T>                                                                                           \
+    void Name(emu::Local<T> dst, emu::Local<T> src, emu::Local<T> work, emu::Mask mask, emu::Count repeatTime,   \
+              emu::Count srcRepStride, bool calIndex = false)                                                    \
+    {                                                                                                            \
+        emu::Call(name, {dst, src, work, mask, repeatTime, srcRepStride, calIndex});                             \
     }
 EMU_EXTREMUM(ReduceMax, "reduce_max")
 EMU_EXTREMUM(ReduceMin, "reduce_min")

@@ -74,7 +74,7 @@ template <class Derived, class T> struct TypedTensor : Tensor {
 
 namespace AscendC {
 template <class T> class LocalTensor : public emu::TypedTensor<LocalTensor<T>, T> {
-   public:
+public:
     LocalTensor() = default;
     LocalTensor(TPosition pos, emu::Count addr, emu::Count tileSize)
     {
@@ -108,7 +108,7 @@ template <class T> class LocalTensor : public emu::TypedTensor<LocalTensor<T>, T
 };
 
 template <class T> class GlobalTensor : public emu::TypedTensor<GlobalTensor<T>, T> {
-   public:
+public:
     void SetGlobalBuffer(T* buffer, emu::Count size = 0)
     {
         emu::DeclareType(buffer, emu::Type<T>::CODE);

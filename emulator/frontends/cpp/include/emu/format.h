@@ -21,5 +21,4 @@ template <class... A> void AssertionFailed(const char* condition, A... message)
 }
 }  // namespace emu
 
-#define EMU_ASSERT(condition, ...) \
-    ((condition) ? void() : emu::AssertionFailed(#condition __VA_OPT__(, ) __VA_ARGS__))
+#define EMU_ASSERT(condition, ...) ((condition) ? void() : emu::AssertionFailed(#condition __VA_OPT__(, ) __VA_ARGS__))
