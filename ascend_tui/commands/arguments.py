@@ -112,7 +112,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         parser = argparse.ArgumentParser(
             "ascend-tui",
             usage=f"%(prog)s [FILE] [options]\n       %(prog)s {{{','.join(COMMANDS)}}} ...",
-            description="Step through a pyasc or Ascend C++ kernel on an emulated Ascend AI Core. Opening a file runs it.",
+            description="Step through a pyasc or Ascend C++ kernel on an emulated AI Core. Opening a file runs it.",
             epilog="commands (each has --help):\n" + "\n".join(f"  {name:<9}{what}" for name, what in COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )

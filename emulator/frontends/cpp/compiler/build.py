@@ -52,7 +52,7 @@ def build(project: Project, keep: Callable[[str, str], object]) -> Build:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             folders = list(pool.map(lambda unit: unit.compile(tools, by_name), units))
         symbols = Symbols()
-        for unit, folder in zip(units, folders, strict=True):
+        for folder in folders:
             symbols.update(pickle.loads((folder / "symbols").read_bytes()))
         return Build(_link(tools, folders), symbols)
     except (ToolError, OSError) as error:

@@ -58,7 +58,8 @@ def _enum(kind: type[IntEnum]) -> str:
 
 def _types() -> str:
     elements = "".join(
-        f'template <> struct Type<{name}> {{ static constexpr int CODE = {code}; static constexpr auto NAME = "{element}"; }};\n'
+        f"template <> struct Type<{name}> {{ static constexpr int CODE = {code};"
+        f' static constexpr auto NAME = "{element}"; }};\n'
         for code, (element, names) in enumerate(ELEMENTS)
         for name in names
     )

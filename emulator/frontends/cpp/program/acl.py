@@ -105,7 +105,8 @@ class Acl:
                 )
                 report(
                     "missing-synchronize",
-                    f"{work.what} {verb} {allocation.name} while {earlier.what} may still be {'writing' if wrote else 'reading'} it",
+                    f"{work.what} {verb} {allocation.name} "
+                    f"while {earlier.what} may still be {'writing' if wrote else 'reading'} it",
                     f"{order}: work on a stream is only queued when its call returns",
                     [related(earlier.site, f"{earlier.what} was queued here")],
                 )
@@ -134,7 +135,8 @@ class Acl:
         if start < 0 or start + size > allocation.size:
             report(
                 "out-of-bounds",
-                f"{work.what} {verb} bytes {start:,} to {start + size:,} of {allocation.name}, which holds {allocation.size:,}",
+                f"{work.what} {verb} bytes {start:,} to {start + size:,} of {allocation.name},"
+                f" which holds {allocation.size:,}",
                 "sizes count bytes, here and in the allocation",
                 [origin(allocation)],
             )
@@ -201,7 +203,8 @@ class Acl:
                 notes,
             )
         if allocation and allocation.call == "GmAlloc":
-            message = f"the host touches byte {pointer - allocation.address:,} of {allocation.name}, which holds {allocation.size:,}"
+            byte = pointer - allocation.address
+            message = f"the host touches byte {byte:,} of {allocation.name}, which holds {allocation.size:,}"
             stop("out-of-bounds", message, "GmAlloc counts bytes", [origin(allocation)])
         if allocation:
             message = f"the host dereferences {allocation.name}, which is in the device's memory"
