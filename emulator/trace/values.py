@@ -109,7 +109,7 @@ class Handle:
         raise NotImplementedError
 
 
-PLAIN = frozenset({int, float, bool, str, type(None)})
+PLAIN = frozenset({int, float, bool, str, type(None), Scalar, TensorRef, OwnerRef, Fields, Opaque})
 MAX_ITEMS = 64
 
 

@@ -153,8 +153,8 @@ class Unit:
         quiet = ("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=8", "-fno-crash-diagnostics")
         try:
             tools.compile(
-                *(*PROBED, *flags, *quiet, "-I", scratch, "-ivfsoverlay", scratch / "overlay"),
-                *("-S", "-emit-llvm", "-xc++", self.file, "-o", module),
+                *(*PROBED, *flags, *quiet, f"-I{scratch}", "-ivfsoverlay", f"{scratch}/overlay"),
+                *("-S", "-emit-llvm", "-xc++", self.file, "-o", str(module)),
             )
         except ToolError as error:
             raise compile_error(str(error), self.sources) from None

@@ -63,7 +63,7 @@ def compile_error(output: str, users_files: Collection[str]) -> BuildError:
             groups.append([])
         if groups:
             groups[-1].append((os.path.normpath(file), int(line), message))
-    errors = {}
+    errors: dict[tuple[str, int], str] = {}
     for group in groups:
         file, line, _ = next((each for each in group if each[0] in users_files), ("", 0, ""))
         message = group[0][2]

@@ -141,7 +141,7 @@ def _set_up(folder: Path, announce: Callable[[str], object]) -> Toolchain:
         announce("building the C++ library, once; this takes two or three minutes")
         tools = _with_zig_library(folder, sample)
     header = ("-xc++-header", tools.include / "emu/standard.h", "-fpch-instantiate-templates", "-o", tools.precompiled)
-    jobs = [(*PROBED, *header)]
+    jobs: list[tuple[str | Path, ...]] = [(*PROBED, *header)]
     jobs += [("-O1", "-w", "-c", source, "-o", source.with_suffix(".o")) for source in folder.glob("runtime/*.cpp")]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda job: tools.compile(*job), jobs))

@@ -108,5 +108,7 @@ def wait_flag(source: PipeID, target: PipeID, event_id: int) -> None:
 
 def transpose_addresses(dtype: DataType, targets: list[int], sources: list[int], params: Any) -> None:
     if not running.core.info.cube:
-        typed = ([tensor_at("trans_data_to_5hd", each).view(0, dtype) for each in side] for side in (targets, sources))
-        vector.trans_data_to_5hd(*typed, params)
+        typed: list[Any] = [
+            [tensor_at("trans_data_to_5hd", each).view(0, dtype) for each in side] for side in (targets, sources)
+        ]
+        vector.trans_data_to_5hd(typed[0], typed[1], params)

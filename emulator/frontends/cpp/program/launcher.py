@@ -128,13 +128,13 @@ class Launcher:
         entered, left = Note(Action.ENTER, MODULE, tuple(self.constants)), Note(Action.LEAVE, MODULE)
 
         def body() -> None:
-            recorder.log(entered, list(self.constants.values()))
+            recorder.note(entered, *self.constants.values())
             try:
                 self._run_core(blocks)
             except (Exception, Interrupted):
                 self.failed_at = recorder.site
                 raise
-            recorder.log(left, ())
+            recorder.note(left)
 
         launch(Run.current(), spec, body)
         recorder.site = site
@@ -156,7 +156,8 @@ class Launcher:
 
     def _arrays(self, entry: NoteInfo, data: bytes) -> dict[Allocation, str]:
         """The allocations that the arguments lead to, each with a name."""
-        memory, found, at = self._acl.memory, [], 0
+        memory, at = self._acl.memory, 0
+        found: list[tuple[str, int, Shape]] = []
         for variable in entry.variables:
             if variable.access == DIRECT:
                 found += pointers_in(variable.name, variable.shape, data[at : at + variable.size])

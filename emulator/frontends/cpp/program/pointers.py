@@ -3,7 +3,7 @@
 import numpy as np
 
 from emulator.api import system
-from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor
+from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor, LocalTensor
 from emulator.api.vector.addresses import tensor_at
 from emulator.frontends.cpp.compiler.generated import TYPES
 from emulator.frontends.cpp.program.device import get_value
@@ -75,7 +75,7 @@ class Pointers:
         if address := self.address(pointer):
             system.set_sys_workspace(address)
 
-    def _elements(self, pointer: int, size: int, code: int) -> tuple[BaseTensor, int]:
+    def _elements(self, pointer: int, size: int, code: int) -> tuple[GlobalTensor | LocalTensor, int]:
         """What a pointer points at, and how many elements the access has. Code 0 is for a copy of a struct."""
         dtype = TYPES[code] if code else BY_NAME[f"uint{8 * min((size | pointer) & -(size | pointer), 8)}"]
         if self._memory.on_device(pointer):

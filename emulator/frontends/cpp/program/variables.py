@@ -53,7 +53,7 @@ class VariableLog:
 
     def handler(self, info: NoteInfo) -> Handler:
         note = Note(info.action, info.function, (*(each.name for each in info.variables), *dict(info.constants)))
-        sites, log, constants = self._sites, recorder.log, [value for _, value in info.constants]
+        sites, log, constants = self._sites, recorder.note, [value for _, value in info.constants]
         readers, length = [], 2
         for variable in info.variables:
             readers.append((self._reader(variable), length))
@@ -61,12 +61,12 @@ class VariableLog:
 
         def run(words: list[int], at: int, thread: Thread) -> int:
             recorder.site = sites[words[at + 1]]
-            log(note, [read(words, at + offset, thread) for read, offset in readers] + constants)
+            log(note, *[read(words, at + offset, thread) for read, offset in readers], *constants)
             return at + length
 
         def run_for_one(words: list[int], at: int, thread: Thread) -> int:
             recorder.site = sites[words[at + 1]]
-            log(note, (only(words, at + 2, thread),))
+            log(note, only(words, at + 2, thread))
             return at + length
 
         only = readers[0][0] if readers else run
@@ -110,7 +110,8 @@ class VariableLog:
                 whole = int.from_bytes(data, "little", signed=True)
                 return Opaque(dict(shape.members).get(whole, f"{shape.name}({whole})"))
             case "tensor":
-                return tensor(*TWO_WORDS.unpack(data), objects=objects)
+                handle, offset = TWO_WORDS.unpack(data)
+                return tensor(handle, offset, objects)
             case "object":
                 found = objects.get(int.from_bytes(data, "little", signed=True))
                 return Opaque(shape.name) if found is None else snapshot(found, 0)
