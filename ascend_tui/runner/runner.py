@@ -82,6 +82,9 @@ class Runner:
         trace = trace or Trace(script)
         trace.script, trace.output = script, output
         if ending and not trace.failure:
+            launch = trace.launches[-1] if trace.launches else None
+            if launch and not launch.finished and last.steps < len(launch):  # Its last step is the later news.
+                last = Progress(file=(site := launch.site_at(len(launch) - 1)).file, line=site.line)
             trace.failure = Failure(ending, ((last.file, last.line, ""),) if last.line else ())
         self._start_spare(self._preload)
         return trace

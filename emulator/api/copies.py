@@ -20,6 +20,7 @@ from emulator.machine.guards.arguments import in_range, require_dtype, require_s
 from emulator.machine.guards.report import report, stop
 from emulator.machine.guards.unwritten import mark_written
 from emulator.machine.issue import issue
+from emulator.machine.registers import Setting
 from emulator.trace.finding import Bytes
 
 ATOMIC_TYPES = (int8, int16, int32, float16, bfloat16, float32)
@@ -194,7 +195,7 @@ def set_atomic_type(dtype: DataType | None = None) -> None:
 def atomic_mode(mode: str) -> Callable[..., None]:
     def set_mode(dtype: DataType | None = None) -> None:
         set_atomic_type(dtype)
-        running.core.registers.atomic = mode
+        running.core.registers.atomic, running.core.registers.atomic_set = mode, Setting.here()
 
     return call(set_mode, name=f"set_atomic_{mode}")
 

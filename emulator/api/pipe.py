@@ -123,12 +123,15 @@ class TPipe(Allocator):
         return running.core.arena(space)
 
     def init(self) -> None:
-        running.core.registers.reset_modes()
         self.reset()
         if running.core.info.cube:
             running.core.flags[Pipe.M, Pipe.MTE1].by_pipe = PIPES_OWN
 
     def reset(self) -> None:
+        running.core.registers.reset_modes()
+        self._release()
+
+    def _release(self) -> None:
         super().reset()
         core = running.core
         for arena in core.arenas.values():
@@ -140,7 +143,7 @@ class TPipe(Allocator):
             core.flags[Pipe.M, Pipe.MTE1].reserved = PIPES_OWN
 
     def destroy(self) -> None:
-        self.reset()
+        self._release()
         own = running.core.flags[Pipe.M, Pipe.MTE1]
         own.reserved = own.by_pipe = 0
         flags.barrier(running.core, None)

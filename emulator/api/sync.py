@@ -3,21 +3,25 @@
 from emulator.api.enums import HardEvent, MemDsbT, PipeID
 from emulator.api.forms import call
 from emulator.api.tensor import GlobalTensor, LocalTensor
-from emulator.isa.hardware import Pipe
+from emulator.isa.hardware import BLOCK, Pipe, Space
+from emulator.isa.marks import UNFILLED
+from emulator.isa.soft_barrier import POST, poll_instruction, slots
 from emulator.isa.sync import FIRST_RESERVED_ID, Event, Sync
 from emulator.machine import flags
-from emulator.machine.core import running
+from emulator.machine.core import Core, running
+from emulator.machine.cross_core import SYNC_ALL_IDS
 from emulator.machine.device import device
 from emulator.machine.event_flags import FLAG_IDS
-from emulator.machine.guards.arguments import in_range
+from emulator.machine.guards.arguments import in_range, require_space
 from emulator.machine.guards.report import report
-from emulator.machine.issue import wrong_core
+from emulator.machine.issue import issue, wrong_core
+from emulator.trace.finding import Bytes
 
 EVENTS: dict[HardEvent, Event] = {
     event: (Pipe[source], Pipe[target]) for event in HardEvent for source, target in [event.name.split("_")]
 }
 PIPES = {PipeID[f"PIPE_{pipe.name}"]: pipe for pipe in Pipe}
-SYNC_ALL_ID = 14
+SOFT_BARRIER_ID = 16  # Past the chip's ids, as the barrier in software takes none.
 
 
 def flag_applies(name: str, event: Event, flag_id: int) -> bool:
@@ -97,24 +101,59 @@ def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.P
 
 
 def _sync_all_by_hardware(is_aiv_only: bool = True) -> None:
-    _sync_all(0, is_aiv_only)
+    cores = [other for other in device.grid.cores if not (is_aiv_only and other.info.cube)]
+    if running.core in cores:
+        device.cross_core_flags.check_hardware_barrier(running.core)
+        _barrier(cores, SYNC_ALL_IDS[-1])
 
 
 def _sync_all_by_polling(
     gm_workspace: GlobalTensor, ub_workspace: LocalTensor, used_cores: int = 0, is_aiv_only: bool = True
 ) -> None:
-    _sync_all(used_cores, is_aiv_only)
-
-
-def _sync_all(used_cores: int, is_aiv_only: bool) -> None:
-    core = running.core
-    cores = [other for other in device.grid.cores if not (is_aiv_only and other.info.cube)]
-    cores = [other for other in cores if not used_cores or other.info.block < used_cores]
+    core, grid = running.core, device.grid
+    cores = [other for other in grid.cores if not other.info.cube]
+    if core.info.cube:
+        return
+    require_space("sync_all", "ub_workspace", ub_workspace, Space.UB)
+    in_range("sync_all", "used_cores", used_cores, 0, len(cores), "the barrier waits for ever for cores that never run")
+    count = min(used_cores, len(cores)) if used_cores > 0 else grid.blocks if is_aiv_only else len(cores)
+    cores = cores[:count] if used_cores > 0 else cores
     if core in cores:
-        step = Sync(name="sync_all", before=core.info.pipes, sets=True, flag_id=SYNC_ALL_ID, cross_core=True)
-        cross = device.cross_core_flags
-        cross.arrive(core, step, cores, cores)
-        cross.wait(core, "sync_all", SYNC_ALL_ID)
+        passed = device.cross_core_flags.soft_barriers
+        if not passed[gm_workspace.address]:
+            _check_zeroed(gm_workspace, count)
+        own = min(core.info.group if is_aiv_only and not used_cores else core.info.block, count - 1) * BLOCK
+        counter = int(gm_workspace.view(own).peek(slots(1))[0, 0]) % (1 << 30) + 1
+        _barrier(cores, SOFT_BARRIER_ID)
+        passed[gm_workspace.address] = True
+        issue(POST, gm_workspace.view(own), ub_workspace.view(own), value=counter)
+        issue(poll_instruction(count), ub_workspace, gm_workspace, value=counter)
+
+
+def _check_zeroed(workspace: GlobalTensor, count: int) -> None:
+    memory = workspace.memory
+    inside = max(0, min(count, (memory.base + len(memory.data) - workspace.address) // BLOCK))
+    counters = workspace.peek(slots(inside))[:, 0]
+    if counters.any():
+        slot = int(counters.nonzero()[0][0])
+        unfilled = counters[slot : slot + 1].view("u2")[0] == UNFILLED
+        holds = "was never filled" if unfilled else f"holds {counters[slot]}"
+        report(
+            "uninitialized" if unfilled else "bad-parameter",
+            f"sync_all needs a workspace of zeros, and the counter of core {slot} in {memory.name} {holds},"
+            " so a core can pass the barrier early or wait for ever",
+            "zero it on the host before each launch, or have every core zero all of it first",
+            # Equal counters, as an earlier launch leaves them, still work.
+            severity="warning" if not unfilled and (counters == counters[0]).all() else "error",
+            bytes=Bytes(Space.GM, workspace.address + slot * BLOCK, workspace.address + (slot + 1) * BLOCK),
+        )
+
+
+def _barrier(cores: list[Core], flag_id: int) -> None:
+    core, cross = running.core, device.cross_core_flags
+    step = Sync(name="sync_all", before=core.info.pipes, sets=True, flag_id=flag_id, cross_core=True)
+    cross.arrive(core, step, cores, cores)
+    cross.wait(core, "sync_all", flag_id)
 
 
 sync_all = call(_sync_all_by_hardware, _sync_all_by_polling, name="sync_all")

@@ -18,8 +18,9 @@ from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array, Layout
 from emulator.isa.scalar import get_value_instruction, set_value_instruction
 from emulator.machine.core import running
+from emulator.machine.device import device
 from emulator.machine.guards.arguments import check_narrowed, in_range
-from emulator.machine.guards.report import report, stop, unsupported
+from emulator.machine.guards.report import related, report, stop, unsupported
 from emulator.machine.issue import issue
 from emulator.machine.memory import Memory
 from emulator.machine.tensor import Tensor
@@ -113,6 +114,16 @@ class BaseTensor(Tensor):
         element = self.view(active.frontend.index(index) * self.dtype.size)
         issue(set_value_instruction(self.memory.space, self.dtype), element, value=stored)
 
+    def _lacks_size(self, help: str) -> bool:
+        if lacks := self.origin in device.unsized and not vars(self).get("_size"):
+            message = (
+                f"get_size gives 0, because {recorder.site.receiver('get_size') or 'the tensor'} was given no size"
+            )
+            report(
+                "bad-parameter", message, help, [related(self.origin, "it gets its memory here")], severity="warning"
+            )
+        return lacks
+
     def get_shape_info(self) -> ShapeInfo:
         return self.shape_info or ShapeInfo()
 
@@ -139,6 +150,8 @@ class GlobalTensor(BaseTensor):
         if buffer_size:
             self.start = max(self.start, buffer.address)
             self.end = min(self.end, buffer.address + buffer_size * buffer.dtype.size)
+        elif buffer_size is None:
+            device.unsized.add(recorder.site)
         self._size = buffer_size or 0
         issue(SET_GLOBAL_BUFFER)
 
@@ -153,6 +166,8 @@ class GlobalTensor(BaseTensor):
         return start + offset
 
     def get_size(self) -> Any:
+        if self._lacks_size("give set_global_buffer the number of elements, as its second argument"):
+            return scalar(0, uint64)
         return scalar(vars(self).get("_size", (self.end - self.address) // self.dtype.size), uint64)
 
     @call
@@ -173,6 +188,8 @@ class LocalTensor(BaseTensor):
     def _placed(self, dtype: DataType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0) -> None:
         space = space_of(pos)
         size = tile_size * dtype.size or CAPACITY[space] - addr
+        if not tile_size:
+            device.unsized.add(recorder.site)
         if addr < 0 or size <= 0 or addr + size > CAPACITY[space]:
             message = (
                 f"this tensor takes bytes {addr:,} to {addr + size:,} of {space.name}, which holds {CAPACITY[space]:,}"
@@ -200,6 +217,8 @@ class LocalTensor(BaseTensor):
         return scalar(self.end - self.address, uint32)
 
     def get_size(self) -> Any:
+        if self.end == len(self.memory.data) and self._lacks_size("give the tensor its number of elements"):
+            return scalar(0, uint32)
         return scalar((self.end - self.address) // self.dtype.size, uint32)
 
     def get_phy_addr(self, offset: int = 0) -> Any:

@@ -19,7 +19,8 @@ from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import Operand
 from emulator.isa.layout import Array, ranges
 from emulator.isa.scalar import CACHE_LINE
-from emulator.trace.accesses import Accesses
+from emulator.isa.soft_barrier import BarrierCopy
+from emulator.trace.accesses import Accesses, all_accesses
 from emulator.trace.model import Launch, gm_array
 
 SPACE_SHIFT = 34  # Sets the on-chip memories apart, below GM's addresses.
@@ -34,6 +35,13 @@ class Conflicts:
     accesses: Accesses
     earlier: Array
     later: Array
+
+    @cached_property
+    def line_only(self) -> Array:
+        """Per pair: the two share a cache line and no byte, which no compiler sees."""
+        start, end = self.accesses.address, self.accesses.end
+        line_only: Array = (start[self.earlier] >= end[self.later]) | (start[self.later] >= end[self.earlier])
+        return line_only
 
     def operand(self, row: int) -> Operand:
         return self.accesses.operands[int(self.accesses.operand[row])]
@@ -68,6 +76,8 @@ class Footprints:
         atomic = launch.column(lambda each: ("", *ATOMICS).index(each.atomic or ""), np.int8)[step] * in_gm
         in_order = (pipe == Pipe.S) | ((launch.auto_sync or launch.insert_sync) & (pipe == Pipe.V))
         no_race_group = np.where(atomic > 0, len(Pipe) + atomic, np.where(in_order & ~in_gm, pipe.astype(np.int64), -1))
+        polls = launch.column(lambda each: isinstance(each, BarrierCopy), bool)[step] & in_gm
+        no_race_group = np.where(polls, len(Pipe), no_race_group)
         origin = first_uses.address + (space << SPACE_SHIFT)
         return cls(operand, origin, span, uses, launch.core[step], pipe, writes, in_gm, atomic, no_race_group)
 
@@ -91,7 +101,7 @@ class Footprints:
         start, end = self.origin, self.origin + self.span
         same_core = self.core[one] == self.core[other]
         keep: Array = (start[one] < end[other]) & (start[other] < end[one])
-        keep |= ~same_core & self.writes[one] & self.writes[other]
+        keep |= self.writes[one] & self.writes[other] & (~same_core | self.cached[one] | self.cached[other])
         keep &= ~(same_core & self.cached[one] & self.cached[other])
         keep &= (self.no_race_group[one] != self.no_race_group[other]) | (self.no_race_group[one] < 0)
         return keep
@@ -144,7 +154,7 @@ def conflicts(launch: Launch) -> Conflicts:
 
 def _relevant_accesses(launch: Launch) -> Accesses:
     """Leaves out accesses to arrays that are only read, and those far out of bounds, which have their own finding."""
-    accesses = Accesses.of(launch, np.arange(len(launch), dtype=np.int32))
+    accesses = all_accesses(launch)
     operands = accesses.operands
     in_gm = np.array([operand.space is Space.GM for operand in operands], bool)[accesses.operand]
     writes = np.array([operand.access.writes for operand in operands], bool)[accesses.operand]

@@ -23,7 +23,7 @@ def compiler_links(launch: Launch, pairs: Conflicts) -> Array:
         for buffer in managed:
             added |= in_ub[pairs.later] & (address >= buffer.address) & (address < buffer.address + buffer.size)
     on_vector = ~np.array([core.cube for core in launch.cores])[launch.core[later]]
-    added &= on_vector & (launch.core[earlier] == launch.core[later])
+    added &= on_vector & (launch.core[earlier] == launch.core[later]) & ~pairs.line_only
     earlier, later = earlier[added], later[added]
     # Keep a wait only if it is for a later step than that lane has waited for already.
     lane = (launch.core[later].astype(np.int64) * len(Pipe) + launch.pipe[later]) * len(Pipe) + launch.pipe[earlier]

@@ -8,7 +8,7 @@ from emulator.isa.hardware import REPEAT
 from emulator.isa.instruction import Access, Instruction, Operand, Transfer, VectorInstruction
 from emulator.isa.layout import Array, Layout, common_runs
 from emulator.machine.guards.bounds import stride_units
-from emulator.trace.finding import Bytes, Finding
+from emulator.trace.finding import Bytes, Finding, explained_bytes
 from emulator.trace.model import Launch
 
 # These may accumulate into their second source, when its repeat stride or the target's is 0.
@@ -18,9 +18,18 @@ MAX_BYTES = 1 << 20  # Larger operands are out of bounds.
 
 def overlaps(launch: Launch, so_far: list[Finding]) -> Iterator[Finding]:
     """An operand that runs past its buffer into the next one has been reported for that."""
-    explained = {(finding.file, finding.line) for finding in so_far if finding.code == "out-of-bounds"}
-    found = (*_all_overlaps(launch), *_self_overlapping_transfers(launch))
-    return (finding for finding in found if (finding.file, finding.line) not in explained)
+    overruns = {(finding.file, finding.line): finding for finding in so_far if finding.code == "out-of-bounds"}
+    for finding in (*_all_overlaps(launch), *_self_overlapping_transfers(launch)):
+        overrun = overruns.get((finding.file, finding.line))
+        if not overrun or _starts_in_bounds(finding, overrun):
+            yield finding
+
+
+def _starts_in_bounds(overlap: Finding, overrun: Finding) -> bool:
+    if overlap.step is None or overlap.bytes is None:
+        return False
+    outside = explained_bytes(overrun).get(overlap.step)
+    return outside is not None and all(overlap.bytes.start < each.start for each in outside)
 
 
 def _self_overlapping_transfers(launch: Launch) -> Iterator[Finding]:

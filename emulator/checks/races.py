@@ -11,15 +11,17 @@ from emulator.checks.scalar_cache import incoherent
 from emulator.isa.cube.mmad import SMALL_MMAD
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import CubeInstruction, Instruction
-from emulator.isa.layout import Array, common_runs
+from emulator.isa.layout import Array, common_runs, without
 from emulator.isa.scalar import CACHE_LINE
+from emulator.isa.soft_barrier import BarrierCopy
 from emulator.isa.sync import FIRST_RESERVED_ID, InitBuffer, QueueCall, Sync
 from emulator.machine.guards.report import related
-from emulator.trace.finding import Bytes, Finding, Severity
+from emulator.trace.accesses import array_accesses, uses
+from emulator.trace.finding import Bytes, Finding, Severity, explained_bytes
 from emulator.trace.matmul_requests import callers, requests
 from emulator.trace.model import Launch, gm_array
 
-CAUSES = ("out-of-bounds", "use-after-free", "queue-misuse")  # A race on such a line is only a consequence.
+CAUSES = ("out-of-bounds", "use-after-free", "queue-misuse")  # A race on the bytes of these is only a consequence.
 MAX_COMPARED = 256  # Pairs of a finding whose values are compared.
 
 
@@ -61,23 +63,35 @@ class RaceEnd:
         return f"{self.instruction.name} {'writes' if self.writes else 'reads'} {self.name}"
 
 
-def races(
-    launch: Launch, pairs: Conflicts, so_far: list[Finding], changes: dict[int, tuple[int, int]]
-) -> Iterator[Finding]:
-    earlier, later = pairs.accesses.step[pairs.earlier], pairs.accesses.step[pairs.later]
-    order = Order(launch)
-    racing = ~_ordered_by_hardware(launch, earlier, later)
-    # A cube core takes the requests of its two vector cores in any order, so only theirs counts.
-    in_gm = np.array([each.space is Space.GM for each in pairs.accesses.operands], bool)[pairs.accesses.operand]
-    crosses, request = launch.core[earlier] != launch.core[later], requests(launch)[later]
-    shares_cube = ~crosses & in_gm[pairs.later] & (request >= 0) & (callers(launch)[earlier] != callers(launch)[later])
-    crosses |= shares_cube
-    racing[racing] = ~order.holds(earlier[racing], np.where(shares_cube, request, later)[racing])
+class Races:
+    """Sorts a launch's conflicts. Each column has a row per pair."""
+
+    def __init__(self, order: Order, pairs: Conflicts) -> None:
+        self.launch = launch = order.launch
+        self.order, self.pairs = order, pairs
+        self.earlier, self.later = earlier, later = pairs.accesses.step[pairs.earlier], pairs.accesses.step[pairs.later]
+        racing = ~_ordered_by_hardware(launch, earlier, later)
+        # A cube core takes the requests of its two vector cores in any order, so only theirs counts.
+        self.in_gm = pairs.accesses.column(lambda each: each.space is Space.GM, bool)[pairs.later]
+        crosses, request = launch.core[earlier] != launch.core[later], requests(launch)[later]
+        shares_cube = ~crosses & self.in_gm & (request >= 0) & (callers(launch)[earlier] != callers(launch)[later])
+        racing[racing] = ~order.holds(earlier[racing], np.where(shares_cube, request, later)[racing])
+        self.racing: Array = racing
+        self.crosses: Array = crosses | shares_cube
+
+
+def race_findings(races: Races, so_far: list[Finding], changes: dict[int, tuple[int, int]]) -> Iterator[Finding]:
+    launch, pairs, order, earlier, later = races.launch, races.pairs, races.order, races.earlier, races.later
+    racing, crosses, in_gm = races.racing.copy(), races.crosses, races.in_gm
     unwritten, stale = incoherent(launch, pairs, order, np.flatnonzero(~racing))
     for cause in so_far:
         if cause.code in CAUSES and cause.severity == "error":
             here = np.array([(site.file, site.line) == (cause.file, cause.line) for site in launch.sites], bool)
-            racing &= ~((here[launch.site[earlier]] | here[launch.site[later]]) & (later + 1 >= cause.met))
+            rows = np.flatnonzero(
+                racing & (here[launch.site[earlier]] | here[launch.site[later]]) & (later + 1 >= cause.met)
+            )
+            racing[rows] = False
+            racing[[row for row in rows[:MAX_COMPARED] if _has_own_cause(races, row, cause, here)]] = True
     if racing.any():
         # Where the cores race anyway, a barrier between one core's stores is beside the point.
         contested = np.zeros(len(launch.sites), bool)
@@ -100,7 +114,30 @@ def races(
                 [(RaceEnd(launch, pairs, first), RaceEnd(launch, pairs, second)) for first, second in ends]
             )
             finding.count = len(np.unique(later[its]))
-            yield finding
+            if finding.severity == "error" or not _in_barrier_workspace(launch, finding.bytes):
+                yield finding
+
+
+def _in_barrier_workspace(launch: Launch, marked: Bytes | None) -> bool:
+    """Every core is meant to zero all of it."""
+    for step in np.flatnonzero(launch.column(lambda each: isinstance(each, BarrierCopy), bool))[:MAX_COMPARED]:
+        if marked and any(marked.start <= use.address < marked.end for use in uses(launch, step)):
+            return marked.space is Space.GM
+    return False
+
+
+def _has_own_cause(races: Races, row: int, cause: Finding, at_cause: Array) -> bool:
+    """Whether a race at the line of another finding takes in bytes which that one does not explain."""
+    launch, pairs = races.launch, races.pairs
+    shared = common_runs(pairs.runs(pairs.earlier[row]), pairs.runs(pairs.later[row]))
+    space, known = pairs.operand(pairs.later[row]).space, explained_bytes(cause)
+    for step in (int(races.earlier[row]), int(races.later[row])):
+        if at_cause[launch.site[step]]:
+            if step not in known and (not known or len(cause.repeats) + 1 < cause.count):
+                return False
+            for marked in known.get(step, ()):
+                shared = without(shared, marked.start, marked.end) if marked.space is space else shared
+    return bool(len(shared))
 
 
 def _ordered_by_hardware(launch: Launch, earlier: Array, later: Array) -> Array:
@@ -156,6 +193,8 @@ def _finding(
 
 def _race(first: RaceEnd, second: RaceEnd) -> Finding:
     launch, shared = first.launch, _shared(first, second)
+    if not len(shared):
+        return _shared_line_race(first, second)
     line, space = launch.site_at(first.step).line, second.pairs.operand(second.row).space
     doing = "writing" if first.writes else "reading"
     message = (
@@ -232,8 +271,22 @@ def _cross_core_race(ends: list[tuple[RaceEnd, RaceEnd]], changes: dict[int, tup
         message = f"{second.description} on {second.core}: {elements} of {array.name}, which {other} {does}"
         message += ", with nothing to order the two" if harmful else "; the values are equal, so the work is repeated"
         help = _cross_core_advice(first, second)
+        if _lacks_block_offset(first, second):
+            help = (
+                "every core starts at the same element: add api::get_block_idx() times one core's length to the offset"
+            )
     note = f"{first.description} on {first.core} here"
     return _finding("cross-core-race", "error" if harmful else "warning", message, help, first, second, note)
+
+
+def _lacks_block_offset(first: RaceEnd, second: RaceEnd) -> bool:
+    """Whether all cores start at one address, and leave most of the array alone."""
+    if not (first.writes and second.writes) or first.launch.site[first.step] != first.launch.site[second.step]:
+        return False
+    launch, index = first.launch, gm_array(int(second.pairs.accesses.address[second.row]))
+    writes = array_accesses(launch, index).writes()
+    starts = writes.address[np.unique(launch.core[writes.step], return_index=True)[1]]
+    return bool((starts == starts[0]).all() and 2 * (writes.end.max() - starts[0]) <= launch.arrays[index].nbytes + 64)
 
 
 def _cross_core_advice(first: RaceEnd, second: RaceEnd) -> str:
@@ -255,6 +308,8 @@ def _cross_core_advice(first: RaceEnd, second: RaceEnd) -> str:
 
 
 def _cache_race(first: RaceEnd, second: RaceEnd, written_back: bool) -> Finding:
+    if first.core == second.core and not len(_shared(first, second)):
+        return _shared_line_race(first, second)
     line, elsewhere = first.launch.site_at(first.step).line, first.core != second.core
     where = f"line {line}" + (f" on {first.core}" if elsewhere else "")
     if written_back:
@@ -265,3 +320,15 @@ def _cache_race(first: RaceEnd, second: RaceEnd, written_back: bool) -> Finding:
     help += "just before this line" if written_back else f"after line {line}"
     code = "cross-core-race" if elsewhere else "race"
     return _finding(code, "error", message, help, first, second, f"{first.description} on {first.pipe} here")
+
+
+def _shared_line_race(first: RaceEnd, second: RaceEnd) -> Finding:
+    message = (
+        f"{second.description} in a {CACHE_LINE}-byte cache line that {first.instruction.name} at line"
+        f" {first.launch.site_at(first.step).line} also writes; set_value writes its whole line back, over the copy"
+    )
+    help = (
+        f"keep the two in different {CACHE_LINE}-byte lines; or put api::data_cache_clean_and_invalid and"
+        " api::pipe_barrier between them"
+    )
+    return _finding("race", "error", message, help, first, second, f"{first.description} on {first.pipe} here")

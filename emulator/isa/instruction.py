@@ -73,9 +73,16 @@ class Instruction:
         return frozenset(operand.space for operand in self.operands)
 
     @cached_property
-    def plan(self) -> tuple[tuple[int, Layout, int, bool], ...]:
-        """What every issue needs of an operand: its place, layout and alignment, and whether it is written."""
-        return tuple((index, each.layout, each.align, each.access.writes) for index, each in enumerate(self.operands))
+    def leaves_junk(self) -> bool:
+        return self.arbitrary or (self.clobbers and any(each.access is Access.SCRATCH for each in self.operands))
+
+    @cached_property
+    def plan(self) -> tuple[tuple[int, Layout, int, bool, bool], ...]:
+        """What every issue needs of an operand: its place, layout and alignment, and whether it is read and written."""
+        return tuple(
+            (index, each.layout, each.align, each.access.reads, each.access.writes)
+            for index, each in enumerate(self.operands)
+        )
 
     def operand_name(self, index: int, site: Statement) -> str:
         """An operand as the user spelled it in a statement, or else by its parameter's name."""

@@ -95,6 +95,12 @@ def common_runs(a: Array, b: Array) -> Array:
     return np.stack([np.maximum(a[of_a, 0], b[of_b, 0]), np.minimum(a[of_a, 1], b[of_b, 1])], axis=1)
 
 
+def without(runs: Array, start: int, end: int) -> Array:
+    """Some runs, less a range of bytes."""
+    limits = np.iinfo(np.int64)
+    return common_runs(runs, np.array([[limits.min, start], [end, limits.max]]))
+
+
 def ranges(starts: Array, counts: Array) -> Array:
     """`arange(start, start + count)` for each pair, joined."""
     joined: Array = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())

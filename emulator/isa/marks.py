@@ -52,7 +52,7 @@ def target_marks(
         else:
             instruction.propagate(marks)
         targets = {index: marks[index] for index in targets}
-    if operands[-1].access is Access.SCRATCH:
+    if operands and operands[-1].access is Access.SCRATCH:
         targets[len(operands) - 1] = CLOBBERED if instruction.clobbers else 0
     return targets
 

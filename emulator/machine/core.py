@@ -9,7 +9,7 @@ from emulator.machine.arena import Arena
 from emulator.machine.event_flags import EarlyWait, EventFlags
 from emulator.machine.memory import Memory
 from emulator.machine.queue_state import QueueState
-from emulator.machine.registers import Registers
+from emulator.machine.registers import FlaggedResult, Registers
 from emulator.machine.tensor import Tensor
 from emulator.trace.model import CoreInfo
 from emulator.trace.values import Site
@@ -41,6 +41,7 @@ class Core:
         self.addressed: dict[int, Tensor] = {}  # Tensors whose addresses were taken, for calls on bare addresses.
         # The latest step with a unit flag on each range of L0C, by whether it is an mmad, and the start and end.
         self.unit_flags: dict[tuple[bool, int, int], int] = {}
+        self.unit_flag_results: list[FlaggedResult] = []
         self.matmul_sites: set[Site] = set()  # Where it has registered a Matmul.
         self.matmul_engine: Any = None  # On a cube core, what serves the Matmul calls.
 

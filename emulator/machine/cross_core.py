@@ -7,11 +7,12 @@ from emulator.isa.sync import Sync
 from emulator.machine.core import Core
 from emulator.machine.flags import record
 from emulator.machine.grid import Grid
-from emulator.machine.guards.report import report
+from emulator.machine.guards.report import related, report
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 
 MAX_COUNT = 15
+SYNC_ALL_IDS = range(11, 15)
 
 
 class Set(NamedTuple):
@@ -29,11 +30,33 @@ class CrossCoreFlags:
         self._partial: dict[tuple[int, tuple[Core, ...], tuple[Core, ...]], dict[Core, deque[Set]]] = {}
         self._counts: defaultdict[tuple[Core, int], deque[list[Set]]] = defaultdict(deque)
         self._unanswered: defaultdict[Core, Counter[int]] = defaultdict(Counter)  # Sets since the core's last wait.
+        self.soft_barriers: defaultdict[int, bool] = defaultdict(bool)  # By workspace: whether one has been passed.
+        self._barrier: Site | None = None  # Of the first sync_all in hardware.
+        self._risky_sets: dict[Site, tuple[int, int]] = {}  # The id and the step of those with one of its ids.
         self._instructions: dict[tuple[object, ...], Sync] = {}
 
     def _record(self, core: Core, step: Sync) -> int:
         key = step.name, step.pipe, step.before, step.sets, step.flag_id
         return record(core, self._instructions.setdefault(key, step))
+
+    def check_hardware_barrier(self, core: Core) -> None:
+        self._check_kernel_type(core, "sync_all", "; or use the form with two workspaces")
+        self._barrier = self._barrier or recorder.site
+        self._report_collisions()
+
+    def _check_kernel_type(self, core: Core, name: str, other_way: str = "") -> None:
+        if not self._grid.syncs_cores:
+            now, needed = ("AIC_ONLY", "MIX_AIC_1_0") if core.info.cube else ("AIV_ONLY", "MIX_AIV_1_0")
+            message = f"{name} may hang: for a kernel of type {now}, the chip does not start the unit that serves it"
+            report("bad-parameter", message, recorder.language.kernel_type_help(needed) + other_way, severity="warning")
+
+    def _report_collisions(self) -> None:
+        while self._barrier and self._risky_sets:
+            site, (flag_id, step) = self._risky_sets.popitem()
+            first, last = SYNC_ALL_IDS[0], SYNC_ALL_IDS[-1]
+            message = f"cross-core flag {flag_id} can collide with sync_all, which takes ids {first} to {last}"
+            help, where = f"use an id from {self.reserved} to {first - 1}", related(self._barrier, "sync_all is here")
+            report("bad-parameter", message, help, [where], severity="warning", site=site, step=step)
 
     def set(self, core: Core, step: Sync, mode: int) -> None:
         grid = self._grid
@@ -42,6 +65,14 @@ class CrossCoreFlags:
                 f"cross-core flag {step.flag_id} can collide with Matmul, which takes ids 0 to {self.reserved - 1}"
             )
             report("bad-parameter", message, f"use an id from {self.reserved} to 10", severity="warning")
+        if step.flag_id is not None and step.flag_id in SYNC_ALL_IDS:
+            self._risky_sets.setdefault(recorder.site, (step.flag_id, recorder.count))
+            self._report_collisions()
+        if mode == 2 and not grid.mixed:
+            message = f"{step.name} in mode 2 signals between cube and vector cores, and this launch has only one kind"
+            report("bad-parameter", message, recorder.language.kernel_type_help("MIX_AIC_1_1"))
+        else:
+            self._check_kernel_type(core, step.name)
         group = grid.group(core.info.group)
         if mode == 0:
             setters = waiters = [other for other in grid.cores if other.info.cube == core.info.cube]

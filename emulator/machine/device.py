@@ -8,6 +8,7 @@ from emulator.isa.chips import DEFAULT_CHIP
 from emulator.machine.cross_core import CrossCoreFlags
 from emulator.machine.grid import Grid
 from emulator.machine.guards.unwritten import Origins
+from emulator.trace.values import Site
 
 SYSTEM_WORKSPACE_BYTES = 16 << 20
 
@@ -28,11 +29,12 @@ class Device:
         self.grid = grid
         self.cross_core_flags = CrossCoreFlags(grid)
         self.unwritten = Origins()
+        self.unsized: set[Site] = set()  # The statements that have made a tensor without a size.
         self.workspace = workspace  # The GlobalAddress of the system workspace.
         self.stagings: defaultdict[int, Staging] = defaultdict(Staging)  # For Matmul, by physical vector core.
 
     def end_launch(self) -> None:
-        del self.grid, self.cross_core_flags, self.unwritten, self.workspace, self.stagings
+        del self.grid, self.cross_core_flags, self.unwritten, self.unsized, self.workspace, self.stagings
 
 
 device = Device()

@@ -12,6 +12,7 @@ from greenlet import getcurrent, greenlet
 from emulator.isa.chips import Chip
 from emulator.machine.core import Core, running
 from emulator.machine.flags import check_drained
+from emulator.machine.guards.modes import check_modes_at_end
 from emulator.machine.guards.queues import check_leaks
 from emulator.machine.guards.report import related, stop
 from emulator.trace.model import CoreInfo
@@ -44,10 +45,18 @@ def plan_cores(chip: Chip, blocks: int, cubes: int, vectors: int) -> list[CoreIn
 
 class Grid:
     def __init__(
-        self, chip: Chip, blocks: int, infos: list[CoreInfo], *, insert_sync: bool = False, cube_only: bool = False
+        self,
+        chip: Chip,
+        blocks: int,
+        infos: list[CoreInfo],
+        *,
+        insert_sync: bool = False,
+        cube_only: bool = False,
+        syncs_cores: bool = True,
     ) -> None:
         self.chip = chip
         self.blocks = blocks
+        self.syncs_cores = syncs_cores  # The chip starts the unit that serves cross-core flags.
         self.insert_sync = insert_sync
         self.cube_only = cube_only  # A cube core runs its Matmul calls itself.
         self.group_size = len(infos) // blocks
@@ -134,6 +143,7 @@ class Grid:
             for queue in core.queues:
                 check_leaks(queue)
             check_drained(core)
+            check_modes_at_end(core)
             core.clear()
 
     def _deadlock(self) -> NoReturn:

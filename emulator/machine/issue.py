@@ -27,8 +27,8 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
     if core.early_waits:
         check_not_held(core, instruction)
     view: Array | None
-    plain, tainted, views, addresses, before = True, instruction.arbitrary, [], [], None
-    for index, layout, align, writes in instruction.plan:  # A zip would cost a tenth of this function.
+    plain, tainted, views, addresses, before = True, instruction.leaves_junk, [], [], None
+    for index, layout, align, reads, writes in instruction.plan:  # A zip would cost a tenth of this function.
         tensor = tensors[index]
         memory, address, lease = tensor.memory, tensor.address, tensor.lease
         addresses.append(address)
@@ -38,8 +38,11 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
             if lease.state == "free":
                 plain = False
         offset, end = address - memory.base, address + layout.span
-        if writes and memory.base:
-            before, stored = memory.before_write(address, layout), (tensor, layout)
+        if memory.base:
+            if reads and not memory.read:
+                unwritten.first_read(device.unwritten, memory)
+            if writes:
+                before, stored = memory.before_write(address, layout), (tensor, layout)
         if address % align or address < tensor.start or end > tensor.end or layout.index is not None:
             plain, addresses[-1] = False, memory.base + max(min(offset, bounds.FAR), -bounds.FAR)
             continue

@@ -15,7 +15,7 @@ GOOD = memoryview(bytes(max(CAPACITY.values())))  # The marks of written data, t
 class Memory:
     """One on-chip memory of one core, or one array in GM."""
 
-    __slots__ = ("base", "borrowed", "changes", "data", "good", "marks", "name", "space", "written")
+    __slots__ = ("base", "borrowed", "changes", "data", "good", "initial", "marks", "name", "read", "space", "written")
 
     def __init__(self, space: Space, name: str, data: Array, base: int = 0) -> None:
         self.space = space
@@ -27,6 +27,9 @@ class Memory:
         # On chip: arrays over good data, by layout and offset. A loop uses the same few again and again.
         self.good: dict[tuple[Layout, int], Array] = {}
         self.written: tuple[int, int] | None = None  # In GM: the addresses between which all writes so far lie.
+        self.read = False  # In GM: whether any step has read it.
+        # In GM: bytes from which the launch can be executed again, once `data` will no longer do.
+        self.initial: Array | None = None
         self.changes: dict[int, tuple[int, int]] = {}  # By step, for writes in there: the addresses that changed.
 
     @classmethod
@@ -45,9 +48,17 @@ class Memory:
     def own(self) -> None:
         self.data, self.borrowed = self.data.copy(), False
 
+    def before_first_read(self) -> None:
+        """What has been overwritten by now was never read, so the launch does not depend on it."""
+        self.read = True
+        if self.written and self.initial is None:
+            self.initial = self.data.copy()
+
     def before_write(self, start: int, layout: Layout) -> Array | None:
         """For a write to GM: a copy of the bytes, if another write may have been there."""
         low, high = self.written or (start, start)
+        if self.read and self.initial is None:
+            self.initial = self.data.copy()
         if self.borrowed:
             self.own()
         end = start + layout.span

@@ -1,13 +1,38 @@
 """The registers of one core, which calls set for later instructions to use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from emulator.isa.cube.mmad import Hf32
 from emulator.isa.dtype import DataType
 from emulator.isa.execute import POISON
 from emulator.isa.vector.selection import REGISTER_BYTES
+from emulator.trace.recorder import recorder
+from emulator.trace.values import Site
 
 FULL_MASK = (1 << 128) - 1
+
+
+class Setting(NamedTuple):
+    """Where a register got its value."""
+
+    site: Site
+    step: int
+
+    @classmethod
+    def here(cls) -> "Setting":
+        return cls(recorder.site, recorder.count)
+
+
+@dataclass
+class FlaggedResult:
+    """A range of L0C whose unit flags an mmad has set."""
+
+    start: int
+    end: int
+    set_by: Setting
+    released: set[int] = field(default_factory=set)  # Where the fixpipes that cleared flags began.
+    reported: bool = False
 
 
 @dataclass(slots=True)
@@ -15,12 +40,17 @@ class Registers:
     # The vector unit.
     mask: int = FULL_MASK  # A bit per lane, or in counter mode an element count.
     counter_mode: bool = False
+    counter_set: Setting | None = None
+    counter_used: bool = False  # By some call, since it was set.
+    mask_is_set: bool = False  # By the kernel, and no call has reset it since.
+    mask_lost: Setting | None = None  # The call that last reset a mask which the kernel had set.
     compare_bits: bytes = bytes([POISON]) * REGISTER_BYTES  # Of a comparison, or what set_cmp_mask has put there.
     deq_scale: float | None = None
     gathered: int = 0  # How many elements the last gather_mask kept.
     merged: tuple[int, ...] = ()  # How many records the last mrg_sort took from each list.
     # Copies.
     atomic: str | None = None  # "add", "max" or "min".
+    atomic_set: Setting | None = None
     atomic_type: DataType | None = None
     pad_value: float | None = None
     # The cube.

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from emulator.checks.conflicts import conflicts
-from emulator.checks.order import compiler_links
+from emulator.checks.order import Order, compiler_links
 from emulator.checks.overlap import overlaps
-from emulator.checks.races import races
+from emulator.checks.races import Races, race_findings
 from emulator.isa.hardware import Stage
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import fold
@@ -45,7 +45,8 @@ def finish(
     _number_tiles(launch)
     folded: dict[tuple[str, str, int], Finding] = {}
     for finding in sorted(
-        [*so_far, *overlaps(launch, so_far), *races(launch, pairs, so_far, changes)], key=lambda it: it.met
+        [*so_far, *overlaps(launch, so_far), *race_findings(Races(Order(launch), pairs), so_far, changes)],
+        key=lambda it: it.met,
     ):
         if finding.stops or not _ignored(finding, launch, sources):
             if finding.step is not None:

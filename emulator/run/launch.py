@@ -77,7 +77,8 @@ def launch(run: Run, spec: Spec, body: Callable[[], None]) -> None:
     """Each core calls `body`. Raises KernelStop if a finding ends the launch; its steps are recorded anyway."""
     chip, blocks = device.chip, spec.blocks
     cores = plan_cores(chip, blocks, *CORES[spec.kernel_type])
-    grid = Grid(chip, blocks, cores, insert_sync=spec.insert_sync, cube_only=spec.cube_only)
+    syncs_cores = spec.kernel_type not in (KernelType.AIV_ONLY, KernelType.AIC_ONLY)
+    grid = Grid(chip, blocks, cores, insert_sync=spec.insert_sync, cube_only=spec.cube_only, syncs_cores=syncs_cores)
     arrays = [run.describe(array.memory, array.host) for array in spec.arrays]
     header = Header(
         spec.kernel, chip, blocks, cores, arrays, spec.auto_sync, spec.insert_sync, run.l2, spec.frontend.language

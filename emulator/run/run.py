@@ -32,6 +32,7 @@ class Run:
     timed: bool = True
     max_steps: int = sys.maxsize
     launches: int = 0
+    steps: int = 0  # Of the launches that have ended.
     sources: dict[str, str] = field(default_factory=dict)
     _current: ClassVar[list["Run"]] = []
 
@@ -79,7 +80,9 @@ class Run:
 
         self.launches += 1
         self.sink(header)
-        recorder.start(take, header.language, replayable=self.folder is not None, max_steps=self.max_steps)
+        recorder.start(
+            take, header.language, replayable=self.folder is not None, max_steps=self.max_steps, steps_before=self.steps
+        )
         finished = interrupted = False
         try:
             yield
@@ -92,6 +95,7 @@ class Run:
             raise
         finally:
             recorder.flush()
+            self.steps += recorder.count
             recorder.reset()
             if not interrupted:  # Then it is time to leave; the reader of the trace does this work.
                 changes = {step: span for memory in memories for step, span in memory.changes.items()}

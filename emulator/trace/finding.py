@@ -1,6 +1,6 @@
 """A finding is data; the terminal, the IDE and JSON are renderings of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from emulator.isa.hardware import Space
@@ -41,3 +41,13 @@ class Finding:
     bytes: Bytes | None = None
     stops: bool = False  # It ended the launch.
     met: float = 0  # How many steps of its launch had run when it was met. Findings are listed in this order.
+    repeats: list[tuple[int, Bytes]] = field(default_factory=list, repr=False)  # The step and bytes of the next few.
+
+
+def explained_bytes(finding: Finding) -> dict[int, list[Bytes]]:
+    """By step, as far as they are kept."""
+    found: dict[int, list[Bytes]] = {}
+    if finding.step is not None and finding.bytes:
+        for step, marked in [(finding.step, finding.bytes), *finding.repeats]:
+            found.setdefault(step, []).append(marked)
+    return found

@@ -14,7 +14,8 @@ from emulator.trace.finding import Finding
 from emulator.trace.language import Language
 from emulator.trace.values import Action, Handle, Note, Site, snapshot
 
-CHUNK_STEPS = 8192
+# A worker that is killed loses the steps of its open chunk. So chunks are small at first, and grow with the run.
+MIN_CHUNK_STEPS, CHUNK_STEPS, CHUNK_GROWTH = 16, 8192, 16
 CHUNK_NOTES = 65536
 NOWHERE = Site("", 0, 0, "")
 T = TypeVar("T")
@@ -76,7 +77,16 @@ class Recorder:
     def reset(self) -> None:
         self.start(lambda chunk: None, Language(), replayable=False, max_steps=sys.maxsize)
 
-    def start(self, sink: Callable[[Chunk], None], language: Language, *, replayable: bool, max_steps: int) -> None:
+    def start(
+        self,
+        sink: Callable[[Chunk], None],
+        language: Language,
+        *,
+        replayable: bool,
+        max_steps: int,
+        steps_before: int = 0,
+    ) -> None:
+        """`steps_before` are those of the run's earlier launches."""
         self.language = language
         self.site = NOWHERE  # The statement that is running.
         self.work = 0  # Scalar operations and loop passes since the last step.
@@ -89,7 +99,8 @@ class Recorder:
         self.findings: dict[tuple[str, str, int], Finding] = {}
         self._sink = sink
         self._max_steps = max_steps
-        self._next_flush = min(CHUNK_STEPS, max_steps)
+        self._steps_before = steps_before
+        self._plan_flush()
         self._steps: list[Any] = []
         self._log: list[Any] = []
         self._log_values: list[Any] = []
@@ -138,6 +149,14 @@ class Recorder:
             if not self._log_count % CHUNK_NOTES:
                 self.flush()
 
+    def flush_soon(self) -> None:
+        """With the next step. Any thread may call this."""
+        self._next_flush = 0
+
+    def _plan_flush(self) -> None:
+        size = min(max((self._steps_before + self.count) // CHUNK_GROWTH, MIN_CHUNK_STEPS), CHUNK_STEPS)
+        self._next_flush = min(self.count + size, self._max_steps)
+
     def flush(self) -> None:
         steps, log = self._steps, self._log
         steps[1::6] = self._instructions.number(steps[1::6])
@@ -157,7 +176,7 @@ class Recorder:
             list(self.findings.values()),
         )
         self._steps, self.addresses, self.links, self.values, self._log, self._log_values = [], [], [], {}, [], []
-        self._next_flush = min(self.count + CHUNK_STEPS, self._max_steps)
+        self._plan_flush()
         self._sink(chunk)
 
 

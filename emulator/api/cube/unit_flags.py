@@ -5,21 +5,64 @@ from typing import Any
 from emulator.isa.hardware import Space
 from emulator.isa.instruction import Instruction
 from emulator.machine.core import running
+from emulator.machine.guards.report import related, report
 from emulator.machine.issue import issue
+from emulator.machine.registers import FlaggedResult, Setting
 from emulator.machine.tensor import Tensor
 from emulator.trace.recorder import recorder
 
+WAITS, HANDS_OVER = 2, 3  # Both wait for the other unit, and only the second hands the range over to it.
+PAIRING = "give the last mmad into a tile and each last fixpipe of its bytes unit_flag=3, or give all of them 0"
+
 
 def issue_with_unit_flag(unit_flag: int, instruction: Instruction, *tensors: Tensor, value: Any = None) -> None:
-    """Both 2 and 3 wait for the other unit, and only 3 hands the range over to it."""
-    step = issue(instruction, *tensors, value=value)
-    if step >= 0 and unit_flag > 1:
-        writes = instruction.operands[0].space is Space.L0C
-        start = tensors[not writes].address
-        end = start + instruction.operands[not writes].layout.span
-        latest = running.core.unit_flags
+    step, core = issue(instruction, *tensors, value=value), running.core
+    if step < 0 or (unit_flag < WAITS and not core.unit_flag_results):
+        return
+    writes = instruction.operands[0].space is Space.L0C
+    start = tensors[not writes].address
+    end = start + instruction.operands[not writes].layout.span
+    results = [each for each in core.unit_flag_results if each.start < end and start < each.end]
+    if writes:
+        _check_mmad(unit_flag, results, start, end, step)
+    else:
+        _check_fixpipe(unit_flag, results, instruction.name, start, step)
+    if unit_flag >= WAITS:
+        latest = core.unit_flags
         for key in [key for key in latest if key[0] != writes and key[1] < end and start < key[2]]:
             # An mmad's result may leave in several parts, but a fixpipe frees its range once.
             recorder.links += (step, latest.pop(key) if writes else latest[key])
-        if unit_flag > 2:
+        if unit_flag >= HANDS_OVER:
             latest[writes, start, end] = step
+
+
+def _check_mmad(unit_flag: int, results: list[FlaggedResult], start: int, end: int, step: int) -> None:
+    if unit_flag < WAITS:
+        return
+    for result in results:
+        running.core.unit_flag_results.remove(result)
+        if not result.released and not result.reported:
+            message = "mmad waits for ever for the unit flags of its part of L0C, which no fixpipe has cleared"
+            where = related(result.set_by.site, "this mmad sets them, with unit_flag=3", result.set_by.step)
+            report("bad-parameter", message, f"{PAIRING}; an mmad that another adds to takes 2", [where], step=step)
+    if unit_flag >= HANDS_OVER:
+        running.core.unit_flag_results.append(FlaggedResult(start, end, Setting(recorder.site, step)))
+
+
+def _check_fixpipe(unit_flag: int, results: list[FlaggedResult], name: str, start: int, step: int) -> None:
+    if unit_flag < WAITS:
+        for result in results:
+            if not result.released:
+                result.reported = True
+                message = (
+                    f"{name} has unit_flag={unit_flag}, so it neither waits for its mmad's unit flags nor clears them"
+                )
+                where = related(result.set_by.site, "this mmad has unit_flag=3", result.set_by.step)
+                report("bad-parameter", message, PAIRING, [where], severity="warning", step=step)
+    elif all(start in result.released for result in results):
+        why = "an earlier fixpipe has cleared" if results else "no mmad has set"
+        message = f"{name} has unit_flag={unit_flag}, and waits for ever for unit flags in L0C that {why}"
+        report("bad-parameter", message, PAIRING, step=step)
+    elif unit_flag >= HANDS_OVER:
+        for result in results:
+            result.released.add(start)

@@ -13,9 +13,10 @@ from emulator.isa.vector.iteration import Iteration, Strides, nothing
 from emulator.isa.vector.ops import Pairs
 from emulator.machine.core import running
 from emulator.machine.guards.arguments import check_narrowed, in_range, require_dtype, require_same_dtype, require_space
+from emulator.machine.guards.modes import check_mask_as_count, note_unset_mask
 from emulator.machine.guards.report import report, stop
 from emulator.machine.issue import issue
-from emulator.machine.registers import FULL_MASK
+from emulator.machine.registers import FULL_MASK, Setting
 
 Mask = int | list[int]
 UB = Space.UB
@@ -104,6 +105,8 @@ def element_count(call: str, count: int) -> int:
 def counted(call: str, count: int) -> int:
     """The count of a count form, which leaves normal mode and a full mask behind."""
     registers = running.core.registers
+    if registers.mask_is_set and (registers.counter_mode or registers.mask not in (FULL_MASK, LONG)):
+        registers.mask_is_set, registers.mask_lost = False, Setting.here()
     registers.mask, registers.counter_mode = FULL_MASK, False
     return count if 0 <= count <= MAX_COUNT else element_count(call, count)
 
@@ -136,15 +139,20 @@ def masked(call: str, lanes: int, mask: Mask, repeats: int, is_set_mask: bool = 
     registers = running.core.registers
     if is_set_mask and registers.counter_mode:
         registers.mask = mask if isinstance(mask, int) else mask_bits(call, 128, mask) & LONG
+        check_mask_as_count(registers, call, lanes, repeats)
     elif is_set_mask:
         registers.mask = mask_bits(call, lanes, mask)
+    registers.mask_is_set |= bool(is_set_mask)
     return by_register(call, lanes, repeats)
 
 
 def by_register(call: str, lanes: int, repeats: int) -> Iteration:
     registers = running.core.registers
     if not registers.counter_mode:
+        if not registers.mask_is_set and not running.core.info.cube:
+            note_unset_mask(registers, call)
         return Iteration(lanes, repeats, registers.mask & (1 << lanes) - 1)
+    registers.counter_used = True
     if registers.mask > MAX_COUNT and registers.mask & (registers.mask + 1) == 0:
         message = f"{call} runs in counter mode, but the mask register holds lane bits, not a count"
         report("bad-parameter", message, "call set_vector_mask with mode=api::MaskMode.COUNTER, or set_mask_norm")

@@ -7,11 +7,12 @@ from emulator.isa.dtype import DataType
 from emulator.isa.vector.iteration import lanes_of, nothing
 from emulator.machine.core import running
 from emulator.machine.issue import issue
-from emulator.machine.registers import FULL_MASK
+from emulator.machine.registers import FULL_MASK, Setting
 
 
 def set_mask_count() -> None:
-    running.core.registers.counter_mode = True
+    registers = running.core.registers
+    registers.counter_mode, registers.counter_set, registers.counter_used = True, Setting.here(), False
     issue(nothing("set_mask_count"))
 
 
@@ -20,23 +21,24 @@ def set_mask_norm() -> None:
     issue(nothing("set_mask_norm"))
 
 
+def _set_mask(name: str, mask: int) -> None:
+    registers = running.core.registers
+    registers.mask, registers.mask_is_set = mask, True
+    issue(nothing(name))
+
+
 def reset_mask() -> None:
-    running.core.registers.mask = FULL_MASK
-    issue(nothing("reset_mask"))
+    _set_mask("reset_mask", FULL_MASK)
 
 
 def set_length(length: int, *, dtype: DataType, mode: MaskMode) -> None:
     """`mode` says only how to read the number. The unit's own mode is set by set_mask_count and set_mask_norm."""
     name, lanes = "set_vector_mask", min(lanes_of(dtype), 128)
-    running.core.registers.mask = (
-        element_count(name, length) if mode is MaskMode.COUNTER else mask_bits(name, lanes, length)
-    )
-    issue(nothing(name))
+    _set_mask(name, element_count(name, length) if mode is MaskMode.COUNTER else mask_bits(name, lanes, length))
 
 
 def set_bits(mask_high: int, mask_low: int, *, dtype: DataType, mode: MaskMode) -> None:
-    running.core.registers.mask = (mask_high & LONG) << 64 | mask_low & LONG
-    issue(nothing("set_vector_mask"))
+    _set_mask("set_vector_mask", (mask_high & LONG) << 64 | mask_low & LONG)
 
 
 set_vector_mask = call(set_length, set_bits, name="set_vector_mask")

@@ -9,6 +9,7 @@ from emulator.trace.recorder import recorder
 
 FAR = 1 << 38  # Bytes. An offset beyond this is garbage, and cannot be recorded.
 PAIRS = "each repeat writes a value and its index, unless the order is ORDER_ONLY_VALUE"
+SYNC_ALL_HELP = "give each of sync_all's two workspaces 32 bytes for each core"
 # Calls that write more than one might think.
 SIZES = {
     "data_copy_pad": "block_len counts bytes, and each block takes a multiple of 32 in UB",
@@ -63,6 +64,8 @@ def out_of_bounds(instruction: Instruction, index: int, tensor: Tensor, first: i
         low, high = (first - base) // size, (end - base - 1) // size
         if instruction.pipe is Pipe.S:
             help = "check the index, which counts elements"
+        elif instruction.name == "sync_all":
+            help = SYNC_ALL_HELP
         elif instruction.spaces - {Space.GM, Space.UB}:
             help = "check this core's offset and the last tile's shape, which a Matmul takes from set_tail"
         else:
@@ -78,7 +81,8 @@ def out_of_bounds(instruction: Instruction, index: int, tensor: Tensor, first: i
             bytes=marked,
         )
         return
-    if end > tensor.end == len(memory.data) and not tensor.owner:
+    declared_too_large = ("capacity", tensor.origin.file, tensor.origin.line) in recorder.findings
+    if end > tensor.end == len(memory.data) and declared_too_large:
         stop(
             "capacity",
             f"{instruction.name} {verb} {name} up to byte {end:,} of {memory.name}, which holds {tensor.end:,} {where}",
@@ -97,6 +101,10 @@ def out_of_bounds(instruction: Instruction, index: int, tensor: Tensor, first: i
         message = f"{instruction.name} {verb} {amount} {preposition} {name}, which holds {holds:,} {where}"
     if instruction.pipe is Pipe.S:
         help = "check the index, which counts elements"
+    elif instruction.name == "sync_all":
+        help = SYNC_ALL_HELP
+    elif end > len(memory.data):
+        help = f"lower the count or the offset: it ends {end - len(memory.data):,} bytes past the top of {memory.name}"
     elif instruction.name.startswith("gather") and operand.layout.index is not None:
         help = "check the offsets, which count bytes from the start of the source"
     elif instruction.name in SIZES and operand.access.writes and not strided:

@@ -21,6 +21,9 @@ SEVERITY: dict[str, Severity] = {
     "overlap": "error",
     "capacity": "error",
     "uninitialized": "error",
+    "unwritten-output": "note",
+    "not-finite": "warning",
+    "state-leak": "warning",
     "bad-parameter": "error",
     "bad-dtype": "error",
     "integer-overflow": "error",
@@ -36,6 +39,7 @@ SEVERITY: dict[str, Severity] = {
     "endless-loop": "error",
     "crash": "error",
 }
+MAX_REPEATS = 256
 STOP = Instruction(name="stop")
 
 
@@ -94,6 +98,8 @@ def fold(findings: dict[tuple[str, str, int], Finding], finding: Finding) -> Non
         if (finding.severity == "error", finding.stops) > (first.severity == "error", first.stops):
             findings[key], first, finding = finding, finding, first
         first.count += finding.count
+        if len(first.repeats) < MAX_REPEATS and finding.step is not None and finding.bytes:
+            first.repeats.append((finding.step, finding.bytes))
 
 
 def related(site: Site, message: str, step: int | None = None) -> Related:

@@ -1,17 +1,17 @@
 """`uninitialized`: follows unwritten data through instructions, and reports it where it reaches a result.
 
-Each byte has a mark. Computing on unwritten padding is ordinary practice, so a read alone reports nothing.
+Computing on unwritten padding is ordinary practice, so a read alone reports nothing.
 """
 
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from emulator.isa.execute import MAX_STRAY_BYTES, gather, scatter
+from emulator.isa.execute import MAX_STRAY_BYTES
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import UNWRITTEN, Access, Instruction
-from emulator.isa.layout import Array, Layout
+from emulator.isa.layout import Array
+from emulator.isa.marks import FIRST_DERIVED, Place, source_marks, target_marks, unfilled_marks, write_marks
 from emulator.machine.guards.report import related, report
 from emulator.machine.memory import Memory
 from emulator.machine.tensor import Tensor
@@ -22,6 +22,8 @@ from emulator.trace.values import Site
 MAX_MARK = 255
 HELP = "write it first, with api::duplicate or a copy, or leave those elements out of the count or mask"
 MMAD_HELP = "pass cmatrix_init_val=True to the first mmad into each tile of C"
+HOST_HELP = "allocate it as zeros or fill it on the host, or have the kernel write it first"
+WORK_BUFFER_HELP = "give that call a work buffer of its own"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Origin:
     site: Site
     step: int
     message: str
+    help: str
     bytes: Bytes
 
 
@@ -48,32 +51,59 @@ class Store:
 
 @dataclass
 class Origins:
-    """One launch's."""
+    """One launch's. Each statement that reads unwritten data gives its results a mark of its own."""
 
+    # GM arrays in which the host may have left memory unfilled, with their element types.
+    maybe_unfilled: dict[Memory, np.dtype[np.generic]] = field(default_factory=dict)
     marks: dict[tuple[Site, str], int] = field(default_factory=dict)
     by_mark: dict[int, Origin] = field(default_factory=dict)
     stores: list[Store] = field(default_factory=list)
     read_back: dict[Memory, Array] = field(default_factory=dict)  # Such GM bytes are a workspace, not a result.
 
-    def mark(self, instruction: Instruction, index: int, tensor: Tensor, fresh: Array, step: int) -> int:
-        key = (recorder.site, instruction.operands[index].name)
+    def mark(self, instruction: Instruction, index: int, tensor: Tensor, marks: Array, step: int) -> None:
+        """Replaces the marks of elements that no statement has read before."""
+        operand, fresh = instruction.operands[index], (marks > 0) & (marks < FIRST_DERIVED)
+        if not fresh.any():
+            return
+        key = (recorder.site, operand.name)
         if key not in self.marks:
-            self.marks[key] = mark = min(len(self.marks) + UNWRITTEN + 1, MAX_MARK)
-            offsets, size = instruction.operands[index].layout.offsets()[fresh], tensor.dtype.size
+            self.marks[key] = min(len(self.marks) + FIRST_DERIVED, MAX_MARK)
+            offsets, size = operand.layout.offsets()[fresh], tensor.dtype.size
             low, high = int(offsets.min()), int(offsets.max())
             name = instruction.operand_name(index, recorder.site)
             which = f"elements {low // size:,} to {high // size:,} of {name}" if high > low else f"an element of {name}"
-            message = f"{instruction.name} reads {which}, which nothing has written"
+            verb, why, help = "reads", "nothing has written", HELP
+            if not (marks == UNWRITTEN).any():
+                why, help = "an earlier call has used as its work buffer", WORK_BUFFER_HELP
+            elif tensor.space is Space.GM:
+                verb = f"does an atomic {instruction.atomic} onto" if operand.access is Access.UPDATE else verb
+                why, help = f"the host allocated for {tensor.memory.name} and never filled", HOST_HELP
+            elif tensor.space is Space.L0C and instruction.name == "mmad":
+                help = MMAD_HELP
             marked = Bytes(tensor.space, tensor.address + low, tensor.address + high + size)
-            self.by_mark[mark] = Origin(recorder.site, step, message, marked)
-        return self.marks[key]
+            message = f"{instruction.name} {verb} {which}, which {why}"
+            self.by_mark[self.marks[key]] = Origin(recorder.site, step, message, help, marked)
+        marks[fresh] = self.marks[key]
 
     def report(self, mark: int, site: Site, step: int, outcome: str) -> None:
         origin = self.by_mark[mark]
         notes = [] if origin.site is site else [related(site, f"what is computed from it {outcome} here", step)]
         message = origin.message if notes else f"{origin.message}; that {outcome}"
-        help = MMAD_HELP if origin.bytes.space is Space.L0C and message.startswith("mmad") else HELP
-        report("uninitialized", message, help, notes, site=origin.site, step=origin.step, bytes=origin.bytes).met = step
+        finding = report(
+            "uninitialized", message, origin.help, notes, site=origin.site, step=origin.step, bytes=origin.bytes
+        )
+        finding.met = step
+
+
+def first_read(origins: Origins, memory: Memory) -> None:
+    """Of a GM array. Looking for unfilled memory only now spares the outputs, which are most often allocated so."""
+    memory.before_first_read()
+    if memory in origins.maybe_unfilled:
+        marks = unfilled_marks(memory.data, origins.maybe_unfilled[memory])
+        if marks is not None and memory.marks is not None:
+            np.maximum(marks, mark_bytes(memory), out=mark_bytes(memory))
+        elif marks is not None:
+            memory.marks = bytearray(marks.data)
 
 
 def track(origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...], step: int) -> None:
@@ -81,51 +111,30 @@ def track(origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...
     operands = instruction.operands
     if any(operand.layout.nbytes > MAX_STRAY_BYTES for operand in operands):
         return
-    sources, bitwise = {}, instruction.name.startswith("bitwise_")
-    for index, (operand, tensor) in enumerate(zip(operands, tensors, strict=True)):
-        if operand.access.reads and (marks := read_marks(tensor, operand.layout, bitwise)) is not None:
-            fresh = marks == UNWRITTEN
-            if fresh.any():
-                marks[fresh] = origins.mark(instruction, index, tensor, fresh, step)
-            if operand.access is Access.READ and operand.space is Space.GM:
-                if tensor.memory not in origins.read_back:
-                    origins.read_back[tensor.memory] = np.zeros(len(tensor.memory.data), np.uint8)
-                fill(origins.read_back[tensor.memory], tensor.address - tensor.memory.base, operand.layout, 1)
-            sources[index] = marks
-    if sources or instruction.arbitrary:
-        spread(origins, instruction, tensors, sources, step)
-        return
-    for operand, tensor in zip(operands, tensors, strict=True):
-        if tensor.memory.marks is not None and operand.access.writes:
-            fill(mark_bytes(tensor.memory), tensor.address - tensor.memory.base, operand.layout, 0)
-
-
-def spread(
-    origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...], sources: dict[int, Array], step: int
-) -> None:
-    operands = instruction.operands
-    if instruction.pipe is Pipe.S:
+    places = [_place(tensor) for tensor in tensors]
+    sources = source_marks(instruction, places)
+    for index, marks in sources.items():
+        operand, memory = operands[index], tensors[index].memory
+        origins.mark(instruction, index, tensors[index], marks, step)
+        if operand.access is Access.READ and operand.space is Space.GM:
+            if memory not in origins.read_back:
+                origins.read_back[memory] = np.zeros(len(memory.data), np.uint8)
+            write_marks(origins.read_back[memory], places[index].offset, operand.layout, 1)
+    if sources and instruction.pipe is Pipe.S:
         origins.report(int(max(marks.max() for marks in sources.values())), recorder.site, step, "becomes a scalar")
         return
-
-    def read(index: int) -> Array:
-        memory = tensors[index].memory
-        return gather(memory.data, tensors[index].address - memory.base, operands[index].layout)
-
-    marks = [sources.get(index, np.zeros(operand.layout.shape, np.uint8)) for index, operand in enumerate(operands)]
-    instruction.propagate_by_value(marks, read)
-    for operand, tensor, result in zip(operands, tensors, marks, strict=True):
-        if not operand.access.writes:
-            continue
-        memory, offset = tensor.memory, tensor.address - tensor.memory.base
-        if operand.access is Access.SCRATCH:
-            result = np.zeros_like(result)
-        if operand.space is Space.GM and (mark := int(result[operand.layout.enabled()].max(initial=0))):
+    for index, result in target_marks(instruction, places, sources).items():
+        layout, memory, offset = operands[index].layout, tensors[index].memory, places[index].offset
+        mark = result if isinstance(result, int) else int(result[layout.enabled()].max(initial=0))
+        if mark and memory.space is Space.GM:
             memory.marks = memory.marks or bytearray(len(memory.data))
-            origins.stores.append(Store(memory, offset, offset + operand.layout.extent, mark, recorder.site, step))
+            origins.stores.append(Store(memory, offset, offset + layout.extent, mark, recorder.site, step))
+            if memory in origins.read_back:
+                write_marks(origins.read_back[memory], offset, layout, 0)
         if memory.marks is not None:
-            fill(mark_bytes(memory), offset, operand.layout, result)
-            memory.good.clear()
+            write_marks(mark_bytes(memory), offset, layout, result)
+            if mark:
+                memory.good.clear()
 
 
 def check_results(origins: Origins) -> None:
@@ -151,50 +160,9 @@ def mark_bytes(memory: Memory) -> Array:
     return np.frombuffer(memory.marks, np.uint8)
 
 
-@lru_cache(1024)
-def unsigned(layout: Layout) -> Layout:
-    """The same elements as integers, so that the marks of an element's bytes are read and written at once."""
-    return replace(layout, dtype=np.dtype(f"u{layout.dtype.itemsize}"))
-
-
-def window(marks: Array, offset: int, layout: Layout) -> Array | None:
-    if layout.index is None and 0 <= offset <= len(marks) - layout.span:
-        return np.ndarray(layout.shape, layout.dtype, marks, offset, layout.strides)
-    return None
-
-
-def read_marks(tensor: Tensor, layout: Layout, bitwise: bool = False) -> Array | None:
-    """A mark per element, or None if all are good. Elements out of bounds have their own finding.
-
-    A word that is used `bitwise` may hold the bits of both data and padding, and is bad only if all its bytes are.
-    """
-    if tensor.memory.marks is None:
-        return None
-    marks, offset, layout = mark_bytes(tensor.memory), tensor.address - tensor.memory.base, unsigned(layout)
-    words = window(marks, offset, layout)
-    words = gather(marks, offset, layout) if words is None else words
-    if layout.mask is not None:
-        words = words * layout.mask
-    if layout.index is not None or tensor.address < tensor.start or tensor.address + layout.span > tensor.end:
-        addresses = tensor.address + layout.offsets()
-        words = words * ((addresses >= tensor.start) & (addresses + layout.dtype.itemsize <= tensor.end))
-    if bitwise:
-        words = words * np.ascontiguousarray(words)[..., None].view(np.uint8).all(axis=-1)
-    if not words.any():
-        return None
-    lowest = words.astype(np.uint8)
-    return np.where((words != 0) & (lowest == 0), np.uint8(UNWRITTEN), lowest)
-
-
-def fill(marks: Array, offset: int, layout: Layout, value: Array | int) -> None:
-    if isinstance(value, int) and offset >= 0 and len(layout.runs) == 1:
-        start, end = layout.runs[0]
-        marks[offset + start : offset + end] = value
-        return
-    layout = unsigned(layout)
-    words = np.asarray(value, layout.dtype) * layout.dtype.type(np.iinfo(layout.dtype).max // 0xFF)
-    view = window(marks, offset, layout)
-    if view is None:
-        scatter(marks, offset, layout, np.broadcast_to(words, layout.shape))
-    else:
-        np.copyto(view, words, where=True if layout.mask is None else layout.mask)
+def _place(tensor: Tensor) -> Place:
+    memory = tensor.memory
+    marks = None if memory.marks is None else mark_bytes(memory)
+    return Place(
+        memory.data, marks, tensor.address - memory.base, (tensor.start - memory.base, tensor.end - memory.base)
+    )

@@ -56,6 +56,8 @@ class CallGraph:
         return namespace.get("__name__") in self._user_modules or not in_library(namespace.get("__file__") or "<>")
 
     def _parts(self, value: Any) -> list[Any]:
+        if isinstance(value, FunctionType | type) and str(value.__module__).startswith("emulator."):
+            self.names.add(value.__name__)  # It may have been imported under another name.
         if isinstance(value, self._jit):
             self._user_modules.add(value.fn.__module__)
             self.bodies.append(value.fn)
