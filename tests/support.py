@@ -104,6 +104,7 @@ def kernel(x, z):
 
 def run_body(body, cores=1, check="", options="", **job):
     """Runs statements as a kernel. It has 1,024 floats in `x_gm` (0, 1, ...) and `z_gm`, and 256 in `a` and `b`."""
+    options = options or "kernel_type=config.KernelType.MIX_AIV_1_0" * (cores > 1)  # So that they can have barriers.
     host = f"\nx, z = np.arange(1024, dtype=np.float32), np.zeros(1024, np.float32)\nkernel[{cores}](x, z)\n"
     body = textwrap.indent(textwrap.dedent(body), "    ")
     return run_source(PRELUDE.format(options=options) + body + host + textwrap.dedent(check), **job)

@@ -80,6 +80,12 @@ class Races:
         self.crosses: Array = crosses | shares_cube
 
 
+def races(
+    launch: Launch, pairs: Conflicts, so_far: list[Finding], changes: dict[int, tuple[int, int]]
+) -> Iterator[Finding]:
+    return race_findings(Races(Order(launch), pairs), so_far, changes)
+
+
 def race_findings(races: Races, so_far: list[Finding], changes: dict[int, tuple[int, int]]) -> Iterator[Finding]:
     launch, pairs, order, earlier, later = races.launch, races.pairs, races.order, races.earlier, races.later
     racing, crosses, in_gm = races.racing.copy(), races.crosses, races.in_gm
@@ -96,7 +102,7 @@ def race_findings(races: Races, so_far: list[Finding], changes: dict[int, tuple[
         # Where the cores race anyway, a barrier between one core's stores is beside the point.
         contested = np.zeros(len(launch.sites), bool)
         contested[launch.site[np.append(earlier[racing & crosses], later[racing & crosses])]] = True
-        same_pipe = ~crosses & in_gm[pairs.later] & (launch.pipe[earlier] == launch.pipe[later])
+        same_pipe = ~crosses & in_gm & (launch.pipe[earlier] == launch.pipe[later])
         racing &= ~(same_pipe & (contested[launch.site[earlier]] | contested[launch.site[later]]))
     kinds: list[tuple[Array, Callable[[list[tuple[RaceEnd, RaceEnd]]], Finding]]] = [
         (_root_causes(order, np.flatnonzero(racing & ~crosses), earlier, later), lambda ends: _race(*ends[0])),

@@ -8,6 +8,7 @@ from emulator.machine.core import Core
 from emulator.machine.flags import record
 from emulator.machine.grid import Grid
 from emulator.machine.guards.report import related, report
+from emulator.trace.finding import LAST
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 
@@ -48,7 +49,8 @@ class CrossCoreFlags:
         if not self._grid.syncs_cores:
             now, needed = ("AIC_ONLY", "MIX_AIC_1_0") if core.info.cube else ("AIV_ONLY", "MIX_AIV_1_0")
             message = f"{name} may hang: for a kernel of type {now}, the chip does not start the unit that serves it"
-            report("bad-parameter", message, recorder.language.kernel_type_help(needed) + other_way, severity="warning")
+            help = recorder.language.kernel_type_help(needed) + other_way
+            report("bad-parameter", message, help, severity="warning").met = LAST
 
     def _report_collisions(self) -> None:
         while self._barrier and self._risky_sets:

@@ -27,13 +27,14 @@ from emulator.api.vector.params import BrcbRepeatParams, CopyRepeatParams, Gathe
 from emulator.isa.dtype import float16, uint16, uint32, uint64
 from emulator.isa.hardware import BLOCK
 from emulator.isa.layout import Layout
+from emulator.isa.marks import read_marks
 from emulator.isa.vector import moves
 from emulator.isa.vector.elementwise import Move, unary_instruction
 from emulator.isa.vector.iteration import Iteration, lanes_of, nothing
 from emulator.isa.vector.ops import WORDS
 from emulator.machine.core import running
 from emulator.machine.guards.report import report, stop
-from emulator.machine.guards.unwritten import read_marks
+from emulator.machine.guards.unwritten import place_of
 
 MAX_REPEAT_SIZE = 4095
 
@@ -77,7 +78,7 @@ def brcb(dst: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: 
 def read_offsets(name: str, table: LocalTensor, layout: Layout, unit: int, base: int = 0) -> bytes:
     """The byte offsets in a tensor, as int64, with 0 for lanes that take no part, or that nothing has written."""
     offsets = np.where(layout.enabled(), table.peek(layout).astype(np.int64) + base, 0)
-    if (marks := read_marks(table, layout)) is not None:
+    if (marks := read_marks(place_of(table), layout)) is not None:
         offsets[marks > 0] = 0
     stray = offsets[offsets % unit != 0]
     if stray.size:

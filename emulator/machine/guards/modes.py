@@ -3,6 +3,7 @@
 from emulator.machine.core import Core
 from emulator.machine.guards.report import related, report
 from emulator.machine.registers import Registers, Setting
+from emulator.trace.finding import LAST
 
 NEXT_KERNEL = "so a later kernel on this core that does not reset it"
 
@@ -60,4 +61,4 @@ def note_unset_mask(registers: Registers, call: str) -> None:
     else:
         message = f"{call} uses the mask register, which the kernel has not set, so all lanes take part"
         help = "call api::set_vector_mask first, or let the call set the mask"
-        report("uninitialized", message, help, severity="note")
+        report("uninitialized", message, help, severity="note").met = LAST

@@ -111,7 +111,7 @@ def track(origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...
     operands = instruction.operands
     if any(operand.layout.nbytes > MAX_STRAY_BYTES for operand in operands):
         return
-    places = [_place(tensor) for tensor in tensors]
+    places = [place_of(tensor) for tensor in tensors]
     sources = source_marks(instruction, places)
     for index, marks in sources.items():
         operand, memory = operands[index], tensors[index].memory
@@ -160,7 +160,7 @@ def mark_bytes(memory: Memory) -> Array:
     return np.frombuffer(memory.marks, np.uint8)
 
 
-def _place(tensor: Tensor) -> Place:
+def place_of(tensor: Tensor) -> Place:
     memory = tensor.memory
     marks = None if memory.marks is None else mark_bytes(memory)
     return Place(
