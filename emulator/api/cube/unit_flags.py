@@ -44,7 +44,9 @@ def _check_mmad(unit_flag: int, results: list[FlaggedResult], start: int, end: i
         if not result.released and not result.reported:
             message = "mmad waits for ever for the unit flags of its part of L0C, which no fixpipe has cleared"
             where = related(result.set_by.site, "this mmad sets them, with unit_flag=3", result.set_by.step)
-            report("bad-parameter", message, f"{PAIRING}; an mmad that another adds to takes 2", [where], step=step)
+            report(
+                "bad-parameter", message, f"{PAIRING}; an mmad that another adds to takes 2", [where], step=step
+            ).met = step
     if unit_flag >= HANDS_OVER:
         running.core.unit_flag_results.append(FlaggedResult(start, end, Setting(recorder.site, step)))
 
@@ -58,11 +60,11 @@ def _check_fixpipe(unit_flag: int, results: list[FlaggedResult], name: str, star
                     f"{name} has unit_flag={unit_flag}, so it neither waits for its mmad's unit flags nor clears them"
                 )
                 where = related(result.set_by.site, "this mmad has unit_flag=3", result.set_by.step)
-                report("bad-parameter", message, PAIRING, [where], severity="warning", step=step)
+                report("bad-parameter", message, PAIRING, [where], severity="warning", step=step).met = step
     elif all(start in result.released for result in results):
         why = "an earlier fixpipe has cleared" if results else "no mmad has set"
         message = f"{name} has unit_flag={unit_flag}, and waits for ever for unit flags in L0C that {why}"
-        report("bad-parameter", message, PAIRING, step=step)
+        report("bad-parameter", message, PAIRING, step=step).met = step
     elif unit_flag >= HANDS_OVER:
         for result in results:
             result.released.add(start)

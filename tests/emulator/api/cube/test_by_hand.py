@@ -281,7 +281,9 @@ def test_hf32_shortens_the_inputs(device, hf32, expected):
     assert (c == expected).all()
 
 
-@pytest.mark.parametrize(("unit_flag", "codes"), [(0, ["race"]), (2, ["miscompiled", "bad-parameter"]), (3, ["miscompiled"])])
+@pytest.mark.parametrize(
+    ("unit_flag", "codes"), [(0, ["race"]), (2, ["miscompiled", "bad-parameter", "race"]), (3, ["miscompiled"])]
+)
 def test_unit_flags_order_mmad_and_fixpipe(device, unit_flag, codes):
     def body(a, c):
         sums = local(asc.float32, P.CO1)
