@@ -379,7 +379,8 @@ def test_the_flags_that_a_race_advises_collide_with_no_queue():
     [
         ("for i in range(256):\n    asc.data_copy(a, x_gm, 256)\n    fence()\n    asc.abs(a, a, i + 1)\n    fence()"
          "\n    asc.data_copy_pad(z_gm, a, asc.DataCopyExtParams(1, 4 * i + 4))\n    fence()", 1),
-        ("asc.duplicate(a, 1.0, 8)\nfence()\nasc.set_atomic_add(asc.float32)\nasc.data_copy(z_gm, a, 8)\nasc.set_atomic_none()", 300),
+        ("asc.duplicate(a, 1.0, 8)\nfence()\nasc.set_atomic_add(asc.float32)\nasc.data_copy(z_gm, a, 8)"
+         "\nasc.set_atomic_none()", 300),
     ],
 )  # fmt: skip
 def test_the_pairs_to_order_grow_with_the_steps_and_not_with_their_square(body, cores):
