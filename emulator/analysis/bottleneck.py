@@ -1,47 +1,52 @@
-"""What bounds a launch, and how near it comes to the limits of the chip."""
+"""What bounds a launch: the pipe whose work, if it were free, would save most."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from emulator.analysis.critical_path import critical_path
+from emulator.analysis.trials import Gain, gain_of
 from emulator.analysis.words import PIPE_NAMES
-from emulator.isa.hardware import CUBE_PIPES, REPEAT, VECTOR_PIPES, Pipe
-from emulator.isa.instruction import CubeInstruction, Instruction, Transfer, VectorInstruction
+from emulator.isa.hardware import CUBE_PIPES, VECTOR_PIPES, Pipe
 from emulator.isa.layout import Array
-from emulator.timing import costs
-from emulator.timing.instructions import cube_k
-from emulator.timing.memory import gm_operand
-from emulator.timing.scheduler import physical_cores
+from emulator.timing.overhead import chip_cores
+from emulator.timing.workload import Kind, Workload, physical_cores
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
-
-@dataclass(frozen=True)
-class Rate:
-    """Per second, over the launch's cycles. The limit is the peak of the whole chip, however many cores ran."""
-
-    name: str
-    unit: str  # "B/s" or "FLOP/s".
-    reached: float
-    limit: float
-
-    @property
-    def share(self) -> float:
-        return self.reached / self.limit
+CHART_ORDER = (Pipe.S, Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.FIX, Pipe.V, Pipe.MTE3)
+# One pipe bounds a launch if it would save this share of the cycles, and so many times as much as any other.
+BOUND_SHARE = 0.15
+BOUND_LEAD = 1.25
+CHAIN_SHARE = 0.05  # Of the critical path: a pipe with less is left out of the chain of waits.
 
 
 @dataclass(frozen=True)
-class Verdict:
-    bottleneck: Pipe  # The busiest pipe.
+class Load:
+    """How busy the pipes and the cores are."""
+
     busy_us: dict[Pipe, float]  # Averaged over the physical cores that have the pipe, in the order of the chart.
     utilisation: dict[Pipe, float]  # As a share of the launch's cycles; in a mixed kernel, on the busier kind of core.
-    rates: tuple[Rate, ...]  # Those of HBM, L2, Vector and Cube that the launch uses.
     cores: int  # Physical cores in use, and on the chip. A mixed kernel counts cube cores.
     chip_cores: int
     balance: float  # The mean core's work over the busiest one's: 1 is even.
     lower_bound: int  # Cycles that these instructions need even if nothing ever waits.
     bound_by: str  # What sets that: a pipe's name, or "memory bandwidth".
     efficiency: float  # The lower bound over the launch's cycles: 1 is as good as these instructions allow.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    gains: dict[Pipe, Gain]  # What making each pipe's work free would save.
+    bottleneck: Pipe  # The pipe with the largest gain.
+    single: bool  # Whether it stands out. Otherwise the time is in the chain of waits.
+
+
+class ChainLink(NamedTuple):
+    pipe: Pipe
+    step: int  # One of the statement that has most of the pipe's critical cycles.
+    share: float  # Of the critical path.
 
 
 def by_physical_core(launch: Launch, cycles: Array) -> tuple[Array, Array]:
@@ -54,64 +59,65 @@ def by_physical_core(launch: Launch, cycles: Array) -> tuple[Array, Array]:
     return sums, cube
 
 
+def mean_of(launch: Launch, cycles: Array, cores: Array) -> float:
+    """The mean of a column by physical core, over some of them, as it would be if every block had been emulated."""
+    return float(np.average(cycles[cores], weights=launch.schedule.weight[cores]))
+
+
 @per_launch
-def verdict(launch: Launch) -> Verdict:
-    schedule, chip = launch.schedule, launch.chip
+def load(launch: Launch) -> Load:
+    schedule = launch.schedule
     busy, cube = by_physical_core(launch, schedule.busy)
     least, _ = by_physical_core(launch, schedule.least)
     mean, share = {}, {}
-    for pipe in (Pipe.S, Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.FIX, Pipe.V, Pipe.MTE3):
+    for pipe in CHART_ORDER:
         has = np.where(cube, pipe in CUBE_PIPES, pipe in VECTOR_PIPES)
         if has.any():
-            mean[pipe] = float(busy[has, pipe].mean())
-            kinds = (busy[kind, pipe] for kind in (has & cube, has & ~cube) if kind.any())
-            share[pipe] = max(float(cycles.mean()) for cycles in kinds) / max(1, schedule.cycles)
+            mean[pipe] = mean_of(launch, busy[:, pipe], has)
+            kinds = (mean_of(launch, busy[:, pipe], kind) for kind in (has & cube, has & ~cube) if kind.any())
+            share[pipe] = max(kinds) / max(1, schedule.cycles)
     core, longest = np.unravel_index(least.argmax(), least.shape)
-    alike = least[cube == cube[core]].max(axis=1)
+    work = least.max(axis=1)
     bound = min(max(int(least.max()), schedule.memory_cycles), schedule.cycles)
-    return Verdict(
-        bottleneck=max(share, key=share.__getitem__),
-        busy_us={pipe: cycles / chip.mhz for pipe, cycles in mean.items()},
+    return Load(
+        busy_us={pipe: cycles / launch.chip.mhz for pipe, cycles in mean.items()},
         utilisation=share,
-        rates=_rates(launch),
-        cores=int(cube.sum()) or len(cube),
-        chip_cores=chip.cube_cores if cube.any() else chip.vector_cores,
-        balance=float(alike.mean() / alike.max()) if alike.any() else 1.0,
+        cores=min(launch.blocks, chip_cores(launch)),
+        chip_cores=chip_cores(launch),
+        balance=mean_of(launch, work, cube == cube[core]) / work.max() if work.any() else 1.0,
         lower_bound=bound,
         bound_by="memory bandwidth" if schedule.memory_cycles > least.max() else PIPE_NAMES[Pipe(int(longest))],
         efficiency=bound / schedule.cycles if schedule.cycles else 1.0,
     )
 
 
-def _rates(launch: Launch) -> tuple[Rate, ...]:
-    chip, peak = launch.chip, costs.bandwidth(launch.chip)
-    hertz = chip.mhz * 1e6
-    seconds = max(1, launch.schedule.cycles) / hertz
-    counts = np.bincount(launch.instruction, minlength=len(launch.instructions))
-    amounts = np.array([_amounts(instruction) for instruction in launch.instructions], float).reshape(-1, 5)
-    moved, vector, vector_cycles, cube, cube_cycles = (counts @ amounts).tolist()
-    rates = (
-        Rate("HBM", "B/s", launch.schedule.hbm_bytes / seconds, peak.hbm * 1e9),
-        Rate("L2", "B/s", moved * launch.l2 / seconds, peak.l2 * 1e9),
-        # The peak depends on the types, so it is that of the launch's own mix.
-        Rate("Vector", "FLOP/s", vector / seconds, vector / (vector_cycles or 1) * hertz * chip.vector_cores),
-        Rate("Cube", "FLOP/s", cube / seconds, cube / (cube_cycles or 1) * hertz * chip.cube_cores),
-    )
-    return tuple(rate for rate in rates if rate.reached)
+def without_work_of(pipe: Pipe, work: Workload) -> Workload:
+    """Flags stay, and so does the time that one takes to reach another core."""
+    free = work.free_of_cost(np.flatnonzero((work.costs["pipe"] == pipe) & (work.costs["kind"] >= Kind.WORK)))
+    return free.with_costs(np.arange(len(work)), scalar=0) if pipe == Pipe.S else free
 
 
-def _amounts(instruction: Instruction) -> tuple[float, float, float, float, float]:
-    """Bytes through L2; then for Vector and for Cube, the operations and the cycles that they take at the peak."""
-    if isinstance(instruction, Transfer) and gm_operand(instruction) >= 0 and not instruction.bypasses_l2:
-        return instruction.rows * instruction.row_bytes, 0, 0, 0, 0
-    if isinstance(instruction, VectorInstruction):
-        # One operation a lane, for as many lanes as the largest operand has elements.
-        elements = max((operand.layout.count for operand in instruction.operands), default=0)
-        passes = [
-            (min(elements, repeats * REPEAT // size), size) for op, size, repeats in instruction.passes if op != "copy"
-        ]
-        return 0, sum(lanes for lanes, _ in passes), sum(lanes * size / REPEAT for lanes, size in passes), 0, 0
-    if isinstance(instruction, CubeInstruction):
-        products = instruction.m * instruction.n * instruction.k
-        return 0, 0, 0, 2 * products, products / (16 * 16 * cube_k(instruction))
-    return 0, 0, 0, 0, 0
+@per_launch
+def verdict(launch: Launch) -> Verdict:
+    shares = load(launch).utilisation
+    gains = {
+        pipe: gain_of(launch, lambda work: without_work_of(pipe, work)) if share else Gain(0.0, 0)  # noqa: B023
+        for pipe, share in shares.items()
+    }
+    first, second, *_ = sorted(gains, key=lambda pipe: (gains[pipe].share, shares[pipe]), reverse=True)
+    saved = gains[first].cycles
+    single = saved >= max(BOUND_SHARE * launch.schedule.cycles, BOUND_LEAD * gains[second].cycles)
+    return Verdict(gains, first, single)
+
+
+@per_launch
+def chain_of_waits(launch: Launch) -> tuple[ChainLink, ...]:
+    """The pipes through which the critical path runs, in the order in which they hand over to each other."""
+    path = critical_path(launch)
+    links = []
+    for pipe in Pipe:
+        steps, cycles = path.steps[path.pipe == pipe], path.cycles[path.pipe == pipe]
+        if len(steps) and cycles.sum() >= CHAIN_SHARE * path.cycles.sum():
+            site = np.bincount(launch.site[steps], cycles).argmax()
+            links.append(ChainLink(pipe, int(steps[launch.site[steps] == site][0]), cycles.sum() / path.cycles.sum()))
+    return tuple(sorted(links, key=lambda link: launch.schedule.start[link.step]))

@@ -7,7 +7,7 @@ import numpy as np
 from emulator.isa.hardware import Pipe
 from emulator.isa.layout import Array
 from emulator.isa.sync import Sync
-from emulator.timing.scheduler import physical_cores
+from emulator.timing.workload import physical_cores
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 

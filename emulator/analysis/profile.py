@@ -8,7 +8,7 @@ from emulator.analysis.critical_path import critical_path
 from emulator.analysis.lanes import is_wait
 from emulator.isa.hardware import Pipe, Stage
 from emulator.isa.layout import Array
-from emulator.timing.scheduler import physical_cores
+from emulator.timing.workload import physical_cores
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 

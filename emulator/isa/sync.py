@@ -21,6 +21,11 @@ class Buffer:
     size: int
     depth: int | None  # The queue's depth; None for a TBuf.
 
+    @property
+    def of_matmul(self) -> bool:
+        """A Matmul's own queues have names such as `mm.A1`."""
+        return self.owner.rpartition(".")[2].partition("_")[0] == self.position != self.owner
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class InitBuffer(Instruction):

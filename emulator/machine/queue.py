@@ -26,6 +26,10 @@ class Queue(QueueState):
             self.record = partial(record_checked, core)
         core.queues.append(self)
 
+    def order_nothing(self) -> None:
+        """From now on its calls wait for nothing, as unit flags order its buffers."""
+        self.record = lambda instruction, tile=-1, waits_for=-1: recorder.step(instruction, tile)
+
     def _take_flag(self, flags: EventFlags, event: Event, step: int) -> int:
         bit = flags.lowest_free(event)
         flags.by_queues |= bit

@@ -12,7 +12,7 @@ from emulator.checks.races import Races, race_findings
 from emulator.isa.hardware import Stage
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import fold
-from emulator.timing.scheduler import schedule
+from emulator.timing.schedule import schedule
 from emulator.trace.finding import Finding
 from emulator.trace.language import Language
 from emulator.trace.model import Launch, Schedule

@@ -19,6 +19,11 @@ class Cache:
         self._held = np.zeros(batches + 1, np.int64)
         self._held_dirty = np.zeros(batches + 1, np.int64)
 
+    def has_held(self, lines: Array) -> Array:
+        """Which lines an earlier batch brought in, whether or not they are still there."""
+        held: Array = self._used[lines] > 0
+        return held
+
     def access(self, lines: Array, writes: Array) -> tuple[Array, int]:
         """Which requests miss, and how many dirty lines are evicted to make room."""
         self._batch += 1

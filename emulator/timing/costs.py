@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from emulator.isa.chips import Chip
 from emulator.isa.hardware import Space
 
-# Launch. Published task times exceed core times by 0.5 to 0.7 us on a few cores, and by 6 us or more on 48.
-DISPATCH_US = 0.6
-DISPATCH_US_PER_CORE = 0.08  # Fitted.
-COLD_START_US = 1.4  # Fitted: scalar time that does not grow with the work, as code and arguments are fetched.
+# Launch, in microseconds.
+DISPATCH_US = 0.6  # Published task times exceed core times by 0.5 to 0.7 on a few cores.
+COLD_START_US = 1.5  # Fitted to the scalar time that does not grow with the work: code and arguments come from HBM.
+SHARED_COLD_START_US = 3.0  # More on the slowest core, when all the chip's cores queue for that code. Fitted.
+MATMUL_COLD_START_US = 1.5  # More for the Matmul library's code and its tiling. Fitted.
+FULL_OVERHEAD_US = 20.5  # All but the last together, with the start of every core of the chip. DK, "分析性能数据".
 
 # Scalar unit. Fitted: only the sums over a loop body are published.
 SCALAR_OPERATION = 1
@@ -46,6 +48,7 @@ CUBE_K_BY_BYTES = {1: 32, 2: 16, 4: 4}
 CUBE_K_HF32 = 8
 CUBE_OVERHEAD = 2  # KPP.
 CUBE_LATENCY = 45  # Fitted.
+UNIT_FLAG_LAG = 45  # Between an mmad and a fixpipe that overlap. Unpublished: taken as the cube's latency.
 
 # Bytes per cycle of one core, by source and target. DK's cube page and KPP's curves.
 PATH_RATE = {
@@ -75,10 +78,13 @@ SHARED_REQUEST = 0.17  # More, for each other core that reads the same line at t
 COPY_INTERVAL = 21  # The least from one copy to the next. DK, the `data_copy` best practice, UB scenario 1.
 HIT_LATENCY = 200  # KPP.
 MISS_LATENCY = 350  # Fitted.
+LOADED_LATENCY = 600  # More for a miss while HBM is fully loaded. Fitted.
+LOAD_EXPONENT = 2  # How steeply that falls off with the load. Fitted.
 WRITE_LATENCY = 200  # Fitted.
-HBM_EFFICIENCY = 0.79  # The share of the peak that streaming reaches. Fitted.
+WRITE_SLACK = 300  # A write waits for the queue at HBM only where that is longer than this. Fitted.
+HBM_EFFICIENCY = 0.82  # The share of the peak that streaming reaches. Fitted.
 L2_EFFICIENCY = 0.72  # Fitted.
-HBM_WRITE_COST = 1.5  # Of a written byte against a read one, as the bus turns round. Fitted.
+HBM_WRITE_COST = 1.6  # Of a written byte against a read one, as the bus turns round. Fitted.
 
 
 @dataclass(frozen=True)
@@ -108,7 +114,3 @@ def cycles_per_byte(chip: Chip) -> Bandwidth:
     """At the rates that streaming reaches."""
     peak, ghz = bandwidth(chip), chip.mhz / 1000
     return Bandwidth(ghz / (peak.hbm * HBM_EFFICIENCY), ghz / (peak.l2 * L2_EFFICIENCY))
-
-
-def launch_overhead_us(cores: int) -> float:
-    return DISPATCH_US + COLD_START_US + DISPATCH_US_PER_CORE * cores

@@ -34,6 +34,15 @@ def cost_of(instruction: Instruction) -> Cost:
     return Cost(costs.ISSUE, 1 + written // costs.OTHER_PATH_RATE)
 
 
+def fixed_cycles(instruction: Instruction) -> int:
+    """The part of its hold that one call pays whatever its size."""
+    if isinstance(instruction, VectorInstruction):
+        return costs.VECTOR_OVERHEAD * len(instruction.passes)
+    if isinstance(instruction, Transfer):
+        return transfer_cost(instruction).hold - _path_cycles(instruction)
+    return costs.CUBE_OVERHEAD if isinstance(instruction, CubeInstruction) else cost_of(instruction).hold
+
+
 def repeat_cycles(op: str, itemsize: int) -> float:
     return costs.REPEAT_CYCLES.get(op, (1, 1))[itemsize > 2]
 
@@ -57,15 +66,17 @@ def cube_blocks(instruction: CubeInstruction) -> int:
     return ceil(instruction.m / 16) * ceil(instruction.n / 16) * ceil(instruction.k / cube_k(instruction))
 
 
+def _path_cycles(transfer: Transfer) -> int:
+    target, source = (operand.space for operand in transfer.operands[:2])
+    if transfer.converts_layout and target == Space.L1 and source == Space.GM:
+        return transfer.rows * (costs.ND_TO_NZ_ROW + ceil(transfer.row_bytes / costs.ND_TO_NZ_RATE))
+    return ceil(transfer.rows * transfer.row_bytes / costs.PATH_RATE.get((source, target), costs.OTHER_PATH_RATE))
+
+
 def transfer_cost(transfer: Transfer) -> Cost:
     """For a copy to or from GM this is only the width of the path; `memory` adds the rest."""
-    target, source = (operand.space for operand in transfer.operands[:2])
-    rate = costs.PATH_RATE.get((source, target), costs.OTHER_PATH_RATE)
-    cycles = ceil(transfer.rows * transfer.row_bytes / rate)
-    if transfer.converts_layout and target == Space.L1 and source == Space.GM:
-        cycles = transfer.rows * (costs.ND_TO_NZ_ROW + ceil(transfer.row_bytes / costs.ND_TO_NZ_RATE))
-    issue = costs.ISSUE * transfer.issues
-    if Space.GM in (source, target):
+    cycles, issue = _path_cycles(transfer), costs.ISSUE * transfer.issues
+    if Space.GM in transfer.spaces:
         return Cost(issue, max(cycles, costs.COPY_INTERVAL * transfer.issues))
     if transfer.pipe == Pipe.V:
         return Cost(issue, cycles + costs.VECTOR_OVERHEAD)

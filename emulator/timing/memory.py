@@ -1,40 +1,60 @@
 """What each copy asks of global memory: its requests, which of them miss L2, and the traffic that follows."""
 
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from emulator.isa.chips import Chip
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import Instruction, Transfer
 from emulator.isa.layout import Array, ranges
 from emulator.timing import costs
 from emulator.timing.cache import Cache
 from emulator.timing.costs import LINE, SECTOR
+from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch, gm_array, gm_base
 
 BATCH_LINES = 8192
 MAX_COPY_BYTES = 1 << 20  # No on-chip memory is larger, so this cuts only a copy that is out of bounds.
-COPY = np.dtype([("operand", "i1"), ("rows", "i4"), ("row_bytes", "i4"), ("pitch", "i8"), ("bypasses", "?")])
+COPY = np.dtype(
+    [("operand", "i1"), ("rows", "i4"), ("row_bytes", "i4"), ("pitch", "i8"), ("bypasses", "?"), ("atomic", "?")]
+)
+# A record for each copy to or from GM. Cores that fetch one line at one moment each count a share of it.
+TRAFFIC = np.dtype(
+    [
+        ("step", "i4"),
+        ("reads", "?"),
+        ("requests", "f4"),  # One for each line that each row touches.
+        ("misses", "f4"),  # The requests that wait for HBM.
+        ("repeat_misses", "f4"),  # The misses on lines that L2 had held before.
+        ("fetched", "f4"),  # Bytes from HBM.
+        ("stored", "f4"),  # Bytes to HBM: its own if it bypasses L2, or else the dirty lines that it evicts.
+        ("moved", "f4"),  # Bytes through L2.
+        ("rivals", "f4"),  # Other cores that ask for the same line at the same moment.
+        ("latencies", "f4"),  # 1, or less in a trial that joins several copies into one.
+    ]
+)
 
 
-@dataclass(frozen=True)
-class Demand:
-    """Columns with a row per copy to or from GM."""
+class Demand(NamedTuple):
+    """What copies cost, in cycles. Columns have a row per copy."""
 
-    steps: Array
-    hold: Array  # Cycles for its requests, if the chip's bandwidth is no limit.
+    hold: Array  # For its requests, if the chip's bandwidth is no limit.
     latency: Array
-    hbm: Array  # Cycles of the whole chip's HBM that it takes.
+    hbm: Array  # Of the whole chip's HBM.
     l2: Array  # The same of L2, which has one channel for reads and one for writes.
-    reads: Array
-    hbm_bytes: int  # Of the launch.
 
-    @property
-    def cycles(self) -> int:
-        """How long the busiest of HBM and L2's channels takes over all copies."""
-        buses = self.hbm, self.l2[self.reads], self.l2[~self.reads]
-        return round(max(float(bus.sum(dtype=float)) for bus in buses))
+
+def demand(traffic: Array, chip: Chip) -> Demand:
+    misses, fetched, per_byte = traffic["misses"], traffic["fetched"], costs.cycles_per_byte(chip)
+    hold = traffic["requests"] * (costs.HIT_REQUEST + traffic["rivals"] * costs.SHARED_REQUEST)
+    hold += misses * (costs.MISS_REQUEST - costs.HIT_REQUEST)
+    unmissed = np.where(traffic["reads"], costs.HIT_LATENCY, costs.WRITE_LATENCY)
+    hbm = (fetched + traffic["stored"] * costs.HBM_WRITE_COST) * per_byte.hbm
+    # A miss passes through L2 at the pace of HBM, and hits wait behind it.
+    l2 = np.maximum(0, traffic["moved"] - fetched) * per_byte.l2 + fetched * per_byte.hbm
+    return Demand(hold, np.where(misses > 0, costs.MISS_LATENCY, unmissed) * traffic["latencies"], hbm, l2)
 
 
 def gm_operand(instruction: Instruction) -> int:
@@ -44,15 +64,17 @@ def gm_operand(instruction: Instruction) -> int:
     return next((index for index in (0, 1) if instruction.operands[index].space == Space.GM), -1)
 
 
-def _describe(instruction: Instruction) -> tuple[int, int, int, int, bool]:
+def _describe(instruction: Instruction) -> tuple[int, int, int, int, bool, bool]:
     operand = gm_operand(instruction)
     if operand < 0:
-        return -1, 0, 0, 0, False
+        return -1, 0, 0, 0, False, False
     assert isinstance(instruction, Transfer)
     rows = min(instruction.rows, MAX_COPY_BYTES // 32)
-    return operand, rows, min(instruction.row_bytes, MAX_COPY_BYTES // rows), instruction.pitch, instruction.bypasses_l2
+    row_bytes = min(instruction.row_bytes, MAX_COPY_BYTES // rows)
+    return operand, rows, row_bytes, instruction.pitch, instruction.bypasses_l2, instruction.atomic is not None
 
 
+@per_launch
 def copy_shapes(launch: Launch) -> Array:
     """A record of `COPY` for each instruction. One that is no copy to or from GM has operand -1 and no rows."""
     shapes = np.array([_describe(instruction) for instruction in launch.instructions], COPY)
@@ -60,47 +82,41 @@ def copy_shapes(launch: Launch) -> Array:
     return shapes
 
 
-def demand(launch: Launch) -> Demand:
+def copy_addresses(launch: Launch, steps: Array) -> Array:
+    """Where some copies start in GM."""
+    operand = copy_shapes(launch)["operand"][launch.instruction[steps]]
+    addresses: Array = launch.addresses[launch.first_address[steps] + operand]
+    return addresses
+
+
+def traffic_of(launch: Launch, l2_share: float = 1.0) -> Array:
+    """Records of `TRAFFIC`, in the order of the steps. `l2_share` is how much of L2 these copies have to themselves."""
     shapes = copy_shapes(launch)
     steps = np.flatnonzero((shapes["operand"] >= 0)[launch.instruction])
     if not len(steps) or not launch.arrays:
-        none = steps[:0]
-        return Demand(none, none, none, none, none, none.astype(bool), 0)
+        return np.zeros(0, TRAFFIC)
     lines_each = shapes["rows"] * (shapes["row_bytes"] // LINE + 1)
     progress = _progress(launch, steps, lines_each[launch.instruction[steps]])
     order = np.argsort(progress, kind="stable")
     steps, progress = steps[order], progress[order]
     kind = launch.instruction[steps]
-    operand = shapes["operand"][kind]
-    address, lines = _packed(launch, launch.addresses[launch.first_address[steps] + operand])
+    address, lines = packed_addresses(launch, copy_addresses(launch, steps))
 
-    batch = np.cumsum(lines_each[kind]) // BATCH_LINES
+    batch = np.cumsum(lines_each[kind]) // max(1, int(BATCH_LINES * l2_share))
     edges = [0, *(np.flatnonzero(np.diff(batch)) + 1), len(steps)]
-    cache = Cache((launch.chip.l2_mib << 20) // LINE, lines, len(edges))
-    counts = np.empty((5, len(steps)), np.float32)
+    cache = Cache(int((launch.chip.l2_mib << 20) * l2_share) // LINE, lines, len(edges))
+    traffic = np.zeros(len(steps), TRAFFIC)
+    traffic["step"], traffic["reads"], traffic["latencies"] = steps, shapes["operand"][kind] == 1, 1
     for low, high in pairwise(edges):
-        counts[:, low:high] = _requests(shapes[kind[low:high]], address[low:high], cache, lines)
-    requests, misses, fetched, stored, moved = counts
+        _count_requests(traffic[low:high], shapes[kind[low:high]], address[low:high], cache, lines)
 
-    # Cores that read one place at one moment queue for it. Whichever is first takes the miss, so they share that.
-    reads = operand == 1
-    _, crowd, sharers = np.unique(
-        progress * (lines * LINE // 32) + address // 32, return_inverse=True, return_counts=True
-    )
-    crowded = np.flatnonzero(reads & (sharers[crowd] > 1))
-    others = np.zeros(len(steps), np.float32)
-    others[crowded] = sharers[crowd[crowded]] - 1
-    for column in (misses, fetched):
-        column[crowded] = (np.bincount(crowd, column) / sharers)[crowd[crowded]]
-
-    hold = requests * (costs.HIT_REQUEST + others * costs.SHARED_REQUEST)
-    hold += misses * (costs.MISS_REQUEST - costs.HIT_REQUEST)
-    latency = np.where(reads, np.where(misses > 0, costs.MISS_LATENCY, costs.HIT_LATENCY), costs.WRITE_LATENCY)
-    per_byte = costs.cycles_per_byte(launch.chip)
-    hbm = (fetched + stored * costs.HBM_WRITE_COST) * per_byte.hbm
-    # A miss passes through L2 at the pace of HBM, and hits wait behind it.
-    l2 = np.maximum(0, moved - fetched) * per_byte.l2 + fetched * per_byte.hbm
-    return Demand(steps, hold, latency, hbm, l2, reads, round(fetched.sum(dtype=float) + stored.sum(dtype=float)))
+    # Cores that ask for one line at one moment queue for it. Whichever is first takes the miss, so they share that.
+    _, group, size = np.unique(progress * (lines + 1) + address // LINE, return_inverse=True, return_counts=True)
+    traffic["rivals"] = size[group] - 1
+    for column in ("misses", "repeat_misses", "fetched"):
+        traffic[column] = (np.bincount(group, traffic[column]) / size)[group]
+    in_order: Array = traffic[np.argsort(steps)]
+    return in_order
 
 
 def _progress(launch: Launch, steps: Array, size: Array) -> Array:
@@ -109,17 +125,17 @@ def _progress(launch: Launch, steps: Array, size: Array) -> Array:
     A cube core and its vector cores count together, so that what one writes is in L2 when the other reads it.
     """
     mixed = len({core.cube for core in launch.cores}) > 1
-    teams = [core.physical // 2 if mixed and not core.cube else core.physical for core in launch.cores]
-    team = np.array(teams, np.int16)[launch.core[steps]]
-    order = np.argsort(team, kind="stable")
-    team, size = team[order], size[order]
+    groups = [core.physical // 2 if mixed and not core.cube else core.physical for core in launch.cores]
+    group = np.array(groups, np.int16)[launch.core[steps]]
+    order = np.argsort(group, kind="stable")
+    group, size = group[order], size[order]
     before = np.cumsum(size, dtype=np.int64) - size
     progress = np.empty_like(before)
-    progress[order] = before - before[np.searchsorted(team, team)]
+    progress[order] = before - before[np.searchsorted(group, group)]
     return progress
 
 
-def _packed(launch: Launch, address: Array) -> tuple[Array, int]:
+def packed_addresses(launch: Launch, address: Array) -> tuple[Array, int]:
     """Addresses as they would be with the arrays side by side, and how many lines those take."""
     sizes = np.array([(array.nbytes // LINE + 2) * LINE for array in launch.arrays])
     array = np.clip(gm_array(address), 0, len(sizes) - 1)
@@ -128,8 +144,8 @@ def _packed(launch: Launch, address: Array) -> tuple[Array, int]:
     return (np.cumsum(sizes) - sizes)[array] + offset, int(sizes.sum()) // LINE
 
 
-def _requests(copies: Array, address: Array, cache: Cache, lines: int) -> tuple[Array, ...]:
-    """Per copy: its requests, those that wait for HBM, bytes read from and written to HBM, and bytes through L2."""
+def _count_requests(traffic: Array, copies: Array, address: Array, cache: Cache, lines: int) -> None:
+    """Fills in the traffic of one batch of copies."""
     rows, writes, bypasses = copies["rows"], copies["operand"] == 0, copies["bypasses"]
     first_row = np.cumsum(rows) - rows
     start = np.repeat(address - first_row * copies["pitch"], rows)
@@ -145,17 +161,22 @@ def _requests(copies: Array, address: Array, cache: Cache, lines: int) -> tuple[
     line = np.minimum(ranges(start // LINE, per_row), lines - 1)
     missed = np.repeat(bypasses, requests)
     cached = ~missed
+    known = cache.has_held(line)
     missed[cached], evicted = cache.access(line[cached], np.repeat(writes, requests)[cached])
     heads = first_request[ragged]
     missed[heads] |= missed[heads + 1]
     misses = np.add.reduceat(missed, first_request[first_row], dtype=np.int64)
 
+    # An atomic write reads its line, changes it and writes it back. A plain one needs nothing from HBM.
+    fetches, passes = ~writes | copies["atomic"], 1 + copies["atomic"]
     allocated = misses * ~bypasses
-    fetched = np.where(bypasses, moved, misses * LINE) * ~writes
-    stored = moved * (bypasses & writes) + allocated * (evicted * LINE / max(1, allocated.sum()))
-    return requests, misses * ~writes, fetched, stored, moved
+    traffic["requests"], traffic["moved"], traffic["misses"] = requests * passes, moved * passes, misses * fetches
+    traffic["repeat_misses"] = np.add.reduceat(missed & known, first_request[first_row], dtype=np.int64) * fetches
+    traffic["fetched"] = np.where(bypasses, moved, misses * LINE) * fetches
+    traffic["stored"] = moved * (bypasses & writes) + allocated * (evicted * LINE / max(1, allocated.sum()))
 
 
+@per_launch
 def scalar_misses(launch: Launch) -> Array:
     """The scalar accesses to GM that are their core's first to a line of its data cache."""
 

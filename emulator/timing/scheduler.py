@@ -1,4 +1,4 @@
-"""Gives every step of a launch its cycles.
+"""Gives every step of a workload its cycles.
 
 The scalar unit issues a core's steps in program order into a bounded queue per pipe. Each pipe takes its steps in
 order, and waits only where a flag, a queue or a barrier says so. Cores advance together, as they share HBM and L2.
@@ -7,149 +7,142 @@ order, and waits only where a flag, a queue or a barrier says so. Cores advance 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from heapq import heappop, heappush, heappushpop
 
 import numpy as np
 
 from emulator.isa.hardware import Pipe
-from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
-from emulator.isa.sync import Sync
-from emulator.timing import banks, costs, memory
+from emulator.timing import costs, memory
 from emulator.timing.bus import Bus
-from emulator.timing.instructions import cost_of
-from emulator.trace.cache import per_launch
-from emulator.trace.model import Launch, Schedule
+from emulator.timing.workload import Kind, Workload
 
-WAIT, SET, WORK, COPY = range(4)
-# In place of a step's one link: it has several, or a barrier, or has to do with another core.
-TANGLED = -2
+WAIT, SET, COPY = int(Kind.WAIT), int(Kind.SET), int(Kind.COPY)
+# In place of a step's one link, for the rare steps that take the slow path: those with several links, a barrier or a
+# unit flag, and those that have to do with another core.
+SLOW_PATH = -2
 PARKED = -1
+PIPES_IN_MASK = [[int(pipe) for pipe in Pipe if mask >> pipe & 1] for mask in range(1 << len(Pipe))]
 
 
-def schedule(launch: Launch) -> Schedule:
-    return Scheduler(launch).run()
+@dataclass(frozen=True)
+class Times:
+    """Columns have a row for each of the workload's, and mean what they do in `Schedule`."""
+
+    issue: Array
+    start: Array
+    end: Array
+    cause: Array
+    active: Array
+    held_by: Array
+    hold: Array  # How long a step holds its pipe if no other core is in the way.
+    cycles: int
+    cycles_alone: int  # About what the last core to end would need with HBM and L2 to itself.
+    memory_cycles: int
 
 
-@per_launch
-def physical_cores(launch: Launch) -> Array:
-    """Per core of the launch: a number from 0 that it shares with the blocks that take turns with it."""
-    numbers: dict[tuple[bool, int], int] = {}
-    return np.array([numbers.setdefault((core.cube, core.physical), len(numbers)) for core in launch.cores], np.int16)
-
-
-def _kind(instruction: Instruction) -> int:
-    if isinstance(instruction, Sync):
-        return SET if instruction.sets else WAIT
-    return COPY if memory.gm_operand(instruction) >= 0 else WORK
+def times_of(work: Workload) -> Times:
+    return Scheduler(work).run()
 
 
 class Scheduler:
-    def __init__(self, launch: Launch) -> None:
-        self.launch = launch
-        count = len(launch)
-        table = [cost_of(instruction) for instruction in launch.instructions]
-        self.rows = [
-            (_kind(instruction), int(instruction.pipe), cost.latency)
-            for instruction, cost in zip(launch.instructions, table, strict=True)
-        ]
-        self.scalar = np.array([cost.issue for cost in table], np.int32)[launch.instruction]
-        self.scalar += launch.work * costs.SCALAR_OPERATION
-        # How long a step holds its pipe. Scheduling turns this into what it adds to the pipe's busy time.
-        self.active = np.array([min(cost.hold, 1 << 30) for cost in table], np.int32)[launch.instruction]
-        steps, lost = banks.conflicts(launch, np.flatnonzero(launch.pipe == Pipe.V))
-        self.active[steps] += lost
-        self.active[memory.scalar_misses(launch)] += costs.MISS_LATENCY
-        self.demand = memory.demand(launch)
-        copies = self.demand.steps
-        self.active[copies] = np.maximum(self.active[copies], np.rint(self.demand.hold))
+    def __init__(self, work: Workload) -> None:
+        self.work, count = work, len(work)
+        self.copies = np.flatnonzero(work.costs["kind"] == COPY)
+        self.traffic = work.traffic[work.copy[self.copies]]
+        self.demand = memory.demand(self.traffic, work.chip)
+        self.hold = work.costs["hold"].copy()
+        self.hold[self.copies] = np.maximum(self.hold[self.copies], np.rint(self.demand.hold))
+        self.latency = work.costs["latency"].copy()
+        self.latency[self.copies] = self.demand.latency
+        self.active = self.hold.copy()  # Scheduling turns this into what a step adds to its pipe's busy time.
 
         self.issue = np.zeros(count, np.int64)
         self.start = np.zeros(count, np.int64)
         self.end = np.full(count + 1, -1, np.int64)  # -1 until it is known. The last row stands for "no step".
         self.cause = np.full(count, -1, np.int32)
         self.held_by = np.full(count, -1, np.int32)
+        self.delayed = [[0] * len(Pipe) for _ in work.weight]  # By physical core and pipe: cycles lost to other cores.
         self.hbm, self.l2_writes, self.l2_reads = Bus(), Bus(), Bus()
         self.ready: list[tuple[int, int]] = []  # A heap of (cycle, physical core).
         self.parked: defaultdict[int, list[int]] = defaultdict(list)  # Physical cores, by the step they wait for.
-        self.physical = physical_cores(launch)[launch.core]
         self.link = self._single_links()
 
     def _single_links(self) -> Array:
-        launch = self.launch
-        step, source = launch.links.T
-        link = np.full(len(launch), -1, np.int32)
+        work = self.work
+        step, source = work.links.T
+        link = np.full(len(work), -1, np.int32)
         link[step] = source
-        link[step[1:][step[1:] == step[:-1]]] = TANGLED
-        crossing = self.physical[step] != self.physical[source]
-        link[step[crossing]] = link[source[crossing]] = TANGLED
-        link[launch.column(lambda instruction: bool(instruction.before or instruction.after), bool)] = TANGLED
+        link[step[1:][step[1:] == step[:-1]]] = SLOW_PATH
+        link[step[work.costs["unit_flag"][step]]] = SLOW_PATH
+        crossing = work.physical[step] != work.physical[source]
+        link[step[crossing]] = link[source[crossing]] = SLOW_PATH
+        link[(work.costs["before"] | work.costs["after"]) != 0] = SLOW_PATH
         return link
 
-    def _by_core_and_pipe(self) -> Array:
-        launch = self.launch
-        lane = launch.core.astype(np.int32) * len(Pipe) + launch.pipe
-        cycles = np.bincount(lane, self.active, len(launch.cores) * len(Pipe)).reshape(-1, len(Pipe))
-        cycles[:, Pipe.S] += np.bincount(launch.core, self.scalar, len(cycles))
-        return cycles.astype(np.int64)
-
-    def run(self) -> Schedule:
-        launch, ready, least = self.launch, self.ready, self._by_core_and_pipe()
-        order = np.argsort(self.physical, kind="stable").astype(np.int32)
-        counts = np.bincount(self.physical)
-        copy_order = np.lexsort((self.demand.steps, self.physical[self.demand.steps]))
-        copy_counts = np.bincount(self.physical[self.demand.steps], minlength=len(counts))
-        shares = zip(
-            np.split(order, np.cumsum(counts)[:-1]), np.split(copy_order, np.cumsum(copy_counts)[:-1]), strict=True
-        )
-        cores = [self._run_core(core, steps, copies) for core, (steps, copies) in enumerate(shares)]
-        ready += [(0, core) for core in range(len(cores))]
+    def run(self) -> Times:
+        work, ready, count = self.work, self.ready, len(self.work.weight)
+        shares = zip(_by_core(work.physical, count), _by_core(work.physical[self.copies], count), strict=True)
+        cores = {core: self._run_core(core, *share) for core, share in enumerate(shares) if len(share[0])}
+        ready += [(0, core) for core in cores]
         while ready:
             _, core = heappop(ready)
             while (cycle := next(cores[core], PARKED)) != PARKED:
                 _, core = heappushpop(ready, (cycle, core))
 
-        cycles = max(0, int(self.end.max()))
-        started = len({core.physical for core in launch.cores if core.cube}) or len(set(physical_cores(launch)))
-        return Schedule(
-            issue=self.issue,
-            start=self.start,
-            end=self.end[:-1],
-            cause=self.cause,
-            busy=self._by_core_and_pipe(),
-            cycles=cycles,
-            time_us=cycles / launch.chip.mhz + costs.launch_overhead_us(started),
-            scalar=self.scalar,
-            active=self.active,
-            held_by=self.held_by,
-            least=least,
-            hbm_bytes=self.demand.hbm_bytes,
-            memory_cycles=self.demand.cycles,
-        )
+        cycles, end = max(0, int(self.end.max())), self.end[:-1]
+        weight, reads = work.weight[work.physical[self.copies]], self.traffic["reads"]
+        buses = self.demand.hbm, self.demand.l2 * reads, self.demand.l2 * ~reads
+        memory_cycles = round(max(float(np.sum(bus * weight)) for bus in buses))
+        columns = self.issue, self.start, end, self.cause, self.active, self.held_by, self.hold
+        return Times(*columns, cycles, self._cycles_alone(cycles), memory_cycles)
+
+    def _cycles_alone(self, cycles: int) -> int:
+        """Less the delay of the pipe that lost most, but no fewer than the busiest pipe needs."""
+        if not len(self.work):
+            return 0
+        lane = self.work.physical.astype(np.int32) * len(Pipe) + self.work.costs["pipe"]
+        busiest = max(np.bincount(lane, self.hold).max(), np.bincount(self.work.physical, self.work.costs["scalar"]).max())
+        return min(cycles, max(int(busiest), cycles - max(map(max, self.delayed))))
+
+    def _requests(self, core: int, copies: Array) -> Iterator[tuple[float, float, bool, float, float, float]]:
+        """For each copy of a core: its cycles of HBM and of L2, whether it reads, its latency under full load, and
+        for how many cores it books the buses before its own turn and after it.
+
+        A core that stands for several leads them, so that their copies overlap with its other work. At its last
+        copies it comes last instead, as the launch ends with the slowest of them.
+        """
+        hbm, reads = self.demand.hbm[copies], self.traffic["reads"][copies]
+        weight = float(self.work.weight[core])
+        ahead = np.ones(len(copies))
+        for kind in (reads, ~reads, hbm > 0):
+            ahead[np.flatnonzero(kind)[-1:]] = weight
+        loaded = (self.traffic["misses"][copies] > 0) * self.traffic["latencies"][copies] * costs.LOADED_LATENCY
+        columns = hbm, self.demand.l2[copies], reads, loaded, ahead, weight - ahead
+        return zip(*(column.data for column in columns), strict=True)
 
     def _run_core(self, core: int, steps: Array, copies: Array) -> Iterator[int]:
         """Yields the cycle at which it needs a bus, or PARKED while it waits for another core."""
-        launch, rows, demand = self.launch, self.rows, self.demand
-        link = self.link[steps]
+        work, hbm_bus, l2_buses, delayed = self.work, self.hbm, (self.l2_writes, self.l2_reads), self.delayed[core]
+        link, priced, requests = self.link[steps], work.costs[steps], self._requests(core, copies)
         # A block begins once the one before it on this core has drained.
-        turns = np.flatnonzero(np.diff(launch.core[steps])) + 1
-        link[turns] = TANGLED
+        turns = np.flatnonzero(np.diff(work.core[steps])) + 1
+        link[turns] = SLOW_PATH
         follows = dict(zip(steps[turns].tolist(), steps[turns - 1].tolist(), strict=True))
         # Memory views give plain ints at the speed of lists, without their size.
         issue, start, end, cause, active = (a.data for a in (self.issue, self.start, self.end, self.cause, self.active))
         held_by = self.held_by.data
-        columns = steps, launch.instruction[steps], self.scalar[steps], link, queue_heads(steps, launch.pipe[steps])
-        wants = demand.latency, demand.hbm, demand.l2, demand.reads
-        traffic = zip(*(column[copies].data for column in wants), strict=True)
-        book_hbm, book_l2 = self.hbm.book, (self.l2_writes.book, self.l2_reads.book)
+        before, after, unit_flag = (work.costs[name].data for name in ("before", "after", "unit_flag"))
+        kinds, pipes, scalars = (np.ascontiguousarray(priced[name]) for name in ("kind", "pipe", "scalar"))
+        columns = steps, kinds, pipes, scalars, self.latency[steps], link, queue_heads(steps, pipes)
         # By pipe: when it can begin another step and when its work so far is done, and the steps that decide those.
         free, freed_by = [0] * len(Pipe), [-1] * len(Pipe)
         done, done_by = [0] * len(Pipe), [-1] * len(Pipe)
-        clock = 0
-        for step, instruction, scalar, source, head in zip(*(column.data for column in columns), strict=True):
-            kind, pipe, latency = rows[instruction]
-            tangled = source == TANGLED
-            if tangled:
+        clock, partner = 0, -1
+        for step, kind, pipe, scalar, latency, source, head in zip(*(column.data for column in columns), strict=True):
+            slow = source == SLOW_PATH
+            if slow:
                 if step in follows and end[last := max(done_by + freed_by, key=end.__getitem__)] > clock:
                     clock, held_by[follows[step]] = end[last], last
                 sources = self._links_of(step)
@@ -157,7 +150,10 @@ class Scheduler:
                     if end[source] < 0:
                         self.parked[source].append(core)
                         yield PARKED
-                for other in launch.instructions[instruction].before:
+                if unit_flag[step]:
+                    partner = max((each for each in sources if unit_flag[each]), default=-1)
+                    sources = [each for each in sources if not unit_flag[each]]
+                for other in PIPES_IN_MASK[before[step]]:
                     sources += done_by[other], freed_by[other]
                 source = max(sources, key=end.__getitem__, default=-1)
 
@@ -178,37 +174,58 @@ class Scheduler:
                     time, cause[step] = end[source], source
                 end[step] = free[pipe] = time
                 freed_by[pipe] = step
-            else:
+            elif kind == SET:
                 if end[source] > time:
                     time, cause[step] = end[source], source
                 start[step] = time
-                if kind == SET:
-                    if done[pipe] > time:
-                        time, cause[step] = done[pipe], done_by[pipe]
-                    end[step] = time + latency
-                else:
-                    release = time + active[step]
-                    if kind == COPY:
-                        yield time
-                        latency, hbm, l2, reads = next(traffic)
-                        served = book_l2[reads](time, l2)
-                        if served > release:
-                            release = int(served)
-                        if hbm and (served := book_hbm(time, hbm)) > release:
-                            release = int(served)
-                    earlier = done[pipe]
-                    finish = release + latency
-                    if finish < earlier:
-                        finish = earlier
-                    active[step] = finish - (earlier if earlier > time else time)
-                    end[step] = done[pipe] = finish
-                    time = free[pipe] = release
-                    done_by[pipe] = freed_by[pipe] = step
+                if done[pipe] > time:
+                    time, cause[step] = done[pipe], done_by[pipe]
+                end[step] = time + latency
+            else:
+                if end[source] > time:
+                    time, cause[step] = end[source], source
+                if partner >= 0:
+                    # With unit flags it follows its partner fractal by fractal, and so ends just after it.
+                    earliest = max(start[partner], end[partner] - active[step] - latency) + costs.UNIT_FLAG_LAG
+                    if earliest > time:
+                        time, cause[step] = earliest, partner
+                    partner = -1
+                start[step] = time
+                release = time + active[step]
+                if kind == COPY:
+                    yield time
+                    hbm, l2, reads, fully_loaded, ahead, behind = next(requests)
+                    served = l2_buses[reads].book(time, l2 * ahead)
+                    if not reads:
+                        served = max(served, hbm_bus.book(time, hbm * ahead) - costs.WRITE_SLACK)
+                    elif hbm:
+                        served = max(served, hbm_bus.book(time, hbm * ahead))
+                    if behind:
+                        l2_buses[reads].book(time, l2 * behind)
+                        hbm_bus.book(time, hbm * behind)
+                    loaded = int(fully_loaded * hbm_bus.load(time) ** costs.LOAD_EXPONENT) if fully_loaded else 0
+                    # A wait for the bus and the latency under load are two views of one queue.
+                    waited = int(served) - release
+                    if waited > 0:
+                        release += waited
+                        delayed[pipe] += waited
+                        loaded = max(0, loaded - waited)
+                    latency += loaded
+                    if time >= done[pipe]:
+                        delayed[pipe] += loaded
+                earlier = done[pipe]
+                finish = release + latency
+                if finish < earlier:
+                    finish = earlier
+                active[step] = finish - (earlier if earlier > time else time)
+                end[step] = done[pipe] = finish
+                time = free[pipe] = release
+                done_by[pipe] = freed_by[pipe] = step
             if not pipe:
                 clock = time
 
-            if tangled:
-                for other in launch.instructions[instruction].after:
+            if slow:
+                for other in PIPES_IN_MASK[after[step]]:
                     if other == Pipe.S:
                         clock, held_by[step] = end[step], step
                     elif end[step] > free[other]:
@@ -217,10 +234,16 @@ class Scheduler:
                     heappush(self.ready, (end[step], waiter))
 
     def _links_of(self, step: int) -> list[int]:
-        links = self.launch.links
+        links = self.work.links
         low = bisect_left(links[:, 0].data, step)
         sources: list[int] = links[low : bisect_right(links[:, 0].data, step, low), 1].tolist()
         return sources
+
+
+def _by_core(physical: Array, count: int) -> list[Array]:
+    """The rows of each physical core."""
+    order = np.argsort(physical, kind="stable").astype(np.int32)
+    return np.split(order, np.cumsum(np.bincount(physical, minlength=count))[:-1])
 
 
 def queue_heads(steps: Array, pipes: Array) -> Array:

@@ -92,11 +92,14 @@ class Schedule:
     cause: Array  # The step that decided when it could go ahead, or -1 if it went as soon as it was issued.
     busy: Array  # Cycles by core and Pipe, without waiting.
     cycles: int  # Without the launch overhead.
+    core_time_us: float  # The slowest core's time: `cycles`, and its start with cold caches.
     time_us: float  # The profiler's Task Duration.
     scalar: Array  # Cycles that the scalar unit works from `issue` on, to compute its arguments and to issue it.
     active: Array  # What it adds to its pipe's busy time: the cycles before `end` that no earlier step covers.
     held_by: Array  # The step that kept the scalar unit from going on, as by a full queue; otherwise -1.
     least: Array  # Cycles by core and Pipe if no latency showed and no other core were in the way.
+    traffic: Array  # A record for each copy to or from GM; see `emulator.timing.memory.TRAFFIC`.
+    weight: Array  # By physical core: how many of the chip's cores it stands for. 1 unless the launch is sampled.
     hbm_bytes: int  # What reached HBM, past L2.
     memory_cycles: int  # How long the chip's HBM or L2, whichever takes longer, needs for all copies.
 

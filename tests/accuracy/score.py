@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from statistics import median
 
-from emulator.analysis.bottleneck import verdict
+from emulator.analysis.profiler import counted_us
 from emulator.analysis.words import PIPE_NAMES
 from emulator.isa.hardware import Pipe
 from tests.support import run_file
@@ -15,8 +15,16 @@ from tests.support import run_file
 FOLDER = Path(__file__).parent / "cases"
 with (FOLDER / "cases.csv").open(encoding="utf-8", newline="") as file:
     CASES = {row["name"]: row for row in csv.DictReader(file)}
-# The published MTE3, scalar and fixpipe times include waits that the source does not define, so they are not scored.
-PIPES = {"vec_us": Pipe.V, "mte2_us": Pipe.MTE2, "cube_us": Pipe.M}
+PIPES = {
+    "vec_us": Pipe.V,
+    "mte2_us": Pipe.MTE2,
+    "cube_us": Pipe.M,
+    "mte1_us": Pipe.MTE1,
+    "mte3_us": Pipe.MTE3,
+    "fix_us": Pipe.FIX,
+    "scalar_us": Pipe.S,
+}
+PIPE_BARS = {Pipe.V: 0.1, Pipe.MTE2: 0.1, Pipe.M: 0.1}  # Of the median error. The others' is 0.25.
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class Times:
 @dataclass(frozen=True)
 class Result:
     name: str
-    task: Times  # The bank cases publish only their vector time, which then stands here.
+    task: Times  # Where no task time is published: the slowest core's time, or else the vector time.
     pipes: dict[Pipe, Times]
 
 
@@ -44,11 +52,12 @@ def record(name):
 
 
 def score(name, launch):
-    case, busy = CASES[name], verdict(launch).busy_us
+    case, busy, schedule = CASES[name], counted_us(launch), launch.schedule
     scale = int(case["scale"])
     pipes = {pipe: Times(busy[pipe] * scale, float(case[column])) for column, pipe in PIPES.items() if case[column]}
-    task = Times(launch.schedule.time_us * scale, float(case["task_us"])) if case["task_us"] else pipes[Pipe.V]
-    return Result(name, task, pipes)
+    totals = {"task_us": schedule.time_us, "core_us": schedule.core_time_us}
+    published = (Times(time * scale, float(case[column])) for column, time in totals.items() if case[column])
+    return Result(name, next(published, None) or pipes[Pipe.V], pipes)
 
 
 def median_error(times):

@@ -8,7 +8,7 @@ from emulator.analysis.advice.evidence import Advice, above_memory, advice_at, b
 from emulator.analysis.bottleneck import by_physical_core, verdict
 from emulator.analysis.critical_path import critical_path
 from emulator.timing import costs
-from emulator.timing.scheduler import physical_cores
+from emulator.timing.workload import physical_cores
 from emulator.trace.model import Launch
 
 WORTH_TIME = 0.2  # Of the task's time, which unlike its cycles includes the start of each core.

@@ -8,7 +8,7 @@ from emulator.analysis.advice import barriers, buffers, what_if
 from emulator.analysis.advice.evidence import WORTH_SHARE, Advice, slack, worth
 from emulator.analysis.critical_path import critical_path
 from emulator.isa.sync import Sync
-from emulator.timing.scheduler import schedule
+from emulator.timing.schedule import schedule
 from emulator.trace.model import Launch
 
 NEARLY = 1.02

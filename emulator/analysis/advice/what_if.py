@@ -10,7 +10,7 @@ from emulator.checks.races import races
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array, ranges
 from emulator.isa.sync import QueueCall, Sync
-from emulator.timing.scheduler import schedule
+from emulator.timing.schedule import schedule
 from emulator.trace.model import Launch
 
 EXCERPT_STEPS = 2000  # Of each core of one group.

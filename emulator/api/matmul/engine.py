@@ -1,5 +1,6 @@
 """The cube core's side of a Matmul: each tile as real loads, mmads and a fixpipe."""
 
+from emulator.api.cube.unit_flags import HANDS_OVER, WAITS, issue_with_unit_flag
 from emulator.api.enums import TPosition
 from emulator.api.matmul.job import Job, Target, Tile
 from emulator.api.matmul.loaders import Loader, Ring, Rings
@@ -38,6 +39,9 @@ class Buffers:
         self.a = Loader(rings, plan, plan.a, TPosition.A1, TPosition.A2)
         self.b = Loader(rings, plan, plan.b, TPosition.B1, TPosition.B2)
         self.sums = rings.add(TPosition.CO1, ACCUMULATORS[plan.dtype], plan.l0c_buffers, plan.tile)
+        self.unit_flag = plan.unit_flag
+        if plan.unit_flag:
+            self.sums.queue.order_nothing()
         if plan.bias:
             self.bias = rings.add(TPosition.C1, plan.bias, 1, plan.columns * plan.bias.size)
             self.table = rings.add(TPosition.C2, ACCUMULATORS[plan.dtype], 1, plan.columns * SUM_BYTES)
@@ -116,8 +120,8 @@ class Engine:
             recorder.note(OPERANDS, buffers.a.piece, buffers.b.piece, a, b, sums)
             buffers.a.l0.queue.deque()
             buffers.b.l0.queue.deque()
-            mmad = mmad_instruction(plan.dtype, m, n, depth, k > 0 or partial_sum, bool(bias), job.hf32, False)
-            issue(mmad, sums, a, b, *bias)
+            mmad = mmad_instruction(plan.dtype, m, n, depth, k > 0 or partial_sum, bool(bias), job.hf32, plan.unit_flag)
+            issue_with_unit_flag(HANDS_OVER if k + depth == job.k else 0 if k else WAITS, mmad, sums, a, b, *bias)
             if round_up(m, SIDE) * n < SMALL_MMAD * SIDE * SIDE:
                 barrier(running.core, Pipe.M)
             buffers.a.finish(a)
@@ -152,11 +156,12 @@ class Engine:
             pitch * (c.width or 1) * c.tensor.dtype.size,
             width=c.width,
             atomic=target.atomic,
+            unit_flag=buffers.unit_flag,
             bypasses_l2=c.tensor.bypasses_l2,
         )
         buffers.sums.hand_over(sums)
         place = c.tensor if target.sequential else c.at(tile.top, tile.left)
-        issue(fixpipe, place, sums, *scales, value=None if scales else quant)
+        issue_with_unit_flag(HANDS_OVER, fixpipe, place, sums, *scales, value=None if scales else quant)
         self.free_sums()
         if scales:
             buffers.scales.free(*scales)

@@ -256,6 +256,7 @@ class Settings(Handle):
             bias=self.bias.dtype if self.bias and t["is_bias"] else None,
             scales=self.quantises,
             mdl=bool(config.do_multi_data_load or config.do_special_mdl) and not config.do_norm,
+            unit_flag=bool(config.en_unit_flag),
         )
         if fault := plan.misshapen(m, n):
             stop(fault.code, f"in the tiling of {self.name}, {fault.message}", fault.help)
