@@ -9,10 +9,15 @@ from emulator.trace.model import Launch
 PIPE_NAMES = {pipe: pipe.name for pipe in Pipe} | {Pipe.S: "Scalar", Pipe.V: "Vector", Pipe.M: "Cube"}
 
 
+def spelled(launch: Launch, name: str) -> str:
+    """A call or a field as the kernel's language writes it."""
+    return name
+
+
 def call_name(launch: Launch, step: int) -> str:
     """As in `add`, `deque in_x #3` or `wait_flag MTE2_V 0`."""
     instruction = launch.instruction_at(step)
-    words = [instruction.name]
+    words = [spelled(launch, instruction.name)]
     if isinstance(instruction, QueueCall):
         words += [instruction.buffer.owner, f"#{launch.tile[step]}" if launch.tile[step] >= 0 else ""]
     elif isinstance(instruction, Sync):
@@ -34,6 +39,12 @@ def line_name(launch: Launch, step: int, seen_from: int) -> str:
 
 def call_at(launch: Launch, step: int, seen_from: int) -> str:
     return f"{call_name(launch, step)} at {line_name(launch, step, seen_from)}"
+
+
+def bytes_text(size: float) -> str:
+    """As in `1.5 MiB`."""
+    scale = min(3, max(0, int(size).bit_length() - 1) // 10)
+    return f"{size / 1024**scale:,.{int(scale > 0)}f} {('bytes', 'KiB', 'MiB', 'GiB')[scale]}"
 
 
 def cycles_text(cycles: int) -> str:

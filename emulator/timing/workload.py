@@ -95,13 +95,16 @@ def physical_cores(launch: Launch) -> Array:
     return np.array([numbers.setdefault((core.cube, core.physical), len(numbers)) for core in launch.cores], np.int16)
 
 
-def costs_of(instruction: Instruction) -> tuple[int, ...]:
-    """A record of `COSTS`."""
+def pipe_mask(pipes: tuple[Pipe, ...]) -> int:
+    return sum(1 << pipe for pipe in pipes)
+
+
+def _costs_of(instruction: Instruction) -> tuple[int, ...]:
     if isinstance(instruction, Sync):
         kind = Kind.SET if instruction.sets else Kind.WAIT
     else:
         kind = Kind.COPY if memory.gm_operand(instruction) >= 0 else Kind.WORK
-    before, after = (sum(1 << pipe for pipe in pipes) for pipes in (instruction.before, instruction.after))
+    before, after = pipe_mask(instruction.before), pipe_mask(instruction.after)
     issue, hold, latency = cost_of(instruction)
     unit_flag = getattr(instruction, "unit_flag", False)
     return kind, instruction.pipe, before, after, unit_flag, issue, min(hold, 1 << 30), latency
@@ -109,7 +112,7 @@ def costs_of(instruction: Instruction) -> tuple[int, ...]:
 
 @per_launch
 def _cost_table(launch: Launch) -> Array:
-    return np.array([costs_of(instruction) for instruction in launch.instructions], COSTS)
+    return np.array([_costs_of(instruction) for instruction in launch.instructions], COSTS)
 
 
 def workload_of(launch: Launch, traffic: Array, weight: Array, steps: Array | None = None) -> Workload:

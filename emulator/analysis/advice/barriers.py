@@ -5,8 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from emulator.analysis.advice import what_if
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, slack, waited
+from emulator.analysis.advice import sync_trial
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, waited
+from emulator.analysis.trials import Gain
 from emulator.analysis.words import line_name
 from emulator.isa.hardware import Pipe
 from emulator.isa.instruction import Instruction
@@ -28,19 +29,19 @@ def needless(part: Launch) -> dict[int, Sync]:
     steps = np.flatnonzero(part.column(drains_all, bool))
     if not len(steps):
         return {}
-    known = what_if.races_in(part)
+    known = sync_trial.races_in(part)
     changes: dict[int, Sync] = {}
     for mine, _ in islice(by_site(part, steps, waited(part, steps)), MAX_STATEMENTS):
-        for instead in _stand_ins(part, mine):
+        for instead in _replacements(part, mine):
             trial = changes | dict.fromkeys(mine.tolist(), instead)
-            if what_if.races_in(what_if.with_instructions(part, trial)) <= known:
+            if sync_trial.races_in(sync_trial.with_instructions(part, trial)) <= known:
                 changes = trial
                 break
     return changes
 
 
-def _stand_ins(part: Launch, barriers: Array) -> list[Sync]:
-    """None for barriers that no work follows, or that another core may rely on, which an excerpt cannot show."""
+def _replacements(part: Launch, barriers: Array) -> list[Sync]:
+    """None for barriers that no work follows, or that another core may rely on, which one group's steps cannot show."""
     signals = part.column(lambda each: isinstance(each, Sync) and each.cross_core, bool)
     acts = signals | part.column(lambda each: bool(each.operands), bool)
     core = part.core[barriers[0]]
@@ -53,7 +54,7 @@ def _stand_ins(part: Launch, barriers: Array) -> list[Sync]:
     return [NOTHING] if pipe == Pipe.S else [NOTHING, barrier_instruction((pipe,))]
 
 
-def advice(launch: Launch, changes: dict[int, Sync]) -> Advice:
+def advice(launch: Launch, changes: dict[int, Sync], gain: Gain) -> Advice:
     steps = np.array(list(changes))
     worst, *others = (int(mine[0]) for mine, _ in by_site(launch, steps, waited(launch, steps)))
     places: defaultdict[Sync, list[str]] = defaultdict(list)
@@ -65,4 +66,4 @@ def advice(launch: Launch, changes: dict[int, Sync]) -> Advice:
         for instead, where in places.items()
     )
     need = "nothing races without it" if changes[worst] is NOTHING else "only one needs to wait"
-    return advice_at(launch, worst, "needless-barrier", slack(launch), f"PIPE_ALL stops every pipe, and {need}", help)
+    return advice_at(launch, worst, "needless-barrier", gain, f"PIPE_ALL stops every pipe, and {need}", help)

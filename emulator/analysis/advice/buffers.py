@@ -1,15 +1,16 @@
-"""Finds the buffers that have no twin, so that filling one cannot overlap with using it."""
+"""Finds the queues and flags with a single buffer, so that filling it cannot overlap with using it."""
 
 from collections import defaultdict
 from collections.abc import Hashable
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, of_matmul, slack, waited
-from emulator.analysis.advice.what_if import buffer_key
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, waited
+from emulator.analysis.advice.sync_trial import buffer_key
 from emulator.analysis.lanes import is_sync
+from emulator.analysis.trials import Gain
 from emulator.analysis.usage import peak_bytes
-from emulator.analysis.words import PIPE_NAMES
+from emulator.analysis.words import PIPE_NAMES, spelled
 from emulator.isa.hardware import CAPACITY, Pipe
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
@@ -26,7 +27,7 @@ def single_queues(launch: Launch) -> set[str]:
     """Those to which the user can give a second buffer."""
     queues = (each.buffers for each in launch.instructions if isinstance(each, InitBuffer))
     single = (buffers[0] for buffers in queues if len(buffers) == 1 and buffers[0].depth is not None)
-    return {each.owner for each in single if not of_matmul(each) or each.owner.rpartition(".")[2] in TILING_FIELDS}
+    return {each.owner for each in single if not each.of_matmul or each.owner.rpartition(".")[2] in TILING_FIELDS}
 
 
 def awaits_buffer(instruction: Instruction, single: set[str]) -> bool:
@@ -38,7 +39,7 @@ def awaits_buffer(instruction: Instruction, single: set[str]) -> bool:
 
 
 def single_buffer_waits(part: Launch, single: set[str]) -> list[int]:
-    """The waits for a buffer that has no twin. Behind a flag, that shows as work that always has one target."""
+    """The waits for a single buffer. Behind a flag, that shows as work that always has one target."""
     waits = np.flatnonzero(part.column(lambda each: awaits_buffer(each, single), bool)).tolist()
     work = {pipe: np.flatnonzero(~is_sync(part) & (part.pipe == pipe)) for pipe in FLOW}
     targets: defaultdict[int, set[int]] = defaultdict(set)
@@ -55,15 +56,15 @@ def single_buffer_waits(part: Launch, single: set[str]) -> list[int]:
     ]
 
 
-def by_queue(part: Launch, waits: list[int]) -> list[set[int]]:
+def by_queue(launch: Launch, waits: list[int]) -> list[set[int]]:
     """Waits for buffers by their queue or flag, those that held their pipe least first."""
     groups: defaultdict[Hashable, set[int]] = defaultdict(set)
     for step in waits:
-        groups[buffer_key(part.instruction_at(step))].add(step)
-    return sorted(groups.values(), key=lambda steps: int(waited(part, np.array(list(steps))).sum()))
+        groups[buffer_key(launch.instruction_at(step))].add(step)
+    return sorted(groups.values(), key=lambda steps: int(waited(launch, np.array(list(steps))).sum()))
 
 
-def advice(launch: Launch, waits: Array) -> Advice:
+def advice(launch: Launch, waits: Array, gain: Gain) -> Advice:
     worst, _ = next(by_site(launch, waits, waited(launch, waits)))
     step = int(worst[waited(launch, worst).argmax()])
     wait = launch.instruction_at(step)
@@ -72,19 +73,19 @@ def advice(launch: Launch, waits: Array) -> Advice:
     if not isinstance(wait, QueueCall):
         help = "alternate between two buffers, each with a flag id of its own"
         message = f"one buffer serves every pass behind {event_name(wait.event)}: {held}"
-        return advice_at(launch, step, "single-buffer", slack(launch), message, help)
+        return advice_at(launch, step, "single-buffer", gain, message, help)
     calls = (launch.instructions[index] for index in np.unique(launch.instruction[waits]))
     buffers = list({call.buffer.owner: call.buffer for call in calls if isinstance(call, QueueCall)}.values())
     declares = launch.column(lambda each: isinstance(each, InitBuffer) and wait.buffer in each.buffers, bool)
     message = f"{wait.buffer.owner} has one buffer: {held}"
-    return advice_at(launch, int(declares.argmax()), "single-buffer", slack(launch), message, _help(launch, buffers))
+    return advice_at(launch, int(declares.argmax()), "single-buffer", gain, message, _help(launch, buffers))
 
 
 def _help(launch: Launch, buffers: list[Buffer]) -> str:
     changes = []
-    if own := [buffer.owner for buffer in buffers if not of_matmul(buffer)]:
-        changes.append(f"give {', '.join(own)} 2 buffers in init_buffer")
-    if fields := sorted({TILING_FIELDS[buffer.position] for buffer in buffers if of_matmul(buffer)}):
+    if own := [buffer.owner for buffer in buffers if not buffer.of_matmul]:
+        changes.append(f"give {', '.join(own)} 2 buffers in {spelled(launch, 'init_buffer')}")
+    if fields := sorted({spelled(launch, TILING_FIELDS[buffer.position]) for buffer in buffers if buffer.of_matmul}):
         changes.append(f"double {', '.join(fields)} in the Matmul's tiling")
     needed = dict(peak_bytes(launch))
     for buffer in buffers:

@@ -1,58 +1,154 @@
-"""Advice on how the work is spread over the cores."""
+"""Advice on how many cores a launch takes, and on how the work is spread over them."""
 
 from collections.abc import Iterator
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, above_memory, advice_at, by_site, worth
-from emulator.analysis.bottleneck import by_physical_core, verdict
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, slowest_steps, worth
+from emulator.analysis.bottleneck import by_physical_core, load
 from emulator.analysis.critical_path import critical_path
+from emulator.analysis.trials import Gain, excerpt, gain_at, with_weight
+from emulator.isa.layout import Array
 from emulator.timing import costs
+from emulator.timing.memory import copy_addresses
+from emulator.timing.overhead import overhead_of
+from emulator.timing.scheduler import times_of
 from emulator.timing.workload import physical_cores
-from emulator.trace.model import Launch
+from emulator.trace.cache import per_launch
+from emulator.trace.model import Launch, gm_array
 
-WORTH_TIME = 0.2  # Of the task's time, which unlike its cycles includes the start of each core.
+WORTH_TIME = 0.2  # Of the task's time.
+# Fewer cores are advised only where starting takes so many times as long as the work, as that cost is known roughly.
+START_DOMINATES = 4
+FILL_CYCLES = costs.MISS_LATENCY + costs.WRITE_LATENCY  # Each core's first load and last store overlap with nothing.
 
 
-def idle_cores(launch: Launch) -> Iterator[Advice]:
-    schedule, summary = launch.schedule, verdict(launch)
-    if summary.cores == summary.chip_cores:
+class Split(NamedTuple):
+    """The work that more cores could share."""
+
+    steps: Array  # A mask: those of the loops that divide the data, as against what every core does alike.
+    passes: int  # Of the main loop, on the slowest core.
+    all_passes: float
+
+
+def _statements(launch: Launch) -> Array:
+    """Per step: a number for its statement and its array in GM, or -1 if it moves and computes nothing."""
+    keys = launch.site.astype(np.int64) * (len(launch.arrays) + 1)
+    copies = launch.schedule.traffic["step"]
+    keys[copies] += 1 + gm_array(copy_addresses(launch, copies)).clip(0, len(launch.arrays) - 1)
+    keys[~launch.column(lambda each: bool(each.operands), bool)] = -1
+    return keys
+
+
+def _loops(keys: Array) -> Iterator[tuple[Array, int]]:
+    """The outermost loops among a core's statements: the statements in each, and one that runs once a pass."""
+    known, first, count = np.unique(keys, return_index=True, return_counts=True)
+    last = len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1]
+    order = np.array([each for each in np.argsort(first) if count[each] > 1 and known[each] >= 0], int)
+    starts = np.flatnonzero(first[order][1:] > np.maximum.accumulate(last[order])[:-1]) + 1
+    for loop in np.split(order, starts) if len(order) else ():
+        spans = last[loop] - first[loop]
+        outer = loop[2 * spans >= spans.max()]
+        yield known[loop], int(known[outer[count[outer].argmin()]])
+
+
+@per_launch
+def _split(launch: Launch) -> Split:
+    keys, mine, copies = _statements(launch), slowest_steps(launch), launch.schedule.traffic["step"]
+    groups = np.array([core.group for core in launch.cores])[launch.core[copies]]
+    divided, marker, longest = [], -1, 0
+    for statements, once in _loops(keys[mine]):
+        inside = np.isin(keys[copies], statements)
+        ends = [copy_addresses(launch, copies[inside & (groups == group)]) for group in (0, launch.blocks - 1)]
+        if launch.blocks > 1 and len(ends[0]) and np.array_equal(*ends):
+            continue
+        divided += statements.tolist()
+        steps = mine[keys[mine] == once]
+        if (cycles := launch.schedule.end[steps[-1]] - launch.schedule.start[steps[0]]) > longest:
+            marker, longest = once, cycles
+    if marker < 0:
+        return Split(np.zeros(len(launch), bool), 1, load(launch).cores)
+    weights = launch.schedule.weight[physical_cores(launch)][launch.core[keys == marker]]
+    passes = np.count_nonzero(keys[mine] == marker)
+    if launch.cores[0].cube and not launch.cores[launch.core[mine[0]]].cube:
+        weights = weights / (sum(core.group == 0 for core in launch.cores) - 1)  # A block's vector cores share its passes.
+    return Split(np.isin(keys, divided), passes, float(weights.sum()))
+
+
+def _spread(launch: Launch, blocks: int, share: float) -> Gain:
+    """With so many blocks, of which the slowest has `share` times the passes that it has now."""
+    cores, divided, schedule = load(launch).cores, _split(launch).steps, launch.schedule
+    cycles = alone = 0.0
+    for work, times in excerpt(launch).parts:
+        if blocks > cores:
+            # What all cores read alike is fetched once, and they queue for it.
+            alike = np.flatnonzero((work.copy >= 0) & ~divided[work.step])
+            work = with_weight(work, blocks / cores).scaled(alike, misses=cores / blocks, fetched=cores / blocks)
+            work.traffic["rivals"][work.copy[alike]] = blocks - 1
+            times = times_of(work)
+        rows = np.flatnonzero((work.physical == work.physical[times.end.argmax()]) & (times.active > 0))
+        rows = rows[np.argsort(times.end[rows])]
+        in_loops = np.diff(times.end[rows], prepend=0)[divided[work.step[rows]]].sum() if divided.any() else times.cycles
+        in_loops = max(0, in_loops - FILL_CYCLES * (not excerpt(launch).windowed)) / max(1, times.cycles)
+        factor = 1 - in_loops * (1 - share)
+        cycles += factor * (times.cycles if blocks >= cores else times.cycles_alone)
+        alone += factor * times.cycles_alone
+    floor = (schedule.memory_cycles + FILL_CYCLES / 2) * excerpt(launch).cycles / schedule.cycles
+    return gain_at(launch, max(cycles, floor), alone, blocks=blocks)
+
+
+def core_count(launch: Launch) -> Iterator[Advice]:
+    schedule, summary = launch.schedule, load(launch)
+    start_us = schedule.time_us - schedule.cycles / launch.chip.mhz
+    too_many = overhead_of(launch).start_us >= START_DOMINATES * schedule.core_time_us / 2
+    if not too_many and summary.cores == summary.chip_cores:
         return
-    # A core's work splits into as many pieces as its main loop has passes, and each core fills its pipes anew.
-    heaviest = _heaviest(launch)
-    mine = launch.steps_of(launch.core[heaviest])
-    passes = int(np.count_nonzero(launch.site[mine] == launch.site[heaviest]))
-    counts = np.arange(summary.cores, min(summary.chip_cores, summary.cores * passes) + 1)
-    fill = costs.MISS_LATENCY + costs.WRITE_LATENCY
-    cycles = np.maximum((schedule.cycles - fill) * summary.cores / counts, schedule.memory_cycles) + fill
-    times = cycles / launch.chip.mhz + [costs.launch_overhead_us(count) for count in counts.tolist()]
-    if times.min() > (1 - WORTH_TIME) * schedule.time_us:
+    split = _split(launch)
+    most = summary.cores if too_many else max(summary.cores, min(summary.chip_cores, int(split.all_passes)))
+
+    def share(blocks: int) -> float:
+        return ceil(split.all_passes / blocks) / split.passes
+
+    def rough_us(blocks: int) -> float:
+        looping = schedule.cycles - FILL_CYCLES if split.steps.any() else int(schedule.busy.max())
+        alone = schedule.cycles + looping * (share(blocks) - 1)
+        return overhead_of(launch, blocks).time_us(max(alone, schedule.memory_cycles + FILL_CYCLES), alone)
+
+    guess = min(range(1 if too_many else summary.cores, most + 1), key=rough_us)
+    if rough_us(guess) > (1 - WORTH_TIME / 2) * schedule.time_us:
         return
-    best = int(counts[times.argmin()])
-    if best == summary.chip_cores:
-        why = ""
-    elif best == counts[-1]:
-        why = ": more would need smaller tiles"
-    elif (schedule.cycles - fill) * summary.cores / (best + 1) <= schedule.memory_cycles:
-        why = ": more would only wait for memory"
-    else:
-        why = ": more would take longer to start than they save"
-    yield advice_at(
-        launch,
-        heaviest,
-        "idle-cores",
-        min(schedule.cycles * (1 - summary.cores / summary.chip_cores), above_memory(launch)),
-        f"{summary.cores} of the chip's {summary.chip_cores} cores run{'s' * (summary.cores == 1)} this line, and the"
-        " rest are idle",
-        f"launch {'about ' * bool(why)}{best} blocks and split the data among them{why}",
-    )
+    counts = sorted({guess, max(1, guess * 3 // 4), min(most, guess * 4 // 3), most} - {summary.cores})
+    gains = {blocks: _spread(launch, blocks, share(blocks)) for blocks in counts}
+    best = max(gains, key=lambda blocks: gains[blocks].share)
+    if gains[best].share < WORTH_TIME:
+        return
+    if best < summary.cores:
+        message = f"starting {summary.cores} cores takes {start_us:.1f} of the task's {schedule.time_us:.1f} us"
+        help = f"launch {'about ' * (best > 2)}{best} block{'s' * (best > 1)}, and give each more of the data"
+        yield advice_at(launch, _heaviest(launch), "too-many-cores", gains[best], message, help)
+        return
+    help = f"launch {best} blocks and split the data among them"
+    if best < most:
+        help += f"; {most} would save {gains[most].share:.0%}, as each core takes time to start"
+    elif best < summary.chip_cores:
+        help += "; more would need smaller tiles"
+    message = f"{summary.cores} of the chip's {summary.chip_cores} cores run{'s' * (summary.cores == 1)} this line"
+    yield advice_at(launch, _heaviest(launch), "idle-cores", gains[best], f"{message}, and the rest are idle", help)
 
 
 def uneven_cores(launch: Launch) -> Iterator[Advice]:
-    summary = verdict(launch)
-    gain = min(launch.schedule.cycles * (1 - summary.balance), above_memory(launch))
+    summary = load(launch)
     least, _ = by_physical_core(launch, launch.schedule.least)
-    if not worth(launch, min(gain, least.max() * (1 - summary.balance))):
+    if not worth(launch, least.max() * (1 - summary.balance)):
+        return
+    split = _split(launch)
+    # Tiles cannot be cut, unless the cores differ in the size of their tiles and not in the number.
+    whole_tiles = ceil(split.all_passes / summary.cores) / split.passes
+    share = whole_tiles if split.all_passes < split.passes * summary.cores else summary.balance
+    gain = _spread(launch, summary.cores, share)
+    if not worth(launch, gain.cycles):
         return
     busiest = np.flatnonzero(physical_cores(launch) == least.max(axis=1).argmax())
     if launch.blocks > summary.cores and launch.blocks % summary.cores:

@@ -1,68 +1,76 @@
-"""A piece of advice, and the measures from which each kind is drawn."""
+"""A piece of advice, and the measures that the rules share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from emulator.analysis.bottleneck import verdict
 from emulator.analysis.critical_path import critical_path
+from emulator.analysis.lanes import issue_of
+from emulator.analysis.trials import Gain
+from emulator.analysis.usage import peak_bytes
+from emulator.isa.hardware import CAPACITY, Space
+from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
-from emulator.isa.sync import Buffer
-from emulator.timing import costs
+from emulator.isa.sync import Sync
+from emulator.timing.workload import Workload
+from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
-# Advice is given only where the trace shows this much to gain: a share of the launch, and cycles.
+# Advice is given only where a trial saves this much: a share of the launch's cycles, and a number of them.
 WORTH_SHARE = 0.1
 WORTH_CYCLES = 200
 
 
 @dataclass(frozen=True)
 class Advice:
-    # One of scalar-loop, single-buffer, needless-barrier, small-copies, unaligned-copies, bank-conflict, idle-cores
-    # and uneven-cores.
-    kind: str
+    code: str
     file: str
     line: int
     step: int  # An example to jump to.
     message: str  # What the trace shows.
     help: str  # What to change.
-    gain: int  # The most cycles that the change can save.
+    gain: float  # The share of the task's time that the change would save.
+    cycles: int  # The cycles that it would save.
 
 
-def advice_at(launch: Launch, step: int, kind: str, gain: float, message: str, help: str) -> Advice:
+def advice_at(launch: Launch, step: int, code: str, gain: Gain, message: str, help: str) -> Advice:
     site = launch.site_at(step)
-    return Advice(kind, site.file, site.line, int(step), message, help, round(gain))
+    return Advice(code, site.file, site.line, int(step), message, help, gain.share, gain.cycles)
 
 
 def worth(launch: Launch, cycles: float) -> bool:
     return cycles >= max(WORTH_CYCLES, WORTH_SHARE * launch.schedule.cycles)
 
 
-def slack(launch: Launch) -> int:
-    """The most that better overlap can save."""
-    return launch.schedule.cycles - verdict(launch).lower_bound
+def steps_where(launch: Launch, wanted: Callable[[Instruction], object]) -> Array:
+    return np.flatnonzero(launch.column(lambda instruction: bool(wanted(instruction)), bool))
 
 
-def above_memory(launch: Launch) -> int:
-    """The most that any change can save if the same bytes still move."""
-    return max(0, launch.schedule.cycles - launch.schedule.memory_cycles)
+def rows_of(work: Workload, steps: Array) -> Array:
+    """Where those of some steps are that a trial's workload has."""
+    return np.flatnonzero(np.isin(work.step, steps))
 
 
-def above_hbm(launch: Launch) -> float:
-    """The most that copies of another shape can save: they may ask less of L2, but HBM still has to deliver."""
-    return max(0, launch.schedule.cycles - launch.schedule.hbm_bytes * costs.cycles_per_byte(launch.chip).hbm)
+@per_launch
+def slowest_steps(launch: Launch) -> Array:
+    """Those of the physical core that ends last."""
+    return issue_of(launch, int(launch.schedule.end.argmax())).steps
+
+
+@per_launch
+def crosses_cores(launch: Launch) -> bool:
+    return any(isinstance(each, Sync) and each.cross_core for each in launch.instructions)
+
+
+def spare_bytes(launch: Launch, space: Space) -> int:
+    return CAPACITY[space] - peak_bytes(launch).get(space, 0)
 
 
 def waited(launch: Launch, steps: Array) -> Array:
     """How long each of some waits held its pipe, plus 1 so that `by_site` leaves none out."""
     cycles: Array = launch.schedule.end[steps] - launch.schedule.start[steps] + 1
     return cycles
-
-
-def of_matmul(buffer: Buffer) -> bool:
-    """A Matmul's own queues have names such as `mm.A1`."""
-    return buffer.owner.rpartition(".")[2].partition("_")[0] == buffer.position != buffer.owner
 
 
 def critical_work(launch: Launch, wanted: Array) -> tuple[Array, Array]:
@@ -78,3 +86,9 @@ def by_site(launch: Launch, steps: Array, cycles: Array) -> Iterator[tuple[Array
     totals = np.bincount(sites, cycles)
     for site in np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]:
         yield steps[sites == site], float(totals[site])
+
+
+def costliest(launch: Launch, steps: Array) -> int:
+    """The first of some steps in the statement that keeps its pipe and the scalar unit busiest with them."""
+    schedule = launch.schedule
+    return int(next(by_site(launch, steps, schedule.active[steps] + schedule.scalar[steps] + 1))[0][0])

@@ -1,21 +1,24 @@
 """Advice on what keeps the pipes from overlapping. Single buffers and barriers are tried together."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from emulator.analysis.advice import barriers, buffers, what_if
-from emulator.analysis.advice.evidence import WORTH_SHARE, Advice, slack, worth
+from emulator.analysis.advice import barriers, buffers, sync_trial
+from emulator.analysis.advice.evidence import Advice, worth
+from emulator.analysis.bottleneck import load
 from emulator.analysis.critical_path import critical_path
+from emulator.analysis.trials import Gain, gain_of
 from emulator.isa.sync import Sync
-from emulator.timing.schedule import schedule
+from emulator.timing.workload import Workload
 from emulator.trace.model import Launch
 
-NEARLY = 1.02
+NEGLIGIBLE = 0.02  # Of the launch's cycles.
 
 
 def lost_overlap(launch: Launch) -> Iterator[Advice]:
-    if not worth(launch, slack(launch)):
+    if not worth(launch, launch.schedule.cycles - load(launch).lower_bound):
         return
     single = buffers.single_queues(launch)
     suspects = [barriers.drains_all(each) or buffers.awaits_buffer(each, single) for each in launch.instructions]
@@ -23,23 +26,29 @@ def lost_overlap(launch: Launch) -> Iterator[Advice]:
     waits = waits[np.array(suspects)[launch.instruction[waits]]]
     if len(waits) < 2:  # The barrier that ends a kernel is always there.
         return
-    part, steps = what_if.excerpt(launch, int(np.bincount(launch.core[waits]).argmax()))
-    lonely, needless = buffers.single_buffer_waits(part, single), barriers.needless(part)
+    part, steps = sync_trial.first_steps(launch, int(np.bincount(launch.core[waits]).argmax()))
+    singles = steps[buffers.single_buffer_waits(part, single)].tolist()
+    needless = {int(steps[step]): instead for step, instead in barriers.needless(part).items()}
 
-    def cycles(doubled: list[int], changes: dict[int, Sync]) -> int:
-        if not doubled and not changes:
-            return part.schedule.cycles
-        return schedule(what_if.with_instructions(what_if.with_second_buffers(part, set(doubled)), changes)).cycles
+    def gain(doubled: list[int], changes: dict[int, Sync]) -> Gain:
+        def change(work: Workload) -> Workload:
+            return sync_trial.with_barriers(launch, sync_trial.with_second_buffers(launch, work, doubled), changes)
 
-    goal = (1 - WORTH_SHARE) * part.schedule.cycles
-    best = cycles(lonely, needless)
-    if best > goal:
+        return gain_of(launch, change) if doubled or changes else Gain(0.0, 0)
+
+    best = gain(singles, needless)
+    if not worth(launch, best.cycles):
         return
     # Leave out whatever the gain does not depend on. Changes can hide each other, so none is judged alone.
-    for queue in buffers.by_queue(part, lonely):
-        if cycles(rest := sorted(set(lonely) - queue), needless) <= best * NEARLY:
-            lonely = rest
-    if lonely:
-        yield buffers.advice(launch, steps[lonely])
-    if needless and cycles(lonely, {}) > best * NEARLY:
-        yield barriers.advice(launch, {int(steps[step]): instead for step, instead in needless.items()})
+    enough = best.cycles - NEGLIGIBLE * launch.schedule.cycles
+    for queue in buffers.by_queue(launch, singles):
+        if (without := gain(rest := sorted(set(singles) - queue), needless)).cycles >= enough:
+            singles, best = rest, without
+    found = [buffers.advice(launch, np.array(singles), best)] if singles else []
+    if needless and (not singles or gain(singles, {}).cycles < enough):
+        found.append(barriers.advice(launch, needless, best))
+    if len(found) == 2:
+        for advice, other in (found, found[::-1]):
+            yield replace(advice, help=f"{advice.help}; the gain is with the {other.code} advice followed too")
+    else:
+        yield from found
