@@ -1,13 +1,17 @@
 """The JSON report. Its fields may be added to, and never changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from emulator.analysis.bottleneck import verdict
+from emulator.analysis.advice import Advice, advise
+from emulator.analysis.bottleneck import chain_of_waits, verdict
+from emulator.analysis.profiler import counted_us
+from emulator.analysis.roofline import rates
 from emulator.trace.finding import Finding
 from emulator.trace.model import Launch, Trace
+from emulator.trace.values import Site
 
 if TYPE_CHECKING:
     from ascend_tui.debugger.stops import Stop
@@ -21,7 +25,7 @@ def report(trace: Trace, stops: Iterable["Stop"] = ()) -> dict[str, Any]:
         "format": FORMAT,
         "ok": trace.ok,
         "script_error": failure.message if failure and not failure.is_finding else None,
-        "launches": list(map(_launch, trace.launches)),
+        "launches": list(_launches(trace.launches)),
         "findings": list(map(_finding, trace.findings)),
         "stops": [asdict(stop) | {"file": _file(stop.file)} for stop in stops],
     }
@@ -32,19 +36,52 @@ def _file(path: str) -> str:
     return str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path
 
 
+def _launches(launches: list[Launch]) -> Iterator[dict[str, Any]]:
+    """A script may launch one kernel a thousand times, and the trials would come out the same each time."""
+    known: dict[object, dict[str, Any]] = {}
+    for launch in launches:
+        schedule = launch.schedule
+        key = launch.kernel, launch.chip, launch.finished, len(launch), schedule.time_us, schedule.busy.tobytes()
+        if key not in known:
+            known[key] = _launch(launch)
+        yield known[key]
+
+
 def _launch(launch: Launch) -> dict[str, Any]:
-    judged = verdict(launch)
+    judged, schedule = verdict(launch), launch.schedule
     return {
         "kernel": launch.kernel,
+        "language": launch.language.name,
         "platform": launch.chip.name,
         "cores": launch.blocks,
         "finished": launch.finished,
         "steps": len(launch),
-        "cycles": launch.schedule.cycles,
-        "time_us": round(launch.schedule.time_us, 4),
+        "cycles": schedule.cycles,
+        "core_time_us": round(schedule.core_time_us, 4),
+        "time_us": round(schedule.time_us, 4),
         "bottleneck": judged.bottleneck.name,
-        "pipes": {pipe.name: {"busy_us": round(busy, 4)} for pipe, busy in judged.busy_us.items()},
+        "single_bottleneck": judged.single,
+        "waits": [
+            {"pipe": link.pipe.name, **_place(launch.site_at(link.step)), "share": round(link.share, 4)}
+            for link in chain_of_waits(launch)
+        ],
+        "pipes": {
+            pipe.name: {"busy_us": round(busy, 4), "gain": round(judged.gains[pipe].share, 4)}
+            for pipe, busy in counted_us(launch).items()
+        },
+        "roofline": {
+            rate.name: {"amount": round(rate.amount), "least_us": round(rate.least_us, 4), "share": round(rate.share, 4)}
+            for rate in rates(launch)
+        },
+        "advice": [
+            {"code": each.code, "message": each.message, "help": each.help, **_place(each), "gain": round(each.gain, 4)}
+            for each in advise(launch)
+        ],
     }
+
+
+def _place(place: Site | Advice) -> dict[str, Any]:
+    return {"file": _file(place.file), "line": place.line}
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

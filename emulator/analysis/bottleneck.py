@@ -119,5 +119,6 @@ def chain_of_waits(launch: Launch) -> tuple[ChainLink, ...]:
         steps, cycles = path.steps[path.pipe == pipe], path.cycles[path.pipe == pipe]
         if len(steps) and cycles.sum() >= CHAIN_SHARE * path.cycles.sum():
             site = np.bincount(launch.site[steps], cycles).argmax()
-            links.append(ChainLink(pipe, int(steps[launch.site[steps] == site][0]), cycles.sum() / path.cycles.sum()))
+            share = float(cycles.sum() / path.cycles.sum())
+            links.append(ChainLink(pipe, int(steps[launch.site[steps] == site][0]), share))
     return tuple(sorted(links, key=lambda link: launch.schedule.start[link.step]))

@@ -139,7 +139,8 @@ def _bytes(instruction: Instruction) -> int:
 def _batch_size(launch: Launch, size: int, passes: int) -> int:
     """A power of two that fits UB, and leaves two passes to overlap."""
     buffers = {buffer for each in launch.instructions if isinstance(each, InitBuffer) for buffer in each.buffers}
-    growing = sum(each.size for each in buffers if each.size < GOOD_BYTES) or peak_bytes(launch).get(Space.UB, 1)
+    small = sum(each.size for each in buffers if each.size < GOOD_BYTES)
+    growing = max(1, small if buffers else peak_bytes(launch).get(Space.UB, 0))
     most = min(MAX_BATCH, GOOD_BYTES // max(1, size), passes // 2, 1 + spare_bytes(launch, Space.UB) // growing)
     return 1 << max(1, most).bit_length() - 1
 

@@ -21,7 +21,7 @@ from emulator.trace.model import Launch, gm_array
 
 WORTH_TIME = 0.2  # Of the task's time.
 # Fewer cores are advised only where starting takes so many times as long as the work, as that cost is known roughly.
-START_DOMINATES = 4
+START_DOMINATES = 8
 FILL_CYCLES = costs.MISS_LATENCY + costs.WRITE_LATENCY  # Each core's first load and last store overlap with nothing.
 
 
@@ -102,7 +102,7 @@ def _spread(launch: Launch, blocks: int, share: float) -> Gain:
 def core_count(launch: Launch) -> Iterator[Advice]:
     schedule, summary = launch.schedule, load(launch)
     start_us = schedule.time_us - schedule.cycles / launch.chip.mhz
-    too_many = overhead_of(launch).start_us >= START_DOMINATES * schedule.core_time_us / 2
+    too_many = overhead_of(launch).start_us >= START_DOMINATES * schedule.cycles / launch.chip.mhz
     if not too_many and summary.cores == summary.chip_cores:
         return
     split = _split(launch)
