@@ -70,7 +70,11 @@ def _launch(launch: Launch) -> dict[str, Any]:
             for pipe, busy in counted_us(launch).items()
         },
         "roofline": {
-            rate.name: {"amount": round(rate.amount), "least_us": round(rate.least_us, 4), "share": round(rate.share, 4)}
+            rate.name: {
+                "amount": round(rate.amount),
+                "least_us": round(rate.least_us, 4),
+                "share": round(rate.share, 4),
+            }
             for rate in rates(launch)
         },
         "advice": [

@@ -103,7 +103,9 @@ class Scheduler:
         if not len(self.work):
             return 0
         lane = self.work.physical.astype(np.int32) * len(Pipe) + self.work.costs["pipe"]
-        busiest = max(np.bincount(lane, self.hold).max(), np.bincount(self.work.physical, self.work.costs["scalar"]).max())
+        busiest = max(
+            np.bincount(lane, self.hold).max(), np.bincount(self.work.physical, self.work.costs["scalar"]).max()
+        )
         return min(cycles, max(int(busiest), cycles - max(map(max, self.delayed))))
 
     def _requests(self, core: int, copies: Array) -> Iterator[tuple[float, float, bool, float, float, float]]:

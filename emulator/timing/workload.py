@@ -33,7 +33,8 @@ COSTS = np.dtype(
         ("scalar", "i4"),  # Cycles of the scalar unit, to compute its arguments and to issue it.
         ("hold", "i4"),  # Of its pipe. For a copy this is the width of its path; its traffic may need longer.
         ("latency", "i4"),
-    ]
+    ],
+    align=True,
 )
 
 

@@ -38,8 +38,11 @@ def awaits_buffer(instruction: Instruction, single: set[str]) -> bool:
     return FLOW.index(instruction.event[0]) > FLOW.index(instruction.event[1])
 
 
-def single_buffer_waits(part: Launch, single: set[str]) -> list[int]:
-    """The waits for a single buffer. Behind a flag, that shows as work that always has one target."""
+def single_buffer_waits(part: Launch, single: set[str], reloads: Array) -> list[int]:
+    """The waits for a single buffer. Behind a flag, that shows as work that always has one target.
+
+    A flag before one of the `reloads` waits for the data in GM, and a second buffer would not end that.
+    """
     waits = np.flatnonzero(part.column(lambda each: awaits_buffer(each, single), bool)).tolist()
     work = {pipe: np.flatnonzero(~is_sync(part) & (part.pipe == pipe)) for pipe in FLOW}
     targets: defaultdict[int, set[int]] = defaultdict(set)
@@ -47,6 +50,8 @@ def single_buffer_waits(part: Launch, single: set[str]) -> list[int]:
     for step in waits:
         later = work[part.instruction_at(step).pipe]
         for following in later[np.searchsorted(later, step) :][:1]:
+            if following in reloads:
+                continue
             by_flag[step] = int(part.site[following])
             targets[by_flag[step]].update(part.addresses_at(following)[:1])
     return [

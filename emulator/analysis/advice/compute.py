@@ -136,6 +136,11 @@ def _offset(launch: Launch, steps: Array) -> Remedy | None:
     samples = [launch.addresses_at(step) for step in alike[:SAMPLES]]
     lowest = {stream.operand: min(each[stream.operand] for each in samples) for stream in banks.streams_of(instruction)}
 
+    # A slice cannot move away from another slice of its own tensor.
+    tensors = {each: instruction.operand_name(each, launch.site_at(steps[0])).partition("[")[0] for each in lowest}
+    if len({(tensors[each], lowest[each]) for each in lowest}) > len(set(tensors.values())):
+        return None
+
     def lost(move: Move) -> int:
         total = 0
         for each in samples:

@@ -31,6 +31,7 @@ class Split(NamedTuple):
     steps: Array  # A mask: those of the loops that divide the data, as against what every core does alike.
     passes: int  # Of the main loop, on the slowest core.
     all_passes: float
+    reduces: bool = False  # The loops store nothing, so their result is a sum or the like.
 
 
 def _statements(launch: Launch) -> Array:
@@ -61,8 +62,8 @@ def _split(launch: Launch) -> Split:
     divided, marker, longest = [], -1, 0
     for statements, once in _loops(keys[mine]):
         inside = np.isin(keys[copies], statements)
-        ends = [copy_addresses(launch, copies[inside & (groups == group)]) for group in (0, launch.blocks - 1)]
-        if launch.blocks > 1 and len(ends[0]) and np.array_equal(*ends):
+        first, last = (copy_addresses(launch, copies[inside & (groups == group)]) for group in (0, launch.blocks - 1))
+        if launch.blocks > 1 and len(first) and np.array_equal(first, last):
             continue
         divided += statements.tolist()
         steps = mine[keys[mine] == once]
@@ -71,10 +72,13 @@ def _split(launch: Launch) -> Split:
     if marker < 0:
         return Split(np.zeros(len(launch), bool), 1, load(launch).cores)
     weights = launch.schedule.weight[physical_cores(launch)][launch.core[keys == marker]]
-    passes = np.count_nonzero(keys[mine] == marker)
+    passes = int(np.count_nonzero(keys[mine] == marker))
     if launch.cores[0].cube and not launch.cores[launch.core[mine[0]]].cube:
-        weights = weights / (sum(core.group == 0 for core in launch.cores) - 1)  # A block's vector cores share its passes.
-    return Split(np.isin(keys, divided), passes, float(weights.sum()))
+        weights = weights / (
+            sum(core.group == 0 for core in launch.cores) - 1
+        )  # A block's vector cores share its passes.
+    stores = np.isin(keys[copies[~launch.schedule.traffic["reads"]]], divided)
+    return Split(np.isin(keys, divided), passes, float(weights.sum()), not stores.any())
 
 
 def _spread(launch: Launch, blocks: int, share: float) -> Gain:
@@ -90,7 +94,9 @@ def _spread(launch: Launch, blocks: int, share: float) -> Gain:
             times = times_of(work)
         rows = np.flatnonzero((work.physical == work.physical[times.end.argmax()]) & (times.active > 0))
         rows = rows[np.argsort(times.end[rows])]
-        in_loops = np.diff(times.end[rows], prepend=0)[divided[work.step[rows]]].sum() if divided.any() else times.cycles
+        in_loops = (
+            np.diff(times.end[rows], prepend=0)[divided[work.step[rows]]].sum() if divided.any() else times.cycles
+        )
         in_loops = max(0, in_loops - FILL_CYCLES * (not excerpt(launch).windowed)) / max(1, times.cycles)
         factor = 1 - in_loops * (1 - share)
         cycles += factor * (times.cycles if blocks >= cores else times.cycles_alone)
@@ -130,8 +136,11 @@ def core_count(launch: Launch) -> Iterator[Advice]:
         yield advice_at(launch, _heaviest(launch), "too-many-cores", gains[best], message, help)
         return
     help = f"launch {best} blocks and split the data among them"
+    if split.reduces and not launch.schedule.traffic["reads"].all():
+        help += ", then combine their partial results, as with an atomic add"
     if best < most:
-        help += f"; {most} would save {gains[most].share:.0%}, as each core takes time to start"
+        all_save = f"only {gains[most].share:.0%}" if gains[most].share >= 0.01 else "nothing"
+        help += f"; {most} would save {all_save}, as each core takes time to start"
     elif best < summary.chip_cores:
         help += "; more would need smaller tiles"
     message = f"{summary.cores} of the chip's {summary.chip_cores} cores run{'s' * (summary.cores == 1)} this line"

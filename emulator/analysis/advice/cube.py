@@ -56,9 +56,11 @@ def small_blocks(launch: Launch) -> Iterator[Advice]:
         return fewer.scaled(moves, hold=loads, requests=loads, moved=loads)
 
     if worth(launch, (gain := gain_of(launch, enlarged)).cycles):
-        message = f"the Matmul's base block is only {mmad.m} x {mmad.n}, so it loads A and B {1 / loads:.1f} times as often"
+        message = (
+            f"the Matmul's base block is only {mmad.m} x {mmad.n}, so it loads A and B {1 / loads:.1f} times as often"
+        )
         help = f"set {spelled(launch, 'base_m')} to {m} and {spelled(launch, 'base_n')} to {n} in its tiling"
-        yield advice_at(launch, step, "small-base-block", gain, f"{message} as it need", help)
+        yield advice_at(launch, step, "small-base-block", gain, f"{message} as it has to", help)
 
 
 def unit_flags(launch: Launch) -> Iterator[Advice]:
@@ -115,7 +117,9 @@ def vector_epilogues(launch: Launch) -> Iterator[Advice]:
 
 def waits_for_requests(launch: Launch) -> Iterator[Advice]:
     """A synchronous `iterate` asks for each tile only when the vector core is done with the last."""
-    asks = np.array([isinstance(each, Sync) and each.cross_core and each.name == "iterate" for each in launch.instructions])
+    asks = np.array(
+        [isinstance(each, Sync) and each.cross_core and each.name == "iterate" for each in launch.instructions]
+    )
     waits = critical_path(launch).waits
     waits = waits[asks[launch.instruction[waits]] & _on_cube(launch, waits)]
     if len(waits) < 2:
@@ -129,5 +133,7 @@ def waits_for_requests(launch: Launch) -> Iterator[Advice]:
         step = next(by_site(launch, waits, waited(launch, waits)))[0][0]
         name = spelled(launch, "iterate")
         message = f"the cube core waits for a request before each tile, as {name} is synchronous"
-        help = f"call {name} and {spelled(launch, 'get_tensor_c')} with sync off, after {spelled(launch, 'set_workspace')}"
+        help = (
+            f"call {name} and {spelled(launch, 'get_tensor_c')} with sync off, after {spelled(launch, 'set_workspace')}"
+        )
         yield advice_at(launch, step, "synchronous-iterate", gain, message, help)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from emulator.analysis.advice import barriers, buffers, sync_trial
+from emulator.analysis.advice import barriers, buffers, reuse, sync_trial
 from emulator.analysis.advice.evidence import Advice, worth
 from emulator.analysis.bottleneck import load
 from emulator.analysis.critical_path import critical_path
@@ -27,7 +27,8 @@ def lost_overlap(launch: Launch) -> Iterator[Advice]:
     if len(waits) < 2:  # The barrier that ends a kernel is always there.
         return
     part, steps = sync_trial.first_steps(launch, int(np.bincount(launch.core[waits]).argmax()))
-    singles = steps[buffers.single_buffer_waits(part, single)].tolist()
+    reloads = np.flatnonzero(np.isin(steps, reuse.reloads(launch)[0]))
+    singles = steps[buffers.single_buffer_waits(part, single, reloads)].tolist()
     needless = {int(steps[step]): instead for step, instead in barriers.needless(part).items()}
 
     def gain(doubled: list[int], changes: dict[int, Sync]) -> Gain:

@@ -33,9 +33,13 @@ def late_loads(launch: Launch) -> Iterator[Advice]:
         return
     step = int(loads[len(loads) // 2])
     earlier = launch.steps_of(launch.core[step])[: launch.number(step)]
-    stalls = earlier[(schedule.held_by[earlier] >= 0) | (launch.pipe[earlier] == Pipe.S) & (schedule.cause[earlier] >= 0)]
+    stalls = earlier[
+        (schedule.held_by[earlier] >= 0) | (launch.pipe[earlier] == Pipe.S) & (schedule.cause[earlier] >= 0)
+    ]
     why = f": Scalar first waits for {call_at(launch, int(stalls[-1]), step)}" if len(stalls) else ""
-    message = f"{spelled(launch, launch.instruction_at(step).name)} is issued too late to overlap with the tile before{why}"
+    message = (
+        f"{spelled(launch, launch.instruction_at(step).name)} is issued too late to overlap with the tile before{why}"
+    )
     help = "load the first tile before the loop; in the loop, issue the next tile's load before this tile's compute"
     yield advice_at(launch, step, "late-load", gain, message, help)
 

@@ -15,13 +15,16 @@ from emulator.analysis.advice.evidence import (
     steps_where,
     worth,
 )
+from emulator.analysis.advice.sync_trial import with_second_buffers
 from emulator.analysis.trials import Gain, gain_of
 from emulator.analysis.words import line_name, spelled
 from emulator.isa.hardware import Pipe
-from emulator.isa.instruction import VectorInstruction
+from emulator.isa.instruction import Instruction, VectorInstruction
 from emulator.isa.layout import Array
+from emulator.isa.sync import QueueCall, Sync
 from emulator.timing.memory import copy_addresses, copy_shapes
 from emulator.timing.overhead import uses_matmul
+from emulator.timing.workload import Workload
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch, gm_array
 
@@ -70,14 +73,32 @@ def repeated_loads(launch: Launch) -> Iterator[Advice]:
             yield advice_at(launch, costliest(launch, mine), "repeated-load", gain, message, help)
 
 
-def round_trips(launch: Launch) -> Iterator[Advice]:
+def reloads(launch: Launch) -> tuple[Array, Array]:
+    """The loads of what the same core has stored, and those stores."""
     traffic, previous = launch.schedule.traffic, _previous_copies(launch)
     steps = traffic["step"]
     back = traffic["reads"] & (previous >= 0) & (launch.pipe[steps[previous]] == Pipe.MTE3)
-    loads, stores = steps[back], steps[previous[back]]
+    return steps[back], steps[previous[back]]
+
+
+def _allocates(instruction: Instruction, addresses: Array) -> bool:
+    return isinstance(instruction, QueueCall) and instruction.name == "alloc_tensor" and instruction.buffer.address in addresses
+
+
+def round_trips(launch: Launch) -> Iterator[Advice]:
+    loads, stores = reloads(launch)
     if crosses_cores(launch) or not worth(launch, _busy_with(launch, np.append(loads, stores))):
         return
-    if worth(launch, (gain := _gain_without(launch, np.append(loads, stores))).cycles):
+    orders_them = launch.column(lambda each: isinstance(each, Sync) and each.event == (Pipe.MTE3, Pipe.MTE2), bool)
+    # A queue that also served these copies gets its buffers back one use sooner.
+    places = launch.addresses[np.append(launch.first_address[loads], launch.first_address[stores] + 1)]
+    allocations = steps_where(launch, lambda each: _allocates(each, places))
+
+    def fused(work: Workload) -> Workload:
+        free = with_second_buffers(launch, work.free_of_cost(rows_of(work, np.append(loads, stores))), allocations)
+        return free.with_links(free.links[~orders_them[free.step[free.links[:, 0]]]])
+
+    if worth(launch, (gain := gain_of(launch, fused)).cycles):
         step = costliest(launch, loads)
         stored_at = line_name(launch, int(stores[loads == step][0]), step)
         message = f"{spelled(launch, launch.instruction_at(step).name)} loads what this core stored at {stored_at}"
@@ -90,7 +111,8 @@ def needless_copies(launch: Launch) -> Iterator[Advice]:
     if ops != {"copy"}:
         return
     steps = steps_where(launch, lambda each: isinstance(each, VectorInstruction) and each.passes)
-    if worth(launch, (gain := _gain_without(launch, steps)).cycles):
+    # A copy within UB is so much faster than one from GM that it never takes a tenth, but removing it costs nothing.
+    if worth(launch, 3 * (gain := _gain_without(launch, steps)).cycles):
         message = "Vector does nothing but copy each tile from one buffer in UB to another"
         help = "use one TQueBind from VECIN to VECOUT, and store the tile from where it was loaded"
         yield advice_at(launch, costliest(launch, steps), "needless-copy", gain, message, help)

@@ -55,7 +55,7 @@ def with_barriers(launch: Launch, work: Workload, changes: Mapping[int, Sync]) -
     return work
 
 
-def with_second_buffers(launch: Launch, work: Workload, waits: Collection[int]) -> Workload:
+def with_second_buffers(launch: Launch, work: Workload, waits: Collection[int] | Array) -> Workload:
     """Each wait for a free buffer that is like one of these now waits for the free before the last one."""
     numbers: dict[Hashable, int] = {}
     keys = np.array([numbers.setdefault(buffer_key(each), len(numbers)) for each in launch.instructions])

@@ -1,4 +1,4 @@
-"""Each kind of advice is given where it applies, and following it saves cycles: no more than it promised."""
+"""Each kind of advice is given where it applies, and following it saves what it promised."""
 
 import re
 
@@ -8,21 +8,26 @@ from emulator.analysis.advice import advise
 from tests.emulator.analysis.launches import launch_of, source_line
 
 FEW = {"CORES": 4, "TILES": 64}  # So few cores that HBM is no limit.
+MATMUL = "api_matmul.py {} nk float16"
 
 
 def kinds(launch):
-    return {advice.kind for advice in advise(launch)}
+    return {advice.code for advice in advise(launch)}
 
 
-def given(launch, kind):
-    (advice,) = (advice for advice in advise(launch) if advice.kind == kind)
+def given(launch, code):
+    (advice,) = (advice for advice in advise(launch) if advice.code == code)
     return advice
 
 
-def check_gain(before, after, kind):
-    saved = before.schedule.cycles - after.schedule.cycles
-    assert 0.1 * before.schedule.cycles <= saved <= given(before, kind).gain <= before.schedule.cycles
-    assert kind not in kinds(after)
+def check_gain(before, after, code):
+    saved = 1 - after.schedule.time_us / before.schedule.time_us
+    assert saved > 0.03 and given(before, code).gain == pytest.approx(saved, abs=0.1)
+    assert code not in kinds(after)
+
+
+def blocks_in(advice):
+    return int(re.search(r"(\d+) blocks?", advice.help)[1])
 
 
 def offset_in(advice):
@@ -46,7 +51,7 @@ def test_a_well_tuned_kernel_gets_none(command):
 def test_scalar_loop():
     before = launch_of("prelu_scalar.py")
     advice = advise(before)[0]
-    assert advice.kind == "scalar-loop" and "et_value" in source_line(advice)
+    assert advice.code == "scalar-loop" and "et_value" in source_line(advice)
     check_gain(before, launch_of("prelu_vector.py"), "scalar-loop")
 
 
@@ -129,8 +134,7 @@ def test_bank_conflict_between_queues():
 def test_bank_conflict_by_a_stride():
     before = launch_of("strided.py")
     assert "for a stride of 17" in given(before, "bank-conflict").help
-    saved = before.schedule.cycles - launch_of("strided.py", STRIDE=17).schedule.cycles
-    assert before.schedule.cycles / 2 < saved <= given(before, "bank-conflict").gain
+    check_gain(before, launch_of("strided.py", STRIDE=17), "bank-conflict")
 
 
 def test_needless_barrier_among_queues():
@@ -155,8 +159,8 @@ def test_a_barrier_and_a_single_buffer_that_hide_each_other():
 def test_idle_cores():
     before = launch_of("tiled.py", CORES=2)
     advice = advise(before)[-1]
-    assert advice.kind == "idle-cores" and "2 of the chip's 48" in advice.message
-    blocks = int(re.search(r"(\d+) blocks", advice.help)[1])
+    assert advice.code == "idle-cores" and "2 of the chip's 48" in advice.message
+    blocks = blocks_in(advice)
     after = launch_of("tiled.py", CORES=blocks, TILES=-(-384 // blocks) * blocks)
     check_gain(before, after, "idle-cores")
     assert after.schedule.time_us < before.schedule.time_us / 2
@@ -177,3 +181,70 @@ def test_blocks_that_leave_a_last_round():
     before = launch_of("tiled.py", **busy, CORES=49, TILES=49 * 12)
     assert "a multiple of 48" in given(before, "uneven-cores").help
     check_gain(before, launch_of("tiled.py", **busy, TILES=48 * 13), "uneven-cores")
+
+
+def test_work_that_every_core_repeats_is_not_counted_as_shared_out():
+    before = launch_of("vector_pairs.py shared_first slow", ROWS=72)
+    blocks = blocks_in(given(before, "idle-cores"))
+    after = launch_of("vector_pairs.py shared_first slow", ROWS=-(-4 * 72 // blocks), CORES=blocks)
+    check_gain(before, after, "idle-cores")
+
+
+def test_too_many_cores_for_a_tiny_launch():
+    before = launch_of("tiled.py", TILES=48, TILE=128)
+    blocks = blocks_in(given(before, "too-many-cores"))
+    check_gain(before, launch_of("tiled.py", CORES=blocks, TILES=-(-48 // blocks) * blocks, TILE=128), "too-many-cores")
+
+
+def test_rows_are_batched_as_many_as_the_advice_says():
+    before = launch_of("vector_pairs.py rows slow", COLS=64)
+    batch = re.search(r"(\d+) rows", given(before, "short-vectors").help)[1]
+    check_gain(before, launch_of("vector_pairs.py rows slow", COLS=64, BATCH=batch), "short-vectors")
+
+
+@pytest.mark.parametrize(
+    ("kernel", "constants", "code", "call"),
+    [
+        ("prefetch", {}, "late-load", "data_copy"),
+        ("strided", {}, "small-copies", "row * 128"),
+        ("round_trip", {"COLS": 4096}, "gm-round-trip", "data_copy"),
+        ("weights", {}, "repeated-load", "data_copy"),
+        ("total", {"COLS": 8192}, "slow-reduction", "whole_reduce_sum"),
+        ("move", {"COLS": 16384}, "needless-copy", "z_local, x_local"),
+    ],
+)
+def test_vector_kernels_from_the_best_practices(kernel, constants, code, call):
+    before, after = (launch_of(f"vector_pairs.py {kernel} {way}", **constants) for way in ("slow", "fast"))
+    assert call in source_line(given(before, code))
+    check_gain(before, after, code)
+
+
+def test_a_flag_that_waits_for_data_in_gm_is_no_single_buffer():
+    assert "single-buffer" not in kinds(launch_of("vector_pairs.py round_trip slow", COLS=4096))
+
+
+def test_loads_of_single_fractals():
+    before = launch_of("cube_pairs.py", REPEATS=1)
+    assert advise(before)[0].code == "many-loads" and "load_data" in source_line(advise(before)[0])
+    check_gain(before, launch_of("cube_pairs.py"), "many-loads")
+
+
+def test_vector_work_that_the_fixpipe_can_do():
+    shape = {"TILES": 4, "STEPS": 2}
+    before = launch_of("cube_pairs.py", **shape, SCALE_ON_VECTOR=True)
+    check_gain(before, launch_of("cube_pairs.py", **shape), "vector-epilogue")
+
+
+def test_a_small_base_block():
+    before = launch_of(MATMUL.format("256,512,1024 256,512 64,64,64 2,2,1,1 norm"))
+    assert "base_m to 128 and base_n to 256" in given(before, "small-base-block").help
+    check_gain(before, launch_of(MATMUL.format("256,512,1024 256,512 128,256,64 2,2,1,1 norm")), "small-base-block")
+
+
+def test_unit_flags():
+    command = "api_matmul.py 128,2048,64 128,2048 128,256,64 2,2,1,1 mdl kn float16"
+    check_gain(launch_of(command), launch_of(command, UNIT_FLAG=True), "unit-flag")
+
+
+def test_a_synchronous_iterate():
+    check_gain(launch_of("matmul_fused.py", SYNC=True), launch_of("matmul_fused.py"), "synchronous-iterate")

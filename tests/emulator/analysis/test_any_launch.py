@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from emulator.analysis.advice import advise
-from emulator.analysis.bottleneck import verdict
+from emulator.analysis.bottleneck import chain_of_waits, load, verdict
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.lanes import busy_intervals
 from emulator.analysis.profile import by_line, by_stage
+from emulator.analysis.roofline import rates
 from emulator.analysis.stalls import Reason, explain, gap_at
 from emulator.analysis.usage import peak_bytes
 from emulator.isa.hardware import CAPACITY
@@ -82,10 +83,12 @@ def test_the_critical_path_covers_the_launch(launch):
 
 
 def test_verdict_and_advice_stay_within_the_launch(launch):
-    result, cycles = verdict(launch), launch.schedule.cycles
+    result, cycles = load(launch), launch.schedule.cycles
     assert all(0 <= share <= 1 for share in result.utilisation.values())
     assert 0 < result.balance <= 1 and 0 <= result.lower_bound <= cycles and result.cores <= result.chip_cores
-    assert all(0 < rate.share <= 1 for rate in result.rates) or "wild" in launch.kernel
-    assert all(0 < advice.gain <= cycles for advice in advise(launch))
+    assert all(0 < rate.share <= 1 for rate in rates(launch)) or "wild" in launch.kernel
+    assert all(0 <= gain.share < 1 and gain.cycles <= cycles for gain in verdict(launch).gains.values())
+    assert sum(link.share for link in chain_of_waits(launch)) <= 1.001
+    assert all(0 < advice.gain < 1 for advice in advise(launch))
     assert launch.finished or not advise(launch)
     assert all(0 <= size <= CAPACITY[space] for space, size in peak_bytes(launch).items())

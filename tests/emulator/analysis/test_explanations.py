@@ -3,13 +3,18 @@
 import numpy as np
 import pytest
 
-from emulator.analysis.bottleneck import verdict
+from emulator.analysis.bottleneck import chain_of_waits, load, verdict, without_work_of
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.lanes import busy_intervals
 from emulator.analysis.profile import by_line, by_stage
+from emulator.analysis.roofline import nearest_limit, rates
 from emulator.analysis.stalls import Reason, explain, gap_at
+from emulator.analysis.trials import excerpt
 from emulator.analysis.usage import peak_bytes
 from emulator.isa.hardware import Pipe, Space, Stage
+from emulator.timing.overhead import overhead_of
+from emulator.timing.scheduler import times_of
+from emulator.timing.workload import workload_of
 from tests.emulator.analysis.launches import launch_of, source_line
 
 
@@ -97,8 +102,8 @@ def test_the_profile_counts_by_line_and_by_stage():
 
 def test_verdict_on_a_streaming_add():
     launch = launch_of("tiled.py")
-    result, elements = verdict(launch), 384 * 4096
-    assert (result.bottleneck, result.bound_by, result.cores, result.balance) == (
+    result, elements = load(launch), 384 * 4096
+    assert (verdict(launch).bottleneck, result.bound_by, result.cores, result.balance) == (
         Pipe.MTE2,
         "memory bandwidth",
         48,
@@ -106,8 +111,8 @@ def test_verdict_on_a_streaming_add():
     )
     assert result.efficiency > 0.8
     seconds = launch.schedule.cycles / 1850e6
-    rates = {rate.name: (rate.reached * seconds, rate.limit) for rate in result.rates}
-    assert rates == {
+    assert nearest_limit(launch).least_us == pytest.approx(elements * 8 / 1.8e6)
+    assert {rate.name: (rate.reached * seconds, rate.limit) for rate in rates(launch)} == {
         "HBM": pytest.approx((elements * 8, 1.8e12)),  # The result stays in L2.
         "L2": pytest.approx((elements * 12, 8e12)),
         "Vector": pytest.approx((elements, 48 * 64 * 1850e6)),
@@ -116,8 +121,8 @@ def test_verdict_on_a_streaming_add():
 
 def test_verdict_on_a_matmul():
     launch = launch_of("api_matmul.py 128,256,2048 128,256 128,256,64 8,8,4,4 mdl nk float16")
-    result = verdict(launch)
-    cube = next(rate for rate in result.rates if rate.name == "Cube")
+    result = load(launch)
+    cube = next(rate for rate in rates(launch) if rate.name == "Cube")
     assert cube.reached * launch.schedule.cycles / 1850e6 == pytest.approx(2 * 128 * 256 * 2048)
     assert cube.limit == pytest.approx(24 * 8192 * 1850e6)
     assert (result.cores, result.chip_cores) == (1, 24) and Pipe.V not in result.busy_us
@@ -127,15 +132,45 @@ def test_a_mixed_kernel_averages_each_pipe_over_the_cores_that_have_it():
     launch = launch_of("matmul_fused.py")
     vector_cores = sum(not core.cube for core in launch.cores)
     expected = launch.schedule.busy[:, Pipe.V].sum() / vector_cores / launch.chip.mhz
-    assert verdict(launch).busy_us[Pipe.V] == pytest.approx(expected)
+    assert load(launch).busy_us[Pipe.V] == pytest.approx(expected)
 
 
-def test_a_mixed_kernel_is_bound_by_the_busiest_pipe_of_either_kind_of_core():
-    launch = launch_of("matmul_fused.py")
-    cube, busy = np.array([core.cube for core in launch.cores]), launch.schedule.busy
-    shares = np.maximum(busy[cube].mean(axis=0), busy[~cube].mean(axis=0)) / launch.schedule.cycles
-    result = verdict(launch)
-    assert result.bottleneck == shares.argmax() and result.utilisation[result.bottleneck] == pytest.approx(shares.max())
+def test_the_busiest_pipe_is_not_the_bottleneck_if_it_only_waits_out_latency():
+    launch = launch_of("vector_pairs.py rows slow", COLS=64, CALLS=6)
+    shares, result = load(launch).utilisation, verdict(launch)
+    assert max(shares, key=shares.get) != Pipe.V and result.bottleneck == Pipe.V
+
+
+def test_a_pipes_gain_is_what_a_kernel_without_its_work_saves():
+    heavy, bare = (launch_of("tiled.py", CORES=4, TILES=64, ADDS=adds) for adds in (24, 1))
+    saved = 1 - bare.schedule.time_us / heavy.schedule.time_us
+    assert verdict(heavy).single and verdict(heavy).gains[Pipe.V].share == pytest.approx(saved, abs=0.03)
+
+
+def test_pipes_that_take_turns_are_a_chain_of_waits_and_no_single_bottleneck():
+    launch = launch_of("vector_pairs.py prefetch slow")
+    assert not verdict(launch).single
+    assert [link.pipe for link in chain_of_waits(launch)] == [Pipe.MTE2, Pipe.V, Pipe.S]
+
+
+@pytest.mark.parametrize(
+    ("command", "constants"),
+    [
+        ("tiled.py", {"TILES": 960, "TILE": 1024, "ADDS": 4}),
+        ("tiled.py", {"CORES": 1, "TILES": 900, "TILE": 512, "BUFFERS": 1}),
+        ("tiled.py", {"TILES": 480, "EXTRA": 30, "TILE": 2048}),
+        ("matmul_fused.py", {"SYNC": True, "K": 1024}),
+    ],
+)
+def test_gains_from_an_excerpt_are_those_of_the_whole_launch(command, constants):
+    launch = launch_of(command, **constants)
+    schedule = launch.schedule
+    whole = workload_of(launch, schedule.traffic, schedule.weight)
+    assert sum(len(part.work) for part in excerpt(launch).parts) < len(launch)
+    for pipe, gain in verdict(launch).gains.items():
+        times = times_of(without_work_of(pipe, whole))
+        saved = 1 - overhead_of(launch).time_us(times.cycles, times.cycles_alone) / schedule.time_us
+        assert gain.share == pytest.approx(saved, abs=0.05), pipe
 
 
 def test_peak_bytes():
@@ -150,6 +185,6 @@ def test_the_lesson_of_double_buffering():
 
 def test_the_lesson_of_the_scalar_loop():
     scalar, vector = launch_of("prelu_scalar.py"), launch_of("prelu_vector.py")
-    shares = verdict(scalar).utilisation
+    shares = load(scalar).utilisation
     assert shares[Pipe.S] > 0.9 and shares[Pipe.V] == 0
     assert scalar.schedule.cycles >= 10 * vector.schedule.cycles

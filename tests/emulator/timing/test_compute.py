@@ -3,6 +3,7 @@
 import pytest
 
 from emulator.isa.hardware import Pipe
+from tests.emulator.analysis.launches import launch_of
 from tests.support import run_source
 
 VECTOR = """
@@ -88,3 +89,13 @@ def test_bank_conflicts_by_block_stride(stride, cycles):
 )
 def test_the_cube_does_one_block_a_cycle(dtype, sums, k):
     assert active(CUBE.format(dtype=dtype, sums=sums), Pipe.M)[1] == pytest.approx(4 * 8 * 64 / k, abs=3)
+
+
+def test_with_unit_flags_a_fixpipe_runs_beside_its_mmad_and_ends_after_it():
+    command = "api_matmul.py 128,512,64 128,512 128,256,64 2,2,1,1 mdl kn float16"
+    for flagged in (False, True):
+        launch = launch_of(command, UNIT_FLAG=flagged)
+        mmad, fixpipe = (launch.column(lambda each, name=name: each.name == name, bool) for name in ("mmad", "fixpipe"))
+        start, end = launch.schedule.start, launch.schedule.end
+        assert (start[fixpipe] < end[mmad]).all() == flagged
+        assert (start[fixpipe] > start[mmad]).all() and (end[fixpipe] > end[mmad]).all()

@@ -37,7 +37,10 @@ def copies(x: asc.GlobalAddress):
         elif HOW == "to_l1":
             asc.data_copy(local, place, ROWS * ROW)
         else:
+            if HOW == "add":
+                asc.set_atomic_add(asc.int8)
             asc.data_copy(place, local, ROWS * ROW)
+            asc.set_atomic_none()
         if WAIT:
             asc.pipe_barrier(asc.PipeID.PIPE_ALL)
 
@@ -112,9 +115,28 @@ def test_nd_to_nz_is_slower_than_a_plain_copy_and_slowest_on_short_rows():
     assert busy("to_l1", 512) < 0.7 * busy("to_nz", 512) < 0.5 * busy("to_nz", 128)
 
 
-def test_more_cores_take_longer_to_start():
-    few, many = (schedule.time_us - schedule.cycles / 1850 for schedule in (timed(), timed(CORES=48)))
-    assert 0.5 < few < many < 11
+def test_starting_the_cores_takes_what_huawei_publishes():
+    """Under a microsecond more than the core's time on a few cores, and 20 to 21 for a whole chip."""
+    tiny = {"COPIES": 1, "ROW": 512, "PITCH": 512}
+    few, all_cores = timed(**tiny, CORES=4), timed(**tiny, CORES=48)
+    assert 0.5 < few.time_us - few.core_time_us < 0.8
+    assert 20 < all_cores.time_us - all_cores.cycles / 1850 < 21
+
+
+def test_a_launch_that_waits_for_hbm_hides_part_of_its_start():
+    schedule = timed(CORES=48, COPIES=64)
+    assert 6 < schedule.time_us - schedule.cycles / 1850 < 14
+
+
+def test_a_miss_takes_longer_while_hbm_is_loaded():
+    waiting = {"ROW": 4096, "PITCH": 4096, "COPIES": 64, "WAIT": True}
+    loaded = timed(**waiting, CORES=48)
+    assert loaded.memory_cycles < 0.7 * loaded.cycles and loaded.cycles > 1.15 * timed(**waiting).cycles
+
+
+def test_an_atomic_write_fetches_its_line_and_takes_longer():
+    plain, atomic = timed(HOW="store"), timed(HOW="add")
+    assert atomic.hbm_bytes == 16 * 32768 and atomic.cycles > 1.5 * plain.cycles
 
 
 def test_the_cache_drops_the_least_recently_used_lines_and_writes_back_the_dirty_ones():
