@@ -49,14 +49,14 @@ def pipe_table(launch: Launch, theme: Theme, width: int) -> list[Text]:
     gains, bottleneck = (dict(verdict(launch).gains), verdict(launch).bottleneck) if launch.finished else ({}, None)
     left = max(map(len, ["pipe", *rows])) + 1
     bar = max(0, min(20, width - left - 33))
-    busy = "busy, mean per core" if len(launch.cores) > 1 and bar >= 15 else "busy"
-    lines = [Text(f"{'pipe':{left}}{'gain':>5}{'cycles':>11}{'us':>9}  {busy}", palette.muted)]
+    mean = "mean per core" * (len(launch.cores) > 1 and bar >= 14)
+    lines = [Text(f"{'pipe':{left}}{'busy cycles':>11}{'us':>9} share {mean:{bar}}{'gain':>5}", palette.muted)]
     for name, (pipe, cycles) in rows.items():
         share, gain = cycles / max(1, launch.schedule.cycles), gains.pop(pipe, None)
-        figures = f"{name:{left}}{percent(gain.share) if gain else '':>5}{round(cycles):>11,}"
-        figures += f"{cycles / launch.chip.mhz:>9,.2f} {percent(share):>5} "
+        figures = f"{name:{left}}{round(cycles):>11,}{cycles / launch.chip.mhz:>9,.2f} {percent(share):>5} "
         style = palette.strong if pipe == bottleneck else palette.text
-        lines.append(Text.assemble((figures, style), (theme.bar(share, bar).rstrip(), theme.tile(PIPE_TINTS[pipe]))))
+        drawn = theme.bar(share, bar).ljust(bar), theme.tile(PIPE_TINTS[pipe])
+        lines.append(Text.assemble((figures, style), drawn, (f"{percent(gain.share) if gain else '':>5}", style)))
     return lines
 
 

@@ -112,13 +112,13 @@ def verdict(launch: Launch) -> Verdict:
 
 @per_launch
 def chain_of_waits(launch: Launch) -> tuple[ChainLink, ...]:
-    """The pipes through which the critical path runs, in the order in which they hand over to each other."""
+    """The pipes through which the critical path runs, in the order in which data passes through them."""
     path = critical_path(launch)
     links = []
-    for pipe in Pipe:
+    for pipe in (*CHART_ORDER[1:], Pipe.S):
         steps, cycles = path.steps[path.pipe == pipe], path.cycles[path.pipe == pipe]
         if len(steps) and cycles.sum() >= CHAIN_SHARE * path.cycles.sum():
             site = np.bincount(launch.site[steps], cycles).argmax()
             share = float(cycles.sum() / path.cycles.sum())
             links.append(ChainLink(pipe, int(steps[launch.site[steps] == site][0]), share))
-    return tuple(sorted(links, key=lambda link: launch.schedule.start[link.step]))
+    return tuple(links)

@@ -126,7 +126,9 @@ def _blocked(launch: Launch, step: int, wait: int, start: int, end: int) -> Stal
         source = int(schedule.cause[source])
     waited = f"waited {cycles_text(end - start)}" if end > start else "had to wait"
     origin = call_at(launch, source, step)
-    if wait == step:
+    if not is_sync(launch)[wait] and schedule.end[source] > schedule.start[wait]:
+        text = f"{_subject(launch, step)} {waited} on its unit flags, for the first fractals of {origin}"
+    elif wait == step:
         text = f"{_subject(launch, step)} {waited} for {origin}"
     else:
         text = f"{_subject(launch, step)} {waited} for {call_name(launch, wait)}, which waited for {origin}"

@@ -2,12 +2,13 @@
 
 import sys
 
-from tests.accuracy.score import CASES, record, row, score, summary, table_row
+from emulator.analysis.words import PIPE_NAMES
+from tests.accuracy.score import CASES, PIPES, record, row, score, summary, table_row
 
 
 def main():
-    print(row("Case", "Predicted us", "Published us", "Error", "Vector", "MTE2", "Cube"))
-    print(row("---", *["--:"] * 6))
+    print(row("Case", "Predicted us", "Published us", "Error", *map(PIPE_NAMES.get, PIPES.values())))
+    print(row("---", *["--:"] * (3 + len(PIPES))))
     results = []
     for name in CASES:
         results.append(score(name, record(name)))

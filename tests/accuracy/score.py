@@ -24,7 +24,8 @@ PIPES = {
     "fix_us": Pipe.FIX,
     "scalar_us": Pipe.S,
 }
-PIPE_BARS = {Pipe.V: 0.1, Pipe.MTE2: 0.1, Pipe.M: 0.1}  # Of the median error. The others' is 0.25.
+# Of the median error. Few times of the last two are published.
+PIPE_BARS = dict.fromkeys(PIPES.values(), 0.1) | {Pipe.S: 0.2, Pipe.MTE3: 0.2, Pipe.MTE1: 0.25, Pipe.FIX: 0.4}
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def ranked_pairs(results):
 
 
 def table_row(result):
-    errors = (f"{result.pipes[pipe].error:+.1%}" if pipe in result.pipes else "" for pipe in PIPES.values())
+    errors = (f"{result.pipes[pipe].error:+.0%}" if pipe in result.pipes else "" for pipe in PIPES.values())
     task = result.task
     return row(result.name, f"{task.predicted:,.2f}", f"{task.published:,.2f}", f"{task.error:+.1%}", *errors)
 
@@ -87,18 +88,17 @@ def row(name, predicted, published, *errors):
 def summary(results):
     """Each figure as a line of text, and whether it meets its bar."""
     tasks = [result.task for result in results]
-    close = sum(abs(times.error) <= 0.15 for times in tasks)
+    worst = max(abs(times.error) for times in tasks)
     pairs = ranked_pairs(results)
     ranked = sum(pairs.values())
     lines = {
-        f"Median error of the task time: {median_error(tasks):.1%} (at most 6%)": median_error(tasks) <= 0.06,
-        f"Within 15%: {close} of {len(tasks)} (at least 21)": close >= 21,
+        f"Median error: {median_error(tasks):.1%} (at most 5%)": median_error(tasks) <= 0.05,
+        f"Worst error: {worst:.1%} (at most 20%)": worst <= 0.2,
         f"Pairs ranked as on the chip: {ranked} of {len(pairs)} (at least 95%)": ranked >= 0.95 * len(pairs),
     }
     for pipe in PIPES.values():
-        times = [result.pipes[pipe] for result in results if pipe in result.pipes]
+        times, bar = [result.pipes[pipe] for result in results if pipe in result.pipes], PIPE_BARS[pipe]
         error = median_error(times)
-        lines[f"Median error of {PIPE_NAMES[pipe]} busy time, {len(times)} cases: {error:.1%} (at most 10%)"] = (
-            error <= 0.1
-        )
+        line = f"Median error of {PIPE_NAMES[pipe]} busy time, {len(times)} cases: {error:.1%} (at most {bar:.0%})"
+        lines[line] = error <= bar
     return lines

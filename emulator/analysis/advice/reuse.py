@@ -19,7 +19,7 @@ from emulator.analysis.advice.sync_trial import with_second_buffers
 from emulator.analysis.trials import Gain, gain_of
 from emulator.analysis.words import line_name, spelled
 from emulator.isa.hardware import Pipe
-from emulator.isa.instruction import Instruction, VectorInstruction
+from emulator.isa.instruction import VectorInstruction
 from emulator.isa.layout import Array
 from emulator.isa.sync import QueueCall, Sync
 from emulator.timing.memory import copy_addresses, copy_shapes
@@ -81,10 +81,6 @@ def reloads(launch: Launch) -> tuple[Array, Array]:
     return steps[back], steps[previous[back]]
 
 
-def _allocates(instruction: Instruction, addresses: Array) -> bool:
-    return isinstance(instruction, QueueCall) and instruction.name == "alloc_tensor" and instruction.buffer.address in addresses
-
-
 def round_trips(launch: Launch) -> Iterator[Advice]:
     loads, stores = reloads(launch)
     if crosses_cores(launch) or not worth(launch, _busy_with(launch, np.append(loads, stores))):
@@ -92,7 +88,11 @@ def round_trips(launch: Launch) -> Iterator[Advice]:
     orders_them = launch.column(lambda each: isinstance(each, Sync) and each.event == (Pipe.MTE3, Pipe.MTE2), bool)
     # A queue that also served these copies gets its buffers back one use sooner.
     places = launch.addresses[np.append(launch.first_address[loads], launch.first_address[stores] + 1)]
-    allocations = steps_where(launch, lambda each: _allocates(each, places))
+    calls = [each for each in launch.instructions if isinstance(each, QueueCall) and each.name == "alloc_tensor"]
+    owners = {each.buffer.owner for each in calls if each.buffer.address in places}
+    allocations = steps_where(
+        launch, lambda each: isinstance(each, QueueCall) and each in calls and each.buffer.owner in owners
+    )
 
     def fused(work: Workload) -> Workload:
         free = with_second_buffers(launch, work.free_of_cost(rows_of(work, np.append(loads, stores))), allocations)

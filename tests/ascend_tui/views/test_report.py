@@ -47,7 +47,7 @@ def test_ascii_is_ascii():
 def test_advice_names_its_line_and_its_gain():
     text = report(gallery("prelu_scalar"))
     assert "bound by Scalar" in text
-    assert "prelu_scalar.py:" in text and "advice[scalar-loop]" in text and "gain: up to" in text
+    assert "prelu_scalar.py:" in text and "advice[scalar-loop]" in text and "gain: about" in text
 
 
 def test_a_finding_quotes_both_of_its_ends():

@@ -63,6 +63,8 @@ def test_every_gap_has_a_cause(launch):
                     assert stall.text and start <= stall.start <= cycle < stall.end <= end, (core, pipe, cycle, stall)
                     if stall.reason is Reason.IDLE:
                         assert end == cycles
+                    elif "unit flags" in stall.text:
+                        assert launch.schedule.start[stall.ended_by] < stall.end
                     elif stall.reason is not Reason.SCALAR:
                         assert launch.schedule.end[stall.ended_by] <= stall.end and stall.ended_by >= 0
 

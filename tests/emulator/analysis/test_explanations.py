@@ -1,6 +1,5 @@
 """What stalls, the critical path, the profile and the verdict say about kernels whose behaviour is known."""
 
-import numpy as np
 import pytest
 
 from emulator.analysis.bottleneck import chain_of_waits, load, verdict, without_work_of
