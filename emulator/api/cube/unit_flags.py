@@ -19,21 +19,32 @@ def issue_with_unit_flag(unit_flag: int, instruction: Instruction, *tensors: Ten
     step, core = issue(instruction, *tensors, value=value), running.core
     if step < 0 or (unit_flag < WAITS and not core.unit_flag_results):
         return
-    writes = instruction.operands[0].space is Space.L0C
-    start = tensors[not writes].address
-    end = start + instruction.operands[not writes].layout.span
+    writes, start, end = _part_of_l0c(instruction, tensors)
     results = [each for each in core.unit_flag_results if each.start < end and start < each.end]
     if writes:
         _check_mmad(unit_flag, results, start, end, step)
     else:
         _check_fixpipe(unit_flag, results, instruction.name, start, step)
-    if unit_flag >= WAITS:
-        latest = core.unit_flags
-        for key in [key for key in latest if key[0] != writes and key[1] < end and start < key[2]]:
-            # An mmad's result may leave in several parts, but a fixpipe frees its range once.
-            recorder.links += (step, latest.pop(key) if writes else latest[key])
-        if unit_flag >= HANDS_OVER:
-            latest[writes, start, end] = step
+    order_by_unit_flag(unit_flag, step, instruction, *tensors)
+
+
+def order_by_unit_flag(unit_flag: int, step: int, instruction: Instruction, *tensors: Tensor) -> None:
+    """The waits alone. A Matmul pairs its own flags, so they need no check."""
+    if unit_flag < WAITS:
+        return
+    (writes, start, end), latest = _part_of_l0c(instruction, tensors), running.core.unit_flags
+    for key in [key for key in latest if key[0] != writes and key[1] < end and start < key[2]]:
+        # An mmad's result may leave in several parts, but a fixpipe frees its range once.
+        recorder.links += (step, latest.pop(key) if writes else latest[key])
+    if unit_flag >= HANDS_OVER:
+        latest[writes, start, end] = step
+
+
+def _part_of_l0c(instruction: Instruction, tensors: tuple[Tensor, ...]) -> tuple[bool, int, int]:
+    """Whether an instruction writes it, and its start and end."""
+    writes = instruction.operands[0].space is Space.L0C
+    start = tensors[not writes].address
+    return writes, start, start + instruction.operands[not writes].layout.span
 
 
 def _check_mmad(unit_flag: int, results: list[FlaggedResult], start: int, end: int, step: int) -> None:

@@ -1,6 +1,6 @@
 """The cube core's side of a Matmul: each tile as real loads, mmads and a fixpipe."""
 
-from emulator.api.cube.unit_flags import HANDS_OVER, WAITS, issue_with_unit_flag
+from emulator.api.cube.unit_flags import HANDS_OVER, WAITS, order_by_unit_flag
 from emulator.api.enums import TPosition
 from emulator.api.matmul.job import Job, Target, Tile
 from emulator.api.matmul.loaders import Loader, Ring, Rings
@@ -121,7 +121,9 @@ class Engine:
             buffers.a.l0.queue.deque()
             buffers.b.l0.queue.deque()
             mmad = mmad_instruction(plan.dtype, m, n, depth, k > 0 or partial_sum, bool(bias), job.hf32, plan.unit_flag)
-            issue_with_unit_flag(HANDS_OVER if k + depth == job.k else 0 if k else WAITS, mmad, sums, a, b, *bias)
+            step = issue(mmad, sums, a, b, *bias)
+            # Also without unit flags, as the next Matmul to use this part of L0C may have them.
+            order_by_unit_flag(HANDS_OVER if k + depth == job.k else 0 if k else WAITS, step, mmad, sums)
             if round_up(m, SIDE) * n < SMALL_MMAD * SIDE * SIDE:
                 barrier(running.core, Pipe.M)
             buffers.a.finish(a)
@@ -161,7 +163,8 @@ class Engine:
         )
         buffers.sums.hand_over(sums)
         place = c.tensor if target.sequential else c.at(tile.top, tile.left)
-        issue_with_unit_flag(HANDS_OVER, fixpipe, place, sums, *scales, value=None if scales else quant)
+        step = issue(fixpipe, place, sums, *scales, value=None if scales else quant)
+        order_by_unit_flag(HANDS_OVER, step, fixpipe, place, sums)
         self.free_sums()
         if scales:
             buffers.scales.free(*scales)
