@@ -13,8 +13,13 @@ from ascend_tui.commands.arguments import parse
 from ascend_tui.errors import UsageError
 from emulator.run.child_process import THREADS
 
+WINDOWS = "ascend-tui: native Windows is not supported; run it in WSL (https://learn.microsoft.com/windows/wsl/install)"
+
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if os.name == "nt":
+        print(WINDOWS, file=sys.stderr)
+        return 2
     options = parse(sys.argv[1:] if argv is None else argv)
     for name, value in THREADS.items():
         os.environ.setdefault(name, value)

@@ -29,6 +29,15 @@ def open_console(ascii: bool) -> tuple[Console, Theme]:
     return console, Theme(color=color, ascii=ascii or not console.encoding.startswith("utf"))
 
 
+def write_plain(console: Console, text: str) -> None:
+    """Past Rich, which takes microseconds and much memory for each line."""
+    try:
+        console.file.write(text)
+        console.file.flush()
+    except BrokenPipeError:
+        console.on_broken_pipe()
+
+
 def print_comparison(console: Console, before: Trace, after: Trace, theme: Theme) -> None:
     from ascend_tui.views.compare import comparison_lines
 

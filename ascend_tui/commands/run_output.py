@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import signal
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from ascend_tui.commands.console import open_console, print_comparison
+from ascend_tui.commands.console import open_console, print_comparison, write_plain
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.report import report
@@ -35,11 +36,30 @@ def run_and_print(runner: Runner, job: Job, options: argparse.Namespace) -> int:
     console, theme = open_console(options.ascii)
     if options.watch:
         _watch(runner, job, options, console, theme)
-    return 0 if _run_once(runner, job, options, console, theme).ok else 1
+    with _cancelled_by_ctrl_c(runner) as pressed:
+        trace = _run_once(runner, job, options, console, theme)
+    return 130 if pressed.is_set() else 0 if trace.ok else 1
+
+
+@contextmanager
+def _cancelled_by_ctrl_c(runner: Runner) -> Iterator[threading.Event]:
+    """The first Ctrl+C ends the run, whose steps so far are then printed. The second ends the command."""
+    pressed = threading.Event()
+
+    def cancel(*_: object) -> None:
+        signal.signal(signal.SIGINT, before)
+        pressed.set()
+        runner.cancel()
+
+    before = signal.signal(signal.SIGINT, cancel)
+    try:
+        yield pressed
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _run_once(runner: Runner, job: Job, options: argparse.Namespace, console: Console, theme: Theme) -> Trace:
-    trace = runner.run(job, on_output=lambda text: console.out(safe(text), end=""))
+    trace = runner.run(job, on_output=lambda text: write_plain(console, safe(text)))
     if trace.output and not trace.output.endswith("\n"):
         console.out()
     stops = _stops(trace, options)

@@ -29,6 +29,7 @@ from emulator.trace import recorder as recording
 from emulator.trace.model import Failure
 
 HEARTBEAT_SECONDS = 0.2
+UNBUFFERED_BYTES = 65536
 RUNNER = os.path.dirname(__file__)
 WORTH_PRELOADING = ("torch", "ml_dtypes")
 
@@ -107,6 +108,7 @@ class ProgressPipe:
     def _report(self, script: str) -> None:
         while True:
             time.sleep(HEARTBEAT_SECONDS)
+            buffer_long_output()
             frame = sys._current_frames().get(self._main)
             while (
                 frame and (file := frame.f_code.co_filename) != script and (in_library(file) or file.startswith(RUNNER))
@@ -115,6 +117,14 @@ class ProgressPipe:
             with suppress(RuntimeError):  # No run, just before or after it.
                 place = (frame.f_code.co_filename, frame.f_lineno or 0) if frame else ()
                 self.say(progress=(Run.current().launches, recording.recorder.count, *place), uses=slow_imports())
+
+
+def buffer_long_output() -> None:
+    """Output is written at once, so that a crash loses none. Past a screenful or so, speed matters more."""
+    with suppress(OSError, ValueError):
+        for stream in (sys.__stdout__, sys.__stderr__):
+            if stream and stream.write_through and os.fstat(stream.fileno()).st_size > UNBUFFERED_BYTES:
+                stream.reconfigure(write_through=False, line_buffering=False)
 
 
 def slow_imports() -> list[str]:

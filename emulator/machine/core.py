@@ -1,6 +1,7 @@
 """The state of one core, and which core is running."""
 
 from collections import defaultdict
+from threading import get_ident
 from typing import Any, NoReturn
 
 from emulator.isa.hardware import CAPACITY, L1_RESERVED, Pipe, Space
@@ -60,9 +61,11 @@ class Running:
     """Holds the core on which kernel code is running, during a launch."""
 
     core: Core
+    thread = 0
 
     def __bool__(self) -> bool:
-        return "core" in vars(self)
+        """Whether the caller is kernel code. Another thread is host code, even during a launch."""
+        return "core" in vars(self) and self.thread == get_ident()
 
 
 class NoCore:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import get_ident
 from typing import NoReturn
 
 import numpy as np
@@ -81,6 +82,7 @@ class Grid:
             except KernelExit:
                 pass
 
+        running.thread = get_ident()
         turns, passed = deque(self.cores[: self.resident * self.group_size]), 0
         try:
             while turns:

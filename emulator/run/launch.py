@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from threading import RLock
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from emulator.run.store import Header
 from emulator.trace.model import gm_base
 
 MAX_BLOCKS = 65535
+# There is one device, so launches from several threads take turns. A front end may hold this while it prepares one.
+device_lock = RLock()
 
 
 class KernelType(Enum):
@@ -75,6 +78,12 @@ class Spec:
 
 def launch(run: Run, spec: Spec, body: Callable[[], None]) -> None:
     """Each core calls `body`. Raises KernelStop if a finding ends the launch; its steps are recorded anyway."""
+    run.check_process()
+    with device_lock:
+        _launch(run, spec, body)
+
+
+def _launch(run: Run, spec: Spec, body: Callable[[], None]) -> None:
     chip, blocks = device.chip, spec.blocks
     cores = plan_cores(chip, blocks, *CORES[spec.kernel_type])
     syncs_cores = spec.kernel_type not in (KernelType.AIV_ONLY, KernelType.AIC_ONLY)

@@ -1,6 +1,7 @@
 """One run of a script or a test: its settings, and where its launches are recorded."""
 
 import linecache
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ from emulator.isa.layout import Array
 from emulator.machine.device import device
 from emulator.machine.guards.report import STOP, KernelStop
 from emulator.machine.memory import Memory
+from emulator.run.array_files import ArrayFiles
 from emulator.run.finish import finish
 from emulator.run.store import Header, Record, Source, assemble
 from emulator.trace.model import GlobalArray
@@ -31,9 +33,11 @@ class Run:
     l2: bool = True
     timed: bool = True
     max_steps: int = sys.maxsize
+    process: int | None = field(default_factory=os.getpid)  # The one whose launches are recorded.
     launches: int = 0
     steps: int = 0  # Of the launches that have ended.
     sources: dict[str, str] = field(default_factory=dict)
+    _array_files: ArrayFiles = field(default_factory=ArrayFiles)
     _current: ClassVar[list["Run"]] = []
 
     @classmethod
@@ -55,6 +59,13 @@ class Run:
     def choose_chip(self, name: str) -> None:
         device.chip = CHIPS[self.platform or name]
 
+    def check_process(self) -> None:
+        if os.getpid() != self.process:
+            sys.tracebacklimit = 0  # The child prints this itself, and our frames are no help.
+            raise RuntimeError(
+                "a kernel cannot be launched from a child process, such as a pool's: launch it from the script's own"
+            )
+
     def keep_source(self, file: str) -> None:
         if file not in self.sources and (text := "".join(linecache.getlines(file))):
             self.sources[file] = text
@@ -63,8 +74,7 @@ class Run:
     def describe(self, memory: Memory, host: Array) -> GlobalArray:
         file = None
         if self.folder and (memory.data[:64].any() or memory.data.any()):
-            file = self.folder / f"{self.launches}-{memory.base:x}.bin"
-            memory.data.tofile(file)
+            file = self._array_files.store(memory.data, self.folder)
         return GlobalArray(memory.name, host.dtype.newbyteorder("="), host.shape, memory.base, len(memory.data), file)
 
     @contextmanager

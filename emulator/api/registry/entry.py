@@ -1,5 +1,6 @@
 """One name of the API, and how a table of them is written."""
 
+import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +23,9 @@ class Entry:
 
     @property
     def forms(self) -> tuple[Form, ...]:
-        return forms_of(self.target.__init__ if isinstance(self.target, type) else self.target)
+        return forms_of(
+            inspect.getattr_static(self.target, "__init__") if isinstance(self.target, type) else self.target
+        )
 
     @property
     def key(self) -> str:

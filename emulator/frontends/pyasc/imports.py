@@ -1,6 +1,7 @@
 """Makes `import asc` and `import torch_npu` answer with the emulator, for the length of a run."""
 
 import importlib
+import os
 import random
 import sys
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ import numpy as np
 from emulator.api.frontend import using
 from emulator.frontends.pyasc.asc.frontend import PYASC
 from emulator.frontends.pyasc.torch_npu import npu_on_cpu
+from emulator.run.run import Run
 
 # pyasc's modules, and ours whose names each of them has.
 MODULES = {
@@ -31,6 +33,11 @@ MODULES = {
     "torch_npu": (),
 }
 LANGUAGE = ("emulator.api.struct", "emulator.api.enums", "emulator.isa.dtype", "emulator.frontends.pyasc.asc")
+
+
+# multiprocessing hands the search path to a spawned child, and no import hook.
+CHILD_IMPORTS = os.path.join(os.path.dirname(__file__), "child_imports")
+_child_contexts = ExitStack()
 
 
 def _sources(name: str) -> tuple[str, ...] | None:
@@ -53,7 +60,7 @@ def seed_generators(seed: int) -> None:
 
 
 class Finder(MetaPathFinder, Loader):
-    def __init__(self, stack: ExitStack, seed: int) -> None:
+    def __init__(self, stack: ExitStack, seed: int | None) -> None:
         self.stack = stack
         self.seed = seed
 
@@ -96,24 +103,35 @@ class Finder(MetaPathFinder, Loader):
         return spec
 
     def adapt_torch(self, torch: ModuleType) -> None:
-        torch.manual_seed(self.seed % (1 << 64))
+        if self.seed is not None:
+            torch.manual_seed(self.seed % (1 << 64))
         self.stack.enter_context(npu_on_cpu(torch))
 
 
 @contextmanager
-def emulated_imports(seed: int) -> Iterator[None]:
+def emulated_imports(seed: int | None) -> Iterator[None]:
     """A real pyasc that is installed, or even imported, is left as it is."""
     hidden = {name: sys.modules.pop(name) for name in list(sys.modules) if _ours(name)}
     with using(PYASC), ExitStack() as stack:
         finder = Finder(stack, seed)
-        seed_generators(seed)
+        if seed is not None:
+            seed_generators(seed)
         if "torch" in sys.modules:
             finder.adapt_torch(sys.modules["torch"])
         sys.meta_path.insert(0, finder)
+        sys.path.insert(0, CHILD_IMPORTS)
         try:
             yield
         finally:
             sys.meta_path.remove(finder)
+            sys.path[:] = [folder for folder in sys.path if folder != CHILD_IMPORTS]
             for name in list(filter(_ours, sys.modules)):
                 del sys.modules[name]
             sys.modules.update(hidden)
+
+
+def emulate_in_child(module: str) -> None:
+    """For the rest of a spawned child's life. It can import the script and do host work, but not launch."""
+    _child_contexts.enter_context(Run(sink=lambda record: None, process=None))
+    _child_contexts.enter_context(emulated_imports(None))
+    importlib.import_module(module)

@@ -14,7 +14,7 @@ from emulator.frontends.pyasc.dialect.function import JitFunction, mark_class
 from emulator.frontends.pyasc.user_code import calling_site
 from emulator.machine.core import running
 from emulator.machine.device import SYSTEM_WORKSPACE_BYTES
-from emulator.run.launch import MAX_BLOCKS, KernelType, Spec, launch
+from emulator.run.launch import MAX_BLOCKS, KernelType, Spec, device_lock, launch
 from emulator.run.run import Run
 
 
@@ -69,7 +69,13 @@ class Kernel(JitFunction):
             raise TypeError(f"launch with {self.fn.__name__}[cores] or [cores, stream], where cores is an int")
         if not 0 < blocks <= MAX_BLOCKS:
             raise ValueError(f"a launch takes 1 to {MAX_BLOCKS:,} cores, and this one asks for {blocks:,}")
-        return partial(self._launch, int(blocks))
+
+        def in_turn(*args: Any, **kwargs: Any) -> None:
+            Run.current().check_process()  # A fork may have copied the lock while it was held.
+            with device_lock:
+                self._launch(int(blocks), *args, **kwargs)
+
+        return in_turn
 
     def _launch(self, blocks: int, /, *args: Any, **kwargs: Any) -> None:
         if running:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial, update_wrapper
+from threading import get_ident
 from types import CodeType, FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -93,7 +94,7 @@ class JitFunction:
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         program = Program.running
-        if program is None:
+        if program is None or program.thread != get_ident():
             return self.fn(*args, **kwargs)
         return (program.as_plain if recorder.site in plain_sites else program.compiled)[self](*args, **kwargs)
 
@@ -161,6 +162,7 @@ class Program:
         graph.add(kernel)
         graph.add([arguments[name] for name in sorted(kernel.constexpr) if name in arguments])
         self.kernel = kernel
+        self.thread = get_ident()
         self.names = graph.names
         self.compiled, self.as_plain = Bodies(True), Bodies(False)
         self._omitted = list(omitted)

@@ -1,6 +1,7 @@
 """One vector core to call by hand, and a slow model of where its lanes lie."""
 
 import pickle
+import threading
 from contextlib import contextmanager
 
 import numpy as np
@@ -79,7 +80,7 @@ def running_bench():
     bench = Bench(device.grid.cores[0])
     recorder.start(bench.chunks.append, PYASC.language, replayable=True, max_steps=10_000)
     portability.given.clear()
-    running.core = bench.core
+    running.core, running.thread = bench.core, threading.get_ident()
     try:
         with using(PYASC), np.errstate(all="ignore"):
             yield bench
