@@ -7,9 +7,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property, partial, update_wrapper
 from threading import get_ident
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, NoneType
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,7 +18,7 @@ from emulator.api.scalars import NUMBERS
 from emulator.frontends.pyasc.dialect.body import Body, plain_sites
 from emulator.frontends.pyasc.dialect.call_graph import CallGraph, closure, names_in
 from emulator.frontends.pyasc.dialect.checks.calls import refuse_method
-from emulator.frontends.pyasc.dialect.checks.function_checker import start_launch
+from emulator.frontends.pyasc.dialect.checks.function_checker import checking
 from emulator.frontends.pyasc.dialect.portability import not_portable, plain_code
 from emulator.frontends.pyasc.dialect.rewrite import rewrite
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, to_runtime
@@ -25,7 +26,7 @@ from emulator.frontends.pyasc.dialect.source import definition
 from emulator.frontends.pyasc.user_code import calling_site
 from emulator.isa.dtype import DataType
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Action, Note, Site
+from emulator.trace.values import MAX_ITEMS, Site
 
 MODULE = "<module>"
 JIT_CLASS = not_portable(
@@ -41,6 +42,17 @@ def _is_constexpr(annotation: Any) -> bool:
     if isinstance(annotation, str):
         return bool(re.match(r"['\"]?(\w+\.)*ConstExpr\b", annotation))
     return getattr(annotation, "__origin__", annotation) is ConstExpr
+
+
+def _type_of(argument: Any) -> str:
+    return f"{type(argument).__name__} {getattr(argument, 'dtype', '')}"
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether its repr says all there is to it."""
+    if isinstance(value, list | tuple):
+        return len(value) <= MAX_ITEMS and all(map(_is_plain, value))
+    return isinstance(ConstExpr.unwrap(value), (*NUMBERS, str, DataType, Enum, NoneType))
 
 
 def _rewrite(function: FunctionType, jit: "JitFunction | None" = None, compiled: bool = False) -> CodeType | None:
@@ -109,17 +121,16 @@ class JitFunction:
         """Brackets one launch, in which the user's plain functions run rewritten too."""
         program = Program(self, arguments, omitted)
         originals = {function: function.__code__ for function in program.plain}
-        start_launch()
         try:
             Program.running = program
             for function, code in program.plain.items():
                 function.__code__ = code
-            yield program
+            with checking(self, program.variant):
+                yield program
         finally:
             Program.running = None
             for function, code in originals.items():
                 function.__code__ = code
-            start_launch()  # Lets go of the kernel's variables.
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,8 +185,12 @@ class Program:
             for name, value in (used | closure(function)).items():
                 if isinstance(value := ConstExpr.unwrap(value), (*NUMBERS, str, tuple, list, DataType)):
                     self._constants.setdefault(name, value)
-        self._entered = Note(Action.ENTER, MODULE, tuple(self._constants))
-        self._left = Note(Action.LEAVE, MODULE)
+        given = [value if name in kernel.constexpr else _type_of(value) for name, value in arguments.items()]
+        known = [given, list(self._constants.values())]
+        # All that pyasc's verdict depends on, unless some compile-time value is an object that may have changed.
+        self.variant = (
+            repr([known, [id(body) for body in (*graph.bodies, *graph.functions)]]) if _is_plain(known) else None
+        )
 
     def run(self, arguments: dict[str, Any]) -> None:
         """Run the kernel for one core."""
@@ -186,9 +201,9 @@ class Program:
             plain_code.refuse(JIT_CLASS, site)
         for name in self._omitted:
             not_portable(f"pyasc ignores a kernel's default for {name}", f"pass {name} at the launch").give(kernel.site)
-        recorder.note(self._entered, *self._constants.values())
+        recorder.enter(MODULE, **self._constants)
         try:
             self.compiled[kernel](*bound.args, **bound.kwargs)
         finally:
             plain_code.report_deferred()
-        recorder.note(self._left)
+        recorder.leave(MODULE)

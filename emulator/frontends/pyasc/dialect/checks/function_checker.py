@@ -1,18 +1,20 @@
 """Checks a function for portability while it runs.
 
-pyasc compiles each statement once, so each is checked the first time that a launch reaches it. After that, the
+pyasc compiles each statement once, so each is checked the first time that it is reached. After that, the
 rewritten code pays only for the test of a flag.
 """
 
 import ast
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from inspect import Parameter
 from operator import is_
 from types import FrameType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from emulator.frontends.pyasc.dialect import portability
 from emulator.frontends.pyasc.dialect.ast_queries import (
@@ -40,15 +42,34 @@ from emulator.trace.values import Site
 CONDITION = "<if>"  # In rewritten code: the variable with the condition of the `if` that has just been entered.
 CALLS_PER_SITE = 4  # A statement may call a function several times, with other types.
 active: set["FunctionChecker"] = set()
+_clean: WeakKeyDictionary[object, str] = WeakKeyDictionary()  # By kernel: the variant that last had nothing to report.
 
 
-def start_launch() -> None:
+@contextmanager
+def checking(kernel: object, variant: str | None) -> Iterator[None]:
+    """Brackets one launch. As pyasc compiles a variant of a kernel once, a clean one is not checked again."""
+    if variant is None or _clean.pop(kernel, None) != variant:
+        _check_all_again()
+    clean = False
+    try:
+        yield
+        clean = not portability.given
+    finally:
+        for checker in active:
+            checker.end_launch()
+        calls.first_calls.clear()
+        portability.given.clear()
+        plain_code.reset()
+        if not clean:
+            _check_all_again()
+        elif variant is not None:
+            _clean[kernel] = variant
+
+
+def _check_all_again() -> None:
     for checker in active:
         checker.reset()
     active.clear()
-    calls.first_calls.clear()
-    portability.given.clear()
-    plain_code.reset()
 
 
 class PendingCheck:
@@ -90,8 +111,12 @@ class FunctionChecker:
         self.body.facts = Facts()
         self.callers.clear()
         self._calls.clear()
-        self._constants = ()
         _make_due(self._checks)
+
+    def end_launch(self) -> None:
+        """Lets go of the kernel's variables."""
+        self.body.facts.entry.clear()
+        self._constants = ()
 
     def _pending(self, action: Callable[..., None], *args: Any) -> PendingCheck:
         self._checks.append(PendingCheck(partial(action, *args)))
