@@ -51,13 +51,15 @@ class Breakpoint:
 
 @cache
 def _calls() -> dict[str, str]:
-    """The functions and methods of `asc`, by folded name."""
+    """The functions and methods of `asc`, by their folded names in either language."""
+    from emulator.frontends.cpp.language import python_names
     from emulator.frontends.pyasc import asc  # Slow to import, and most breakpoints do without it.
 
     members = {name: getattr(module, name) for module in (asc, asc.adv) for name in dir(module)}
     names = [name for name, member in members.items() if callable(member) and not isinstance(member, type)]
     names += [name for member in members.values() if isinstance(member, type) for name in _methods(member)]
     calls = {fold(name): name for name in names if not name.startswith("_")}
+    calls |= {fold(cpp): name for cpp, name in python_names().items() if name[0].islower() and fold(cpp) not in calls}
     return calls | {"alloc": "alloc_tensor", "free": "free_tensor"}
 
 

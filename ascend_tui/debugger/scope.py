@@ -86,9 +86,9 @@ class Scope:
         if name in self.first:
             return self.first[name]
         for frame in self.frames:
-            if name in frame.variables:
-                return frame.variables[name]
-        known = [name for frame in self.frames for name in frame.variables]
+            if name in frame.names:
+                return frame.names[name]
+        known = [name for frame in self.frames for name in frame.names]
         raise Unbound(f"{name} is not defined here{suggestion(name, known)}")
 
     def convert(self, name: str, value: Any) -> Any:
@@ -114,7 +114,7 @@ class Scope:
         return value
 
     def binds(self, name: str) -> bool:
-        return name in self.first or any(name in frame.variables for frame in self.frames)
+        return name in self.first or any(name in frame.names for frame in self.frames)
 
     def matrix(self, values: Array) -> Array:
         """For expressions: the rows and columns that a tensor holds in fractals."""

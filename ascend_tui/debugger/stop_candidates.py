@@ -1,6 +1,5 @@
 """The moments of one core at which a breakpoint may stop, before its condition is asked."""
 
-import ast
 import os
 import re
 from collections.abc import Callable
@@ -11,13 +10,14 @@ import numpy as np
 
 from ascend_tui.debugger.breakpoints import Breakpoint, fold, matmul_calls
 from ascend_tui.debugger.expressions import GIVEN_NAMES, expression, tensor_root
-from emulator.frontends.pyasc.parsing import parse_module
+from emulator.frontends.languages import language_of
 from emulator.isa.hardware import Pipe, Stage
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.isa.sync import InitBuffer, QueueCall, Sync
 from emulator.machine.guards.report import STOP
 from emulator.trace.cache import per_launch
+from emulator.trace.language import Language
 from emulator.trace.matmul_requests import requests
 from emulator.trace.model import Launch, Trace
 from emulator.trace.timeline import Timeline, recorded_sites, timeline_of
@@ -35,22 +35,8 @@ def find_file(trace: Trace, name: str) -> str | None:
 
 
 @lru_cache(maxsize=16)
-def _statements(text: str) -> list[tuple[int, int, int]]:
-    """Each statement's first line, the last line of its header, and the last line of what runs on from it."""
-    try:
-        module = parse_module(text)
-    except (SyntaxError, ValueError):
-        return []
-    lines, found = text.split("\n"), []
-    for parent in ast.walk(module):
-        for block in (getattr(parent, field, []) for field in ("body", "orelse", "finalbody")):
-            for node in block if isinstance(block, list) else ():
-                end = max(node.lineno, node.body[0].lineno - 1) if hasattr(node, "body") else node.end_lineno
-                while end > node.lineno and lines[end - 1].strip()[:1] in ("", "#", "@"):
-                    end -= 1
-                alone = isinstance(node, ast.FunctionDef) or isinstance(parent, ast.Module | ast.ClassDef)
-                found.append((node.lineno, end, node.end_lineno if alone else block[-1].end_lineno))
-    return sorted(found)
+def _statements(language: Language, text: str) -> list[tuple[int, int, int]]:
+    return language.statements(text)
 
 
 def _line(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpoint) -> Array:
@@ -59,7 +45,7 @@ def _line(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpoi
     One that leaves no record, such as an `if` or a `def`, stops with the first that does in the rest of its block.
     """
     file = find_file(trace, breakpoint.name)
-    statements = _statements(trace.sources[file]) if file else []
+    statements = _statements(language_of(file), trace.sources[file]) if file else []
     first, _, last = next((each for each in statements if each[1] >= breakpoint.line), (-1, -1, -1))
     site_lines = np.array([site.line if site.file == file else 0 for site in launch.sites])
     sites = timeline.site[timeline.first]
@@ -92,8 +78,9 @@ def _mentions(trace: Trace, site: Site, call: str, target: str) -> bool:
     """Whether a statement gives `target` to a call, or makes the call on it."""
     name = rf"(?<!\w){re.escape(target)}(?!\w)"
     source = "\n".join(trace.sources.get(site.file, "").split("\n")[site.line - 1 : site.end_line])
-    arguments = [text for callee, given in site.calls if callee == call for _, text in given]
-    return bool(re.search(rf"{name}\s*\.\s*{call}\b", source, re.I) or re.search(name, ",".join(arguments), re.I))
+    arguments = [text for callee, given in site.calls if fold(callee) == fold(call) for _, text in given]
+    method = rf"{name}\s*(?:\.|->)\s*(?:template\s+)?{call.replace('_', '_?')}\b"
+    return bool(re.search(method, source, re.I) or re.search(name, ",".join(arguments), re.I))
 
 
 def _call(trace: Trace, launch: Launch, timeline: Timeline, breakpoint: Breakpoint) -> Array:

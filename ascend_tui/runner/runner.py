@@ -32,6 +32,7 @@ class Progress:
     steps: int = 0
     file: str = ""
     line: int = 0
+    setting_up: str = ""  # What must be done once before the run can start. Its time does not count.
 
 
 class Runner:
@@ -115,6 +116,14 @@ class Runner:
                         message = worker.messages.get(timeout=POLL_SECONDS)
                     if uses := message.pop("uses", None):
                         self._start_spare(uses)
+                    if "setting_up" in message or progress.setting_up:
+                        progress, began = (
+                            Progress(setting_up=message.pop("setting_up", progress.setting_up)),
+                            time.monotonic(),
+                        )
+                        message.pop("progress", None)
+                        if on_progress:
+                            on_progress(progress)
                     if "progress" in message:
                         progress = Progress(*message.pop("progress"))
                         if on_progress:

@@ -7,7 +7,10 @@ from functools import lru_cache
 
 from ascend_tui.errors import UsageError
 from emulator.frontends.pyasc.constants import find_constants
-from emulator.trace.language import Constant
+from emulator.frontends.pyasc.language import PYTHON
+from emulator.trace.language import Constant, Language
+
+CPP_SUFFIX = re.compile(r"\b(0[xX][\da-fA-F]+|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)[uUlLfF]*")  # As in 256U and 0.5f.
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Knob:
 
 def _number(text: str) -> float | None:
     """Only arithmetic on numbers is worked out, and no tower of powers, as this is the interface's process."""
+    text = CPP_SUFFIX.sub(r"\1", text)
     try:
         nodes = list(ast.walk(tree := ast.parse(text, mode="eval")))
         if not find_constants(f"_ = {text}")["_"].is_number:
@@ -48,19 +52,24 @@ def _number(text: str) -> float | None:
 
 
 @lru_cache(maxsize=2)
-def _constants(source: str) -> dict[str, Constant]:
+def _constants(source: str, language: Language) -> dict[str, Constant]:
     try:
-        return find_constants(source)
+        return language.constants(source)
     except (SyntaxError, ValueError, RecursionError):
         return {}
 
 
-def find_knobs(source: str, values: dict[str, str]) -> list[Knob]:
+def find_knobs(source: str, values: dict[str, str], language: Language = PYTHON) -> list[Knob]:
     """The numbers, and whatever else `values` replaces."""
     lines = source.split("\n")
     return [
-        Knob(name, each.text, values.get(name, each.text), lines[each.line - 1].partition("  # ")[2].strip())
-        for name, each in _constants(source).items()
+        Knob(
+            name,
+            each.text,
+            values.get(name, each.text),
+            lines[each.line - 1].partition(f" {language.comment} ")[2].strip(),
+        )
+        for name, each in _constants(source, language).items()
         if each.is_number or name in values
     ]
 

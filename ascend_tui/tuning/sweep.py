@@ -14,6 +14,7 @@ from ascend_tui.runner.job import Job
 from ascend_tui.runner.runner import Runner
 from ascend_tui.runner.source import source_of, with_constants
 from ascend_tui.tuning.outcome import Outcome, outcome_of, ranked
+from emulator.frontends.languages import language_of
 
 Grid = dict[str, list[str]]  # For each constant, the text of each of its values.
 
@@ -37,7 +38,7 @@ class Sweep:
         self.source = source_of(replace(job, constants={}))
         for name, values in self.grid.items():
             for value in values:
-                with_constants(self.source, job.constants | {name: value})
+                with_constants(self.source, job.constants | {name: value}, language_of(job.script))
         self.outcomes: list[Outcome] = []  # Ranked.
         self._ranking = threading.Lock()
         self._waiting = deque(itertools.product(*self.grid.values()))

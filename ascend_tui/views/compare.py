@@ -14,7 +14,7 @@ from ascend_tui.views.status import change
 from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted, wrapped
 from emulator.analysis.usage import peak_bytes
-from emulator.frontends.pyasc.constants import find_constants
+from emulator.frontends.languages import language_of
 from emulator.isa.hardware import Space
 from emulator.trace.finding import Finding
 from emulator.trace.model import Launch, Trace
@@ -42,7 +42,9 @@ def comparison_lines(before: Trace, after: Trace, width: int, theme: Theme) -> l
 
 def _changed_constants(before: Trace, after: Trace, width: int, theme: Theme) -> list[Text]:
     try:
-        old, new = (find_constants(trace.sources.get(str(trace.script), "")) for trace in (before, after))
+        old, new = (
+            language_of(trace.script).constants(trace.sources.get(str(trace.script), "")) for trace in (before, after)
+        )
     except SyntaxError:
         return []
     changes = [

@@ -35,6 +35,7 @@ class Run:
     max_steps: int = sys.maxsize
     process: int | None = field(default_factory=os.getpid)  # The one whose launches are recorded.
     launches: int = 0
+    estimated_us: float = 0  # Of all launches so far.
     steps: int = 0  # Of the launches that have ended.
     sources: dict[str, str] = field(default_factory=dict)
     _array_files: ArrayFiles = field(default_factory=ArrayFiles)
@@ -111,4 +112,6 @@ class Run:
                 changes = {step: span for memory in memories for step, span in memory.changes.items()}
                 launch, findings = assemble(header, chunks), chunks[-1].findings
                 chunks.clear()
-                self.sink(finish(launch, findings, self.sources, changes, finished=finished, timed=self.timed))
+                result = finish(launch, findings, self.sources, changes, finished=finished, timed=self.timed)
+                self.estimated_us += result.schedule.time_us if result.schedule else 0
+                self.sink(result)

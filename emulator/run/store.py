@@ -43,7 +43,7 @@ class Header:
     language: Language
 
 
-Record: TypeAlias = Source | Header | Chunk | Result | Failure
+Record: TypeAlias = Source | Header | Chunk | Result | Finding | Failure
 
 
 def write(file: BinaryIO, record: Record) -> None:
@@ -100,6 +100,9 @@ class Reader:
                 self._chunks.append(record)
             case Result():
                 self.end_launch(record)
+            case Finding():  # The host's, between launches.
+                fold(self._findings, record)
+                self.trace.findings = list(self._findings.values())
             case Failure():
                 self.trace.failure = record
 

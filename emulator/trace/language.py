@@ -24,6 +24,7 @@ class Language:
     lexer = "text"  # For Pygments.
     suffixes: tuple[str, ...] = ()
     namespace = ""
+    comment = "#"  # What begins one.
 
     def call(self, name: str) -> str:
         """A call or a step, such as `data_copy`, as users write it, without a namespace."""
@@ -36,6 +37,10 @@ class Language:
     def kernel_type_help(self, kernel_type: str) -> str:
         """How to give a kernel the cores of a KernelType."""
         return f"make the kernel's type {kernel_type}, or MIX_AIC_1_2 for both kinds"
+
+    def statements(self, source: str) -> list[tuple[int, int, int]]:
+        """In order: each one's first line, the last line of its header, and the last line of what runs on from it."""
+        return []
 
     def constants(self, source: str) -> dict[str, Constant]:
         """The top-level constants of a file. Raises SyntaxError."""

@@ -58,6 +58,7 @@ class Note:
     action: Action
     function: str
     names: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()  # Those of a C++ function's `this`, which its code names plainly.
 
 
 class Scalar(NamedTuple):

@@ -13,6 +13,8 @@ from emulator.trace.model import Launch
 from emulator.trace.timeline import Timeline, timeline_of
 from emulator.trace.values import Fields, Site
 
+THIS = "this"
+
 
 @per_launch
 def first_values(launch: Launch) -> Array:
@@ -24,7 +26,7 @@ def first_values(launch: Launch) -> Array:
 
 @per_launch
 def variable_names(launch: Launch) -> frozenset[str]:
-    return frozenset(name for note in launch.log.notes for name in note.names)
+    return frozenset(name for note in launch.log.notes for name in (*note.names, *note.members))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,11 @@ class Frame:
             variables.update(zip(names, log.values[first : first + len(names)], strict=True))
         return variables
 
+    @cached_property
+    def names(self) -> dict[str, Any]:
+        """All that the function's code can name: its variables, and in C++ the members of `this`."""
+        return dict(members(THIS, self.variables.get(THIS))) | self.variables
+
 
 def stack(launch: Launch, core: int, moment: int) -> list[Frame]:
     """Innermost first. The last frame holds the script's constants."""
@@ -70,7 +77,7 @@ def stack(launch: Launch, core: int, moment: int) -> list[Frame]:
 def members(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """The fields or items of a value, each by the expression that gives it."""
     if isinstance(value, Fields):
-        yield from ((f"{name}.{field}", item) for field, item in value.fields.items())
+        yield from ((field if name == THIS else f"{name}.{field}", item) for field, item in value.fields.items())
     elif type(value) is list:
         yield from ((f"{name}[{index}]", item) for index, item in enumerate(value))
 

@@ -11,6 +11,7 @@ from ascend_tui.tuning.knobs import Knob, find_knobs, parse_grid, suggested_grid
 from ascend_tui.tuning.sweep import Sweep
 from ascend_tui.widgets.prompt import Prompt
 from ascend_tui.widgets.sweep import Choice, SweepScreen
+from emulator.frontends.languages import language_of
 
 CHARTS = 50  # How many rows of a sweep keep their chart.
 
@@ -41,7 +42,7 @@ class Tuning:
     @property
     def knobs(self) -> list[Knob]:
         job = self._state.job
-        return [] if job.case else find_knobs(self._source, job.constants)
+        return [] if job.case else find_knobs(self._source, job.constants, language_of(job.script))
 
     def follow_file(self) -> None:
         """Before each run. A constant that was edited in the file drops its knob's value, which would hide the edit."""
@@ -57,7 +58,7 @@ class Tuning:
         written = {knob.name: knob.written for knob in self.knobs}
         constants = {name: value for name, value in constants.items() if value != written.get(name)}
         try:
-            with_constants(self._source, constants)
+            with_constants(self._source, constants, language_of(state.job.script))
         except UsageError as error:
             state.warn(str(error))
             return
@@ -82,7 +83,7 @@ class Tuning:
             state.warn("You have unsaved edits. Save them with ctrl+s or drop them with ctrl+l, then press w again.")
         else:
             try:
-                self._files.rewrite(buffer, with_constants(buffer.text, constants))
+                self._files.rewrite(buffer, with_constants(buffer.text, constants, language_of(state.job.script)))
             except UsageError as error:
                 state.warn(str(error))
                 return

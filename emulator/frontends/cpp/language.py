@@ -26,7 +26,29 @@ OTHER_NAMES = {
     "True": "true",
     "False": "false",
 }
-KINDS = {"AIV_ONLY": "__vector__", "AIC_ONLY": "__cube__"}
+# Calls that have a newer name too.
+ALIASES = {
+    "Compares": "compare_scalar",
+    "DisableDmaAtomic": "set_atomic_none",
+    "Fill": "init_const_value",
+    "MulAddRelu": "fused_mul_add_relu",
+}
+# Calls whose first arguments in Python are a template's in C++.
+TEMPLATES = re.compile(r"\b(SetFlag|WaitFlag|PipeBarrier|FetchEventID|AllocEventID|ReinterpretCast)\(([\w:]+)(?:, )?")
+PHRASES = {
+    r"GetTPipePtr\(\)\.": "GetTPipePtr()->",
+    r"\bpipe_t::|\badv\.": "",
+    r"CrossCoreSetFlag\(id, (\d), pipe\)": r"CrossCoreSetFlag<\1, pipe>(id)",
+    r"(CrossCoreWaitFlag\(\w+), [^()]*\)": r"\1)",
+    r"DataCacheCleanAndInvalid\(([\w:]+), ": r"DataCacheCleanAndInvalid<T, \1>(",
+    r"value\.cast\(dtype\)": "static_cast",
+}
+KINDS = {
+    "AIV_ONLY": "__vector__",
+    "AIC_ONLY": "__cube__",
+    "MIX_AIV_1_0": "__mix__(0, 1)",
+    "MIX_AIC_1_0": "__mix__(1, 0)",
+}
 
 
 @cache
@@ -34,6 +56,11 @@ def _calls() -> dict[str, str]:
     from emulator.api.registry import ENTRIES  # Late, as the interface knows a language before it needs numpy.
 
     return {entry.name: entry.cpp for entry in reversed(ENTRIES.values())}
+
+
+def python_names() -> dict[str, str]:
+    """By each name that a call has in C++."""
+    return {cpp: name for name, cpp in _calls().items()} | ALIASES
 
 
 @cache
@@ -61,15 +88,24 @@ class Cpp(Language):
     name = lexer = "cpp"
     suffixes = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")
     namespace = "AscendC::"
+    comment = "//"
 
     def call(self, name: str) -> str:
         return _calls().get(name, name)
 
     def message(self, text: str) -> str:
-        return WORD.sub(_spelled, text)
+        text = TEMPLATES.sub(r"\1<\2>(", WORD.sub(_spelled, text))
+        for pattern, words in PHRASES.items():
+            text = re.sub(pattern, words, text)
+        return text
 
     def kernel_type_help(self, kernel_type: str) -> str:
-        return f"declare the kernel {KINDS[kernel_type]}, or __mix__(1, 2) for both kinds"
+        return f"declare the kernel {KINDS.get(kernel_type, kernel_type)}, or __mix__(1, 2) for both kinds"
+
+    def statements(self, source: str) -> list[tuple[int, int, int]]:
+        from emulator.frontends.cpp.statements import Statements  # Late, as for the registry.
+
+        return Statements("", source).spans()
 
     def constants(self, source: str) -> dict[str, Constant]:
         return find_constants(source)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 
 from emulator.frontends.cpp.text import closing, code_only, split_arguments
 from emulator.trace.values import Site
@@ -18,15 +19,9 @@ class Statement(Site):
 
     def argument(self, call: str, position: int, keyword: str) -> str | None:
         """A call may have several names, so the outermost one stands in for one that is not found."""
-        calls = [found for found in CALL.finditer(self.text) if found[1] not in ("if", "for", "while")]
-        named = [found for found in calls if _folded(found[1]) == _folded(call)]
-        outermost = [found for found in calls[:1] if re.fullmatch(r"[\w:]*", self.text[: found.start()])]
-        for found in named or outermost:
-            inside = self.text[found.end() : closing(self.text, found.end() - 1)]
-            arguments = [" ".join(inside[start:end].split()) for start, end in split_arguments(inside)]
-            if position < len(arguments) and arguments[position]:
-                return arguments[position].removeprefix("this->")
-        return None
+        named = [arguments for name, arguments in self.calls if _folded(name) == _folded(call)]
+        outermost = [arguments for name, arguments in self.calls[:1] if re.match(rf"[\w:]*\b{name}\b", self.text)]
+        return next((arguments[position][1] for arguments in named or outermost if position < len(arguments)), None)
 
     def receiver(self, method: str) -> str | None:
         for found in re.finditer(r"((?:\w+(?:\[[^][]*\])?(?:\.|->))+)(?:template\s+)?(\w+)", self.text):
@@ -37,6 +32,17 @@ class Statement(Site):
     def target(self) -> str | None:
         found = re.match(r"[^=(]*?(\w+)\s*=(?!=)", self.text)
         return found[1] if found else None
+
+
+def calls_in(code: str) -> tuple[tuple[str, tuple[tuple[str, str], ...]], ...]:
+    calls = []
+    for found in CALL.finditer(code):
+        inside = code[found.end() : closing(code, found.end() - 1)]
+        arguments = (
+            " ".join(inside[start:end].split()).removeprefix("this->") for start, end in split_arguments(inside)
+        )
+        calls.append((found[1], tuple(("", text) for text in arguments if text)))
+    return tuple(call for call in calls if call[0] not in ("if", "for", "while", "constexpr"))
 
 
 def _folded(name: str) -> str:
@@ -100,5 +106,24 @@ class Statements:
         if key not in self._made:
             last = max(bisect_right(self.lines, end - 1), key[0])
             text = self.code[self.lines[key[0] - 1] : self.lines[last] if last < len(self.lines) else None].strip()
-            self._made[key] = Statement(self.file, key[0], last, function, text=text)
+            self._made[key] = Statement(self.file, key[0], last, function, calls_in(text), text)
         return self._made[key]
+
+    def spans(self) -> list[tuple[int, int, int]]:
+        """As `Language.statements` gives them."""
+        code, spans = self.code, []
+        ends = [len(code)]  # Of the blocks that are open.
+        for start, end in pairwise(self.starts):
+            prefix = PREFIX.match(code, start)
+            first = prefix.end() if prefix else start
+            while first >= ends[-1] and ends[1:]:
+                ends.pop()
+            opens = code[end - 1 : end] == "{"
+            last = closing(code, end - 1) if opens else ends[-1] if ends[1:] else end
+            if code[first:end].strip("{}; \n") and code[first] != "#":
+                lines = [
+                    bisect_right(self.lines, place) for place in (first, end - 1, max(last, ends[-1] * (len(ends) > 1)))
+                ]
+                spans.append((lines[0], lines[1], lines[2]))
+            ends += [last] * opens
+        return spans

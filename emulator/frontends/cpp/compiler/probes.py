@@ -69,7 +69,7 @@ class NoteInfo(NamedTuple):
 
 
 class Kernel(NamedTuple):
-    cores: tuple[int, int] | None  # The cube cores and vector cores of a block, if the source says.
+    type: int  # A KernelMetaType, or 0 if the source does not say.
     uses: str  # The linker's names of all functions that it reaches.
 
 
@@ -208,9 +208,9 @@ class DeviceFunction:
         marks = module.marks.get(symbol, {})
         if "kernel" in marks:
             kind = re.search(r"@emu_kernel_type\(i32 noundef (\d+)\)", module.bodies[symbol])
-            cubes, vectors = marks.get("cores") or divmod(int(kind[1]) if kind else 0, 16)
+            (declared_type,) = marks.get("type") or [int(kind[1]) if kind else 0]
             uses = " ".join(sorted(module.reach({symbol})))
-            module.symbols.kernels[note] = Kernel((cubes, vectors) if cubes or vectors else None, uses)
+            module.symbols.kernels[note] = Kernel(declared_type, uses)
         arguments = "".join(f", {self._describe(slot)}" for slot in parameters)
         probe = "emu_enter_kernel" if "kernel" in marks else "emu_enter"
         self.lines += [

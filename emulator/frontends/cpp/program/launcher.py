@@ -33,8 +33,17 @@ from emulator.trace.values import Action, Note, Scalar
 # A kernel that does not say which cores it has gets those that its calls need. These match the linker's names.
 CUBE_CALLS = re.compile(r"7AscendC\d+(?:Mmad|Fixpipe|LoadData)|3emu\d+UsesCube")
 VECTOR_CALLS = re.compile(r"9TPositionE(?:9|10|11)E|8HardwareE1E|3emu\d+UsesVector")  # Buffers in UB.
+SYNC_CALLS = re.compile(r"SyncAll|CrossCore|ffts_cross_core_sync")
 WORKSPACE_CALLS = re.compile(r"GetSysWorkSpacePtr|3emu\d+UsesWorkspace")
-KERNEL_MODES = ((1, 2), (1, 0), (0, 1), (1, 1))  # The CPU twin's.
+KERNEL_TYPES = {  # By KernelMetaType.
+    0x01: KernelType.AIV_ONLY,
+    0x10: KernelType.AIC_ONLY,
+    0x101: KernelType.MIX_AIV_1_0,
+    0x110: KernelType.MIX_AIC_1_0,
+    0x111: KernelType.MIX_AIC_1_1,
+    0x112: KernelType.MIX_AIC_1_2,
+}
+KERNEL_MODES = (0x112, 0x110, 0x101, 0x111)  # By the CPU twin's KernelMode.
 TABLE_BYTES = 4096  # How far into an array we look for pointers to others.
 STEPS_PER_PASS = 5  # A loop is endless after a fifth as many passes as a launch may have steps.
 
@@ -61,7 +70,7 @@ class Launcher:
         self._connection, self._symbols, self._acl, self._pointers, self._log = connection, symbols, acl, pointers, log
         self._auto_sync = auto_sync
         self._described: tuple[int, bytes] | None = None
-        self._mode: tuple[int, int] | None = None
+        self._mode = 0
         self._workspace: Allocation | None = None
         self._first_batches: dict[int, Batch] = {}
         self.failed_at = NOWHERE
@@ -143,16 +152,12 @@ class Launcher:
                 self._acl.use(allocation, work, "writes" if memory.written else "reads")
 
     def _kernel_type(self, kernel: Kernel) -> KernelType:
-        by_calls = (1, 2 if VECTOR_CALLS.search(kernel.uses) else 0) if CUBE_CALLS.search(kernel.uses) else (0, 1)
-        cores = kernel.cores or (self._mode if self._mode != (1, 2) or by_calls[0] else None) or by_calls
-        kernel_type = next((each for each, its in CORES.items() if its == cores), None)
-        if kernel_type is None:
-            host.stop(
-                "bad-parameter",
-                f"the chip has no blocks of __mix__{cores}",
-                "it takes (1, 2), (1, 1), (1, 0) and (0, 1)",
-            )
-        return kernel_type
+        if kernel.type and kernel.type not in KERNEL_TYPES:
+            help = "__mix__ takes (1, 2), (1, 1), (1, 0) and (0, 1)"
+            host.stop("bad-parameter", "the chip has no blocks of these cores", help)
+        cube, vector, syncs = (bool(calls.search(kernel.uses)) for calls in (CUBE_CALLS, VECTOR_CALLS, SYNC_CALLS))
+        by_calls = 0x112 if cube and vector else 0x100 * syncs + (0x10 if cube else 0x01)
+        return KERNEL_TYPES[kernel.type or self._mode or by_calls]
 
     def _arrays(self, entry: NoteInfo, data: bytes) -> dict[Allocation, str]:
         """The allocations that the arguments lead to, each with a name."""

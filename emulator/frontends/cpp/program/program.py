@@ -1,9 +1,8 @@
 """A running program: its batches go in, and calls to the emulator come out."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from emulator.frontends.cpp.compiler.build import Build
 from emulator.frontends.cpp.program import device, undefined
@@ -23,7 +22,7 @@ from emulator.trace.values import Site
 class Handlers(dict[int, Handler]):
     """By the id of a record. Each is made when it is first needed."""
 
-    def __init__(self, make: Any) -> None:
+    def __init__(self, make: Callable[[int], Handler]) -> None:
         self._make = make
 
     def __missing__(self, record: int) -> Handler:

@@ -13,6 +13,7 @@ from emulator.frontends.cpp.program.objects import Objects, Unusable
 from emulator.isa.dtype import BY_NAME, DataType, uint8
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Fields, Note, Opaque, Scalar, Site, TensorRef, shared_tensor, snapshot
+from emulator.trace.variables import THIS
 
 UNINITIALISED = Opaque("uninitialised")
 FRESH = b"\xaa" * 4  # What the compiler fills a new variable with. For a float it is a NaN of all ones.
@@ -52,7 +53,9 @@ class VariableLog:
             values.clear()
 
     def handler(self, info: NoteInfo) -> Handler:
-        note = Note(info.action, info.function, (*(each.name for each in info.variables), *dict(info.constants)))
+        members = tuple(name for each in info.variables if each.name == THIS for name, _, _ in each.shape.parts)
+        names = (*(each.name for each in info.variables), *dict(info.constants))
+        note = Note(info.action, info.function, names, members)
         sites, log, constants = self._sites, recorder.note, [value for _, value in info.constants]
         readers, length = [], 2
         for variable in info.variables:

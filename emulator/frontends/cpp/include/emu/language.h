@@ -19,19 +19,19 @@
 // probes.py reads these marks.
 #define __aicore__ __attribute__((annotate("device")))
 #define __global__ __attribute__((annotate("kernel")))
-#define __vector__ __attribute__((annotate("cores", 0, 1)))
-#define __cube__ __attribute__((annotate("cores", 1, 0)))
-#define __mix__(cubes, vectors) __attribute__((annotate("cores", cubes, vectors)))
+#define __vector__ __attribute__((annotate("type", KERNEL_TYPE_AIV_ONLY + 0)))
+#define __cube__ __attribute__((annotate("type", KERNEL_TYPE_AIC_ONLY + 0)))
+#define __mix__(cubes, vectors) __attribute__((annotate("type", 0x100 + 16 * (cubes) + (vectors))))
 #define GM_ADDR uint8_t*
 
-// Each value is 16 times a block's cube cores, plus its vector cores.
+// The hexadecimal digits say whether it is mixed, and count a block's cube cores and vector cores.
 enum KernelMetaType {
     KERNEL_TYPE_AIV_ONLY = 0x01,
-    KERNEL_TYPE_MIX_AIV_1_0 = 0x01,
+    KERNEL_TYPE_MIX_AIV_1_0 = 0x101,
     KERNEL_TYPE_AIC_ONLY = 0x10,
-    KERNEL_TYPE_MIX_AIC_1_0 = 0x10,
-    KERNEL_TYPE_MIX_AIC_1_1 = 0x11,
-    KERNEL_TYPE_MIX_AIC_1_2 = 0x12,
+    KERNEL_TYPE_MIX_AIC_1_0 = 0x110,
+    KERNEL_TYPE_MIX_AIC_1_1 = 0x111,
+    KERNEL_TYPE_MIX_AIC_1_2 = 0x112,
 };
 extern "C" void emu_kernel_type(int type) noexcept;
 #define KERNEL_TASK_TYPE_DEFAULT(type) emu_kernel_type(type)
