@@ -1,5 +1,6 @@
-"""Reads a source file, and saves it back as it was written: same encoding, line ends, permissions and symlink."""
+"""Reads a source file, and saves it back as it was written: same encoding, line ends, permissions and links."""
 
+import codecs
 import contextlib
 import errno
 import io
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascend_tui.debugger.line_mapping import unchanged_lines
+from ascend_tui.editing.languages import is_cpp
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 FILE_ERRORS = (OSError, UnicodeError, SyntaxError)  # The last is how `tokenize` refuses an encoding.
@@ -23,9 +25,28 @@ class Source:
     text: str  # Its lines end in "\n".
     ends: tuple[str, ...] = ()  # How they end in the file.
     bom: bool = False
+    encoding: str | None = None  # Of a C++ file. A Python file names its own.
+
+    def is_as_run(self, text: str) -> bool:
+        """A run's copy of a file may have a line end added at its end."""
+        return self.text.rstrip("\n") == text.rstrip("\n")
+
+
+def cpp_encoding(data: bytes) -> str:
+    """C++ declares none. This is the first that gives the same bytes back, which Latin-1 always does."""
+    for encoding in ("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8", "gb18030"):
+        with contextlib.suppress(UnicodeError):
+            if data.decode(encoding).encode(encoding) == data:
+                return encoding
+    return "latin-1"
 
 
 def read(path: Path) -> Source:
+    if is_cpp(path):
+        data = path.read_bytes()
+        encoding = cpp_encoding(data)
+        raw = data.decode(encoding)
+        return Source(LINE_END.sub("\n", raw), tuple(LINE_END.findall(raw)), encoding == "utf-8-sig", encoding)
     with tokenize.open(path) as file:
         assert isinstance(file, io.TextIOWrapper)
         file.reconfigure(newline="")
@@ -41,10 +62,14 @@ def write(path: Path, text: str, like: Source) -> Source:
     for old, new in unchanged_lines(like.text, text).items():
         if old <= len(like.ends) and new <= len(ends):
             ends[new - 1] = like.ends[old - 1]
-    # The coding comment decides, so that the file stays readable when the user edits that comment.
-    encoding = "utf-8-sig" if like.bom else tokenize.detect_encoding(io.BytesIO(text.encode()).readline)[0]
+    encoding = like.encoding or ("utf-8-sig" if like.bom else "utf-8" if is_cpp(path) else _declared_encoding(text))
     replace(path, ("".join(line + end for line, end in zip(lines, ends, strict=True)) + last).encode(encoding))
-    return Source(text, tuple(ends), like.bom)
+    return Source(text, tuple(ends), like.bom, encoding if is_cpp(path) else None)
+
+
+def _declared_encoding(text: str) -> str:
+    """The coding comment decides, so that the file stays readable when the user edits that comment."""
+    return tokenize.detect_encoding(io.BytesIO(text.encode()).readline)[0]
 
 
 def replace(path: Path, data: bytes) -> None:
@@ -53,6 +78,8 @@ def replace(path: Path, data: bytes) -> None:
     # Renaming would get past a file's write protection.
     if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
         raise PermissionError(errno.EACCES, "the file is read-only")
+    if target.exists() and (target.stat().st_nlink > 1 or not os.access(target.parent, os.W_OK)):
+        return _overwrite(target, data)
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".ascend-tui-", dir=target.parent) as folder:
         draft = Path(folder, "draft")
@@ -66,6 +93,26 @@ def replace(path: Path, data: bytes) -> None:
                 os.chown(draft, status.st_uid, status.st_gid)
             shutil.copymode(target, draft)
         os.replace(draft, target)
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    """In place, since a rename would part the file from its hard links. A failure puts the old content back."""
+
+    def put(content: bytes) -> None:
+        with path.open("r+b") as file:  # Not truncated first: the old content keeps its room on a full disk.
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+            file.truncate()
+
+    old = path.read_bytes()
+    try:
+        put(data)
+    except OSError:
+        with contextlib.suppress(OSError):
+            os.truncate(path, len(old))
+            put(old)
+        raise
 
 
 def reason(error: Exception) -> str:

@@ -67,6 +67,7 @@ GROUPS: dict[str, dict[str, Action]] = {
         "find_next": Action("f3,ctrl+n", "Find the next", lambda ide: ide.commands.find("")),
         "find_previous": Action("f2", "Find the previous", lambda ide: ide.commands.find("", backwards=True)),
         "go_to_line": Action("ctrl+g", "Go to line", lambda ide: ide.commands.ask_line()),
+        "definition": Action("J,f12", "Go to the definition, or back", lambda ide: ide.source.go_to_definition()),
         "reload": Action("ctrl+l", "Drop edits and reload", lambda ide: ide.source.reload()),
         "next_file": Action("ctrl+t", "Next file of this run", lambda ide: ide.source.next_file()),
         "open": Action("ctrl+o", "Open a kernel", lambda ide: ide.pick()),

@@ -110,7 +110,8 @@ class Ide(OrderedApp[None]):
         from ascend_tui.ide.gallery_copies import editable
         from ascend_tui.ide.runs import Runs
 
-        runs = Runs(replace(job, script=editable(job.script, self._notes.append)))  # It runs while the panes load.
+        script = Path(os.path.abspath(editable(job.script, self._notes.append)))
+        runs = Runs(replace(job, script=script))  # It runs while the panes load.
         from ascend_tui.ide.main_screen import MainScreen
 
         self.main_screen = MainScreen(runs, self._specs, self._view_theme(), self._watching, self._notes[:])

@@ -4,15 +4,15 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from textual.app import SuspendNotSupported
 
 from ascend_tui.editing import source_file
+from ascend_tui.editing.drafts import Draft
 from ascend_tui.editing.source_file import FILE_ERRORS, Source, reason
-from ascend_tui.editing.stored import Stored
 from ascend_tui.ide.question import Question
 from ascend_tui.widgets.editor import Editor
 
@@ -25,7 +25,7 @@ class Buffer:
     disk: Source | str  # As last seen, or why it could not be read.
     base: Source  # What the edits started from.
     text: str
-    draft: Stored  # Unsaved edits outlive a closed terminal.
+    draft: Draft
 
     @property
     def name(self) -> str:
@@ -79,7 +79,7 @@ class Files:
         if file not in self.buffers:
             disk = _read_or_reason(file)
             base = Source(as_run) if isinstance(disk, str) else disk
-            buffer = self.buffers[file] = Buffer(file, disk, base, base.text, Stored("drafts", self._warn, Path(file)))
+            buffer = self.buffers[file] = Buffer(file, disk, base, base.text, Draft(Path(file), self._warn))
             buffer.draft.load(lambda draft: self._restore(buffer, draft))
             self._on_text(buffer.file, buffer.text)
         return self.buffers[file]
@@ -88,15 +88,19 @@ class Files:
         """Open the files of a run. Says whether one has changed since it ran, before it could be watched."""
         texts = {os.path.realpath(file): text for file, text in sources.items()}
         fresh = [self.open(file, text) for file, text in texts.items() if file not in self.buffers]
-        return any(buffer.base.text != texts[buffer.file] and not buffer.edited for buffer in fresh)
+        return any(not buffer.base.is_as_run(texts[buffer.file]) and not buffer.edited for buffer in fresh)
 
     def _restore(self, buffer: Buffer, draft: Any) -> None:
         base, text = draft["base"], draft["text"]
         if not (isinstance(base, str) and isinstance(text, str)):
             raise ValueError
         if text != buffer.text:
-            buffer.base, buffer.text = Source(base, buffer.base.ends, buffer.base.bom), text
+            buffer.base, buffer.text = replace(buffer.base, text=base), text
             self._warn(f"Your unsaved edits to {buffer.name} are back. ctrl+s saves them, ctrl+l drops them.")
+        if buffer.draft.more:
+            self._warn(
+                f"Another IDE left other edits to {buffer.name}. They come back once these are saved or dropped."
+            )
 
     def show(self, file: str) -> None:
         if file != self.shown.file:
@@ -120,6 +124,10 @@ class Files:
         for buffer in self.buffers.values():
             buffer.draft.save({"base": buffer.base.text, "text": buffer.text} if buffer.edited else None)
 
+    def close(self) -> None:
+        for buffer in self.buffers.values():
+            buffer.draft.close()
+
     def drop_edits(self, buffers: list[Buffer]) -> None:
         for buffer in buffers:
             if isinstance(buffer.disk, Source):
@@ -127,15 +135,16 @@ class Files:
             self.rewrite(buffer, buffer.base.text)
         self.keep_drafts()
 
-    def check_disk(self) -> bool:
-        """Take in outside changes, except over unsaved edits. Says whether there were any."""
+    def check_disk(self) -> list[str]:
+        """Take in outside changes, except over unsaved edits. Gives the files that changed."""
         self.take_edits()
-        changed = False
+        changed = []
         for buffer in self.buffers.values():
             disk = _read_or_reason(buffer.file)
             if disk == buffer.disk:
                 continue
-            buffer.disk, changed = disk, True
+            buffer.disk = disk
+            changed.append(buffer.file)
             if isinstance(disk, str):
                 self._warn(f"{buffer.name} cannot be read: {disk}. Its text is still here, and ctrl+s writes it back.")
             elif not buffer.edited or buffer.text == disk.text:
@@ -210,10 +219,10 @@ class Files:
 
     def edit_outside(self) -> None:
         """Open the shown file in the user's own editor, and wait for it."""
-        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
         trouble = None
         try:
-            program, *options = shlex.split(editor, posix=os.name != "nt")
+            program, *options = shlex.split(editor)
             line = [f"+{self._editor.line}"] if Path(program).stem in TAKE_A_LINE else []
             with self._editor.app.suspend():
                 try:

@@ -75,6 +75,7 @@ class MainScreen(Screen[Path]):
         self._started = True
         self.parts.start(self._breakpoints)
         self.set_interval(STORE_EVERY, self.parts.store)
+        self.set_interval(STORE_EVERY, self.parts.watching.check_recording)
         self.watch(self.app, "theme", self._follow_theme)
         self.watch(self.parts.pipeline, "wanted_height", self._arrange)
         self.watch(self.parts.prompt, "open", self._show_message)
@@ -106,8 +107,7 @@ class MainScreen(Screen[Path]):
 
     def show_run(self, trace: Trace) -> None:
         """A run has ended."""
-        if self.parts.watching.take_in(trace):
-            self.parts.saved()
+        self.parts.watching.run_ended(trace)
         cast(FindingsPane, self.parts.panes["findings"]).trace = self.state.session.trace
         output = trace.output.rstrip("\n"), failure_text(trace, self.state.theme).plain
         cast(OutputPane, self.parts.panes["output"]).output = "\n".join(filter(None, output))
@@ -177,7 +177,12 @@ class MainScreen(Screen[Path]):
         self._message.display = not self.parts.prompt.open
         lines = list(self.state.messages)
         if not lines and (self.state.debugger_busy or self.state.long_running):
-            lines = [Text("ctrl+c cancels", self.state.theme.palette.warning)]
+            lines = [
+                Text(
+                    "ctrl+c cancels" if self.state.debugger_busy else "ctrl+c stops the run, and keeps its steps",
+                    self.state.theme.palette.warning,
+                )
+            ]
         if session.cursor and len(lines) < 2:
             stack = [frame.function for frame in session.frames]
             joined = Text("   ").join([whereabouts(session.cursor, stack, session.frame, self.state.theme), *lines])
@@ -241,7 +246,13 @@ class MainScreen(Screen[Path]):
         self._arrange()
 
     def on_disk_changed(self) -> None:
-        self.parts.watching.disk_changed()
+        said, self.state.messages = self.state.messages, []
+        if not self.parts.check_disk():  # It was our own save.
+            self.state.messages = said
+        self.show_status()
+
+    def on_recording_lost(self) -> None:
+        self.parts.watching.recording_lost()
 
     def on_text_area_selection_changed(self) -> None:
         self.parts.suggestions.close()

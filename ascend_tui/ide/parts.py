@@ -51,7 +51,7 @@ class Parts:
             state, self.prompt, self.editor, self.files, self.pane_area, self.debugger.move, self.open_kernel
         )
         self.tour = Tour(state)
-        self.watching = Watching(state, self.files, screen, self.check_disk)
+        self.watching = Watching(state, self.files, runs.rewritten, screen, self.saved)
 
     def start(self, breakpoints: Sequence[str]) -> None:
         """Once the widgets are mounted."""
@@ -76,6 +76,7 @@ class Parts:
         try:
             self.store()
         finally:
+            self.files.close()
             self.watching.close()
             self._runs.close()
             self.debugger.close()
@@ -89,10 +90,8 @@ class Parts:
     def check_disk(self) -> bool:
         """Take in what other programs have saved, and run it. Says whether there was anything."""
         wandered = self.source.wandered
-        if changed := self.files.check_disk():
-            if not wandered:
-                self.source.stay()
-            self.saved()
+        if (changed := self.watching.take_changes()) and not wandered:
+            self.source.stay()
         return changed
 
     def saved(self) -> None:
@@ -146,6 +145,7 @@ class Parts:
         self.tuning.sweep(pane.knob if isinstance(pane, KnobsPane) else None)
 
     def pick(self) -> None:
+        self._runs.return_to_folder()
         self.screen.app.push_screen(Picker(self.state.theme, self.state.job.limits, "back"), self.open_kernel)
 
     def open_kernel(self, path: Path | None) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import ClassVar
 
@@ -14,10 +15,12 @@ from textual.screen import Screen
 from textual.widgets import DirectoryTree, OptionList, Static
 from textual.widgets.directory_tree import DirEntry
 
+from ascend_tui.editing.languages import CPP_PROGRAMS, is_cpp
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job, Limits
 from ascend_tui.runner.source import source_of
-from ascend_tui.tuning.gallery import kernels
+from ascend_tui.tuning.gallery import kernels, templates
+from ascend_tui.tuning.scaffold import new
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.syntax import lex, token_style
 from ascend_tui.views.theme import Theme
@@ -40,7 +43,7 @@ class Scripts(DirectoryTree):
 
     def filter_paths(self, paths: Iterable[Path]) -> Iterable[Path]:
         shown = (path for path in paths if not path.name.startswith((".", "__")))
-        return [path for path in shown if path.suffix == ".py" or os.path.isdir(path)]
+        return [path for path in shown if path.suffix in (".py", *CPP_PROGRAMS) or os.path.isdir(path)]
 
     def process_label(self, label: str | Text) -> Text:
         return Text(safe(str(label)).replace("\n", " "))
@@ -67,13 +70,17 @@ class Picker(Screen[Path | None]):
     def __init__(self, theme: Theme, limits: Limits, leave: str) -> None:
         super().__init__()
         self._theme, self._limits, self._leave = theme, limits, leave
-        self._kernels = kernels()
+        self._templates = templates()
+        self._kernels = [*self._templates, *kernels()]
 
     def compose(self) -> ComposeResult:
         heading = Content.assemble(("ascend-tui", "bold $accent"), "  Pick a kernel. Opening a file runs it.")
         yield Static(heading, id="heading")
         width = max((len(kernel.name) for kernel in self._kernels), default=0) + 2
         rows = [Content.assemble(each.name.ljust(width), (safe(each.summary), "$text-muted")) for each in self._kernels]
+        for index, template in enumerate(self._templates):
+            what = f"Start a {'C++' if is_cpp(template.path) else 'Python'} kernel of your own, in a new file here."
+            rows[index] = Content.assemble((f"+ {template.name}".ljust(width), "$success"), (what, "$text-muted"))
         with Vertical():
             with Horizontal(id="lists"):
                 yield OptionList(*rows)
@@ -83,6 +90,7 @@ class Picker(Screen[Path | None]):
 
     def on_mount(self) -> None:
         self.query_one(OptionList).border_title = "Gallery"
+        self.query_one(OptionList).highlighted = len(self._templates)
         self.query_one(Scripts).border_title = "Files"
 
     def action_up(self) -> None:
@@ -98,7 +106,16 @@ class Picker(Screen[Path | None]):
             self._preview(event.node.data.path)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._kernels[event.option_index].path)
+        kernel = self._kernels[event.option_index]
+        if kernel not in self._templates:
+            self.dismiss(kernel.path)
+            return
+        folder = Path(self.query_one(Scripts).path)
+        paths = (folder / f"my_kernel{f'_{number}' * (number > 1)}{kernel.path.suffix}" for number in count(1))
+        try:
+            self.dismiss(new(kernel.name, next(path for path in paths if not os.path.lexists(path))))
+        except UsageError as error:
+            self.query_one("#preview", Static).update(Text(safe(str(error)), self._theme.palette.error))
 
     def on_directory_tree_file_selected(self, event: DirectoryTree.FileSelected) -> None:
         if not refusal(event.path, self._limits):  # The preview says why not.
@@ -108,7 +125,7 @@ class Picker(Screen[Path | None]):
         source = refusal(path, self._limits) or source_of(Job(path, limits=self._limits))
         lines = [safe(line) for line in source.split("\n")[:PREVIEW_LINES]]
         texts = [Text(line) for line in lines]
-        for text, spans in zip(texts, lex("\n".join(lines)), strict=True):
+        for text, spans in zip(texts, lex("\n".join(lines), is_cpp(path)), strict=True):
             for start, end, kind in spans:
                 text.stylize(token_style(kind, self._theme) or "", start, end)
         preview = self.query_one("#preview", Static)

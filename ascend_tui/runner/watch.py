@@ -34,6 +34,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def __init__(self, on_change: Callable[[], object]) -> None:
         self._on_change = on_change
+        self.changed: list[Path] = []  # The files of the latest burst.
         self._contents: dict[Path, bytes | None] = {}
         self._names: set[str] = set()
         self._folders: set[Path] = set()
@@ -77,6 +78,6 @@ class Watcher(events.FileSystemEventHandler):
                 self._closed.wait(QUIET)
             with self._lock:
                 before, self._contents = self._contents, {file: content(file) for file in self._contents}
-                changed = before != self._contents
-            if changed and not self._closed.is_set():
+                self.changed = [file for file in before if before[file] != self._contents[file]]
+            if self.changed and not self._closed.is_set():
                 self._on_change()

@@ -30,6 +30,11 @@ class Kernel:
         return (header or "").partition("\n")[0]
 
 
+def templates() -> list[Kernel]:
+    """Blank kernels to start from."""
+    return [Kernel("blank", FOLDER / "templates" / "blank.py")]
+
+
 def kernels() -> list[Kernel]:
     def place(kernel: Kernel) -> tuple[int, bool, str]:
         return _FIRST.index(kernel.name) if kernel.name in _FIRST else len(_FIRST), "/" in kernel.name, kernel.name

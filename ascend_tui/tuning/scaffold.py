@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ascend_tui.errors import UsageError
 from ascend_tui.tuning.definition import read_operators
-from ascend_tui.tuning.gallery import kernels
+from ascend_tui.tuning.gallery import kernels, templates
 from ascend_tui.tuning.operator_script import operator_script, snake_case
 
 
@@ -32,10 +32,10 @@ def new(source: str, output: Path | None) -> Path:
 
 
 def _from_gallery(name: str) -> tuple[str, str]:
-    for kernel in kernels():
+    for kernel in (*templates(), *kernels()):
         if name.removeprefix("kernels/").removesuffix(".py") in (kernel.name, kernel.path.stem):
             return kernel.path.stem, kernel.path.read_text(encoding="utf-8")
-    known = ", ".join(kernel.name for kernel in kernels())
+    known = ", ".join(kernel.name for kernel in (*templates(), *kernels()))
     raise UsageError(f"no template is named {name!r}. Give an operator definition (.json), or one of: {known}")
 
 

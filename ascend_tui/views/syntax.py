@@ -1,8 +1,10 @@
-"""Python source in colour."""
+"""Python and C++ source in colour."""
 
+import re
 from functools import cache
 from typing import Any
 
+from pygments.lexers.c_cpp import CppLexer
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token
 from rich.style import Style
@@ -16,6 +18,9 @@ Spans = list[tuple[int, int, TokenKind]]
 COLORS = {
     Token.Comment: ("italic #7d8699", "italic #6a7280"),
     Token.Keyword: ("#c792ea", "#8445bd"),
+    Token.Comment.Preproc: ("#c792ea", "#8445bd"),
+    Token.Comment.PreprocFile: ("#98c98a", "#1a7f46"),
+    Token.Keyword.Type: ("#5fd0d8", "#0a7a86"),
     Token.Keyword.Constant: ("#f09a6a", "#b44d14"),
     Token.Operator.Word: ("#c792ea", "#8445bd"),
     Token.Number: ("#f09a6a", "#b44d14"),
@@ -27,15 +32,28 @@ COLORS = {
     Token.Name.Function: ("bold #7cc4ff", "bold #0b62c4"),
     Token.Name.Call: ("#7cc4ff", "#0b62c4"),
 }
+CALL, CPP_CALL = re.compile(r"\("), re.compile(r"(<<<.*>>>|<[\w:, ]*>)?\(")
+QUALIFIER = re.compile(r"__[a-z]+__")  # As `__aicore__` and `__gm__`.
+CPP_TYPES = frozenset({"half", "bfloat16_t", "GM_ADDR"})
 WITHOUT_COLOR = {Token.Comment: "dim", Token.String.Doc: "dim", Token.Keyword: "bold"}
 
 
-def lex(text: str) -> list[Spans]:
+def _cpp_name(name: str, kind: TokenKind) -> TokenKind:
+    """Ascend C's own keywords and types. Pygments also takes the start of `A::b` for a label."""
+    if QUALIFIER.fullmatch(name):
+        return Token.Name.Decorator
+    return Token.Keyword.Type if name in CPP_TYPES else Token.Name if kind is Token.Name.Label else kind
+
+
+def lex(text: str, cpp: bool = False) -> list[Spans]:
     """For each line, its tokens as (start, end, kind)."""
     lines: list[Spans] = [[]]
     column = 0
-    for start, kind, token in PythonLexer().get_tokens_unprocessed(text):
-        if kind is Token.Name and text.startswith("(", start + len(token)):
+    # The C++ lexer needs a line end after a last comment or directive.
+    for start, kind, token in (CppLexer if cpp else PythonLexer)().get_tokens_unprocessed(text + "\n"):
+        if cpp and kind in Token.Name:
+            kind = _cpp_name(token, kind)
+        if kind is Token.Name and (CPP_CALL if cpp else CALL).match(text, start + len(token)):
             kind = Token.Name.Call
         for index, piece in enumerate(token.split("\n")):
             if index:
@@ -43,7 +61,7 @@ def lex(text: str) -> list[Spans]:
                 column = 0
             lines[-1].append((column, column + len(piece), kind))
             column += len(piece)
-    return lines
+    return lines[:-1]
 
 
 @cache

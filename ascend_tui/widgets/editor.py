@@ -1,4 +1,4 @@
-"""The source pane: a text area with Python colours and a debugger's gutter."""
+"""The source pane: a text area with syntax colours and a debugger's gutter."""
 
 import asyncio
 import re
@@ -20,6 +20,7 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import EditHistory, Selection, TextAreaTheme
 
 from ascend_tui.debugger.line_mapping import follow_line
+from ascend_tui.editing.languages import is_cpp
 from ascend_tui.views.gutter import Marks, gutter, gutter_width
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.syntax import Spans, lex, token_style
@@ -87,6 +88,14 @@ class Editor(TextArea):
     @property
     def source(self) -> str:
         return self.text.translate(FROM_EDITOR)
+
+    @property
+    def cpp(self) -> bool:
+        return is_cpp(self._file)
+
+    @property
+    def _comment(self) -> str:
+        return "//" if self.cpp else "#"
 
     @property
     def line(self) -> int:
@@ -170,6 +179,8 @@ class Editor(TextArea):
             self.action_indent(True)
         elif event.key == "tab":
             self._type(self._unit[len(before) % len(self._unit) :], (row, column))
+        elif event.character == "}" and self.cpp and before.isspace() and self.selection.is_empty:
+            self._type(before.removesuffix(self._unit) + "}", (row, 0))
         elif event.key == "backspace" and spaces:
             self._type("", (row, (column - 1) // self.indent_width * self.indent_width))
         else:
@@ -186,10 +197,10 @@ class Editor(TextArea):
 
     def _indent_after(self, line: str) -> str:
         indent = line[: len(line) - len(line.lstrip(" \t"))]
-        code = line.partition("#")[0].rstrip()
+        code = line.partition(self._comment)[0].rstrip()
         if code.endswith((":", "(", "[", "{")):
             return indent + self._unit
-        return indent.removesuffix(self._unit) if ENDS_BLOCK.match(code) else indent
+        return indent.removesuffix(self._unit) if ENDS_BLOCK.match(code) and not self.cpp else indent
 
     def _selected_rows(self) -> slice:
         (first, _), (last, column) = sorted(self.selection)
@@ -216,11 +227,13 @@ class Editor(TextArea):
         rows = self._selected_rows()
         lines = self.document[rows]
         filled = [line for line in lines if line.strip()]
-        if all(line.lstrip().startswith("#") for line in filled):
-            self._replace_rows(rows, [re.sub("# ?", "", line, count=1) for line in lines])
+        if all(line.lstrip().startswith(self._comment) for line in filled):
+            self._replace_rows(rows, [re.sub(f"{self._comment} ?", "", line, count=1) for line in lines])
         else:
             depth = min(len(line) - len(line.lstrip()) for line in filled)
-            self._replace_rows(rows, [f"{line[:depth]}# {line[depth:]}" if line.strip() else line for line in lines])
+            self._replace_rows(
+                rows, [f"{line[:depth]}{self._comment} {line[depth:]}" if line.strip() else line for line in lines]
+            )
 
     def action_edge(self, end: bool) -> None:
         self.move_cursor(self.document.end if end else (0, 0))
@@ -271,12 +284,12 @@ class Editor(TextArea):
         if len(lines) > LONG:
             self.run_worker(self._colour_later, exclusive=True)  # type: ignore[arg-type]
         else:
-            self._use(lines, lex(self.text))
+            self._use(lines, lex(self.text, self.cpp))
 
     async def _colour_later(self) -> None:
         await asyncio.sleep(0.2)
         lines = list(self.document.lines)
-        self._use(lines, await asyncio.to_thread(lex, "\n".join(lines)))
+        self._use(lines, await asyncio.to_thread(lex, "\n".join(lines), self.cpp))
 
     def _use(self, lines: list[str], spans: list[Spans]) -> None:
         self._lexed = list(zip(lines, spans, strict=True))
@@ -287,7 +300,7 @@ class Editor(TextArea):
         line = self.document[line_index]
         lexed, spans = self._lexed[line_index] if line_index < len(self._lexed) else (None, [])
         text = Text(CONTROLS.sub(_picture, line), end="", no_wrap=True)
-        for start, end, kind in spans if lexed == line else lex(line)[0]:
+        for start, end, kind in spans if lexed == line else lex(line, self.cpp)[0]:
             if style := token_style(kind, self.view_theme):
                 text.stylize(style, start, end)
         return text

@@ -186,7 +186,7 @@ class MemoryPane(Pane, can_focus=True):
         if self.browser:
             try:
                 words = work(self.browser)
-            except ValueError as error:
+            except (ValueError, FileNotFoundError) as error:
                 words = str(error)
             self.redraw()
             if words:

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from textual.message import Message
 
 
+class RecordingLost(Message):
+    """A file of the recording could not be read."""
+
+
 @dataclass
 class SessionChanged(Message):
     """A pane has moved the cursor, selected a frame, or changed a breakpoint or a watch. All must be shown again."""

@@ -20,6 +20,7 @@ from textual.widget import Widget
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted
+from ascend_tui.widgets.messages import RecordingLost
 
 
 @dataclass
@@ -48,10 +49,16 @@ class Pane(Widget):
     def follow(self) -> None:
         """Catch up with the cursor, the theme and the size. The pane is repainted afterwards."""
 
+    def _follow_safely(self) -> None:
+        try:
+            self.follow()
+        except FileNotFoundError:
+            self.post_message(RecordingLost())
+
     def redraw(self) -> None:
         if self.shown:
             self._followed_at = self.size
-            self.follow()
+            self._follow_safely()
             self.refresh()
 
     def jump(self, cursor: Cursor) -> None:
@@ -68,7 +75,7 @@ class Pane(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         if not self.shown or self._followed_at != self.size:  # A paint can come before the Show or Resize event.
             self.shown, self._followed_at = True, self.size
-            self.follow()
+            self._follow_safely()
         return super().render_lines(crop)
 
     def watch_cursor(self) -> None:

@@ -1,12 +1,17 @@
-"""The popup that completes `asc.` names in the editor, and shows the signature of the open call."""
+"""The popup that completes the API's names in the editor, and shows the signature of the open call."""
+
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.widget import Widget
 
-from ascend_tui.editing.completion import Completion, call_signatures, complete
 from ascend_tui.widgets.editor import Editor
 
+if TYPE_CHECKING:
+    from ascend_tui.editing.completion import Completion
+
 ROWS = 7
+MAX_FORMS = 4
 CALL_LINES = 6  # How far back the start of a call is looked for.
 
 
@@ -28,12 +33,17 @@ class Suggestions(Widget):
 
     def suggest(self) -> None:
         """Look again at the text before the cursor."""
+        from ascend_tui.editing.completion import call_signatures, complete  # It would delay the first chart.
+
         editor = self._editor
+        source, cpp = editor.text, editor.cpp
         row, column = editor.cursor_location
-        self._choices, self._index = complete(editor.document[row][:column]), 0
+        self._choices, self._index = complete(editor.document[row][:column], source, cpp), 0
         if self._choices:
             self._list_choices()
-        elif signatures := call_signatures(editor.get_text_range((max(0, row - CALL_LINES), 0), (row, column))):
+        elif signatures := call_signatures(
+            editor.get_text_range((max(0, row - CALL_LINES), 0), (row, column)), source, cpp
+        ):
             self._place([Text(signature, editor.view_theme.palette.note) for signature in signatures], above=True)
         else:
             self.close()
@@ -69,11 +79,15 @@ class Suggestions(Widget):
         lines = []
         for index, choice in enumerate(choices[top : top + ROWS], top):
             chosen = index == self._index
-            for signature in (choice.signatures if chosen else choice.signatures[:1]) or (choice.name,):
-                line = Text(signature, palette.selected if chosen else "")
-                line.stylize(palette.accent, 0, choice.typed)
-                line.stylize(palette.muted, len(choice.name))
-                lines.append(line)
+            line = Text((*choice.signatures, choice.name)[0], palette.selected if chosen else "")
+            line.stylize(palette.accent, 0, choice.typed)
+            line.stylize(palette.muted, len(choice.name))
+            lines.append(line)
+            if chosen:  # Its other forms stand under the first, without the name.
+                forms = [" " * len(choice.name) + form[len(choice.name) :] for form in choice.signatures[1:MAX_FORMS]]
+                lines += (Text(form, palette.selected + palette.muted) for form in forms)
+        if summary := choices[self._index].summary:
+            lines.append(Text(summary, palette.note))
         self._place(lines, above=False, shift=choices[0].typed + 1)
 
     def _place(self, lines: list[Text], above: bool, shift: int = 0) -> None:

@@ -89,7 +89,7 @@ class Debugging:
         before, focus, watches = (session.cursor, session.site), session.focus, session.watches
         try:
             state.say(await self.call(work))
-        except ValueError as error:
+        except (ValueError, FileNotFoundError) as error:
             state.warn(str(error))
         if session.focus and session.focus is not focus:
             self._pane_area.activate("memory")  # So that the next key can ask who wrote the element.

@@ -1,6 +1,7 @@
 """Which file and line the source pane shows, with its title and its gutter."""
 
 import os
+import re
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from ascend_tui.views.safe_text import safe
 from ascend_tui.widgets.editor import Editor
 from emulator.trace.model import Trace
 
+Location = tuple[str, tuple[int, int]]  # A file, and a row and a column from 0.
+
 
 class SourceView:
     def __init__(
@@ -32,6 +35,7 @@ class SourceView:
         """`move` runs a call of the session in the debugger's thread."""
         self._state, self._session, self._editor, self._files = state, state.session, editor, files
         self._pane_area, self._move, self._check_disk = pane_area, move, check_disk
+        self._jumps: list[tuple[Location, Location]] = []  # To a definition, and from where.
         self._revealed: tuple[str, int] = (state.session.script, 1)
 
     @property
@@ -118,6 +122,41 @@ class SourceView:
     async def run_to(self, backwards: bool) -> None:
         file, line = self._files.shown.file, self._editor.line
         await self._move(lambda: self._session.run_to(file, line, backwards))
+
+    def go_to_definition(self) -> None:
+        """On the definition that it led to, it goes back."""
+        from ascend_tui.editing.completion import exactly  # These would delay the first chart.
+        from ascend_tui.editing.definition import find_definition, word_at
+
+        self._files.take_edits()
+        editor, file = self._editor, self._files.shown.file
+        row, column = editor.cursor_location
+        if self._jumps and self._jumps[-1][0] == (file, editor.cursor_location):
+            return self._put_cursor(*self._jumps.pop()[1])
+        line, texts = editor.document[row], {name: buffer.text for name, buffer in self._files.buffers.items()}
+        word = word_at(line, column)
+        try:
+            found = find_definition(texts, file, row + 1, column)
+        except (SyntaxError, ValueError):
+            return self._state.warn("The file does not parse, so its definitions cannot be found.")
+        api = word and exactly(line[: word.end()], editor.text, editor.cpp)
+        if word and found and not (api and line[: word.start()].endswith(("asc.", "AscendC::"))):
+            name = re.search(rf"\b{word[0]}\b", texts[found[0]].split("\n")[found[1] - 1])
+            goal = found[0], (found[1] - 1, name.start() if name else 0)
+            self._jumps.append((goal, (file, (row, column))))
+            self._put_cursor(*goal)
+            self._state.say(f"{'f12' if self.editing else 'J'} here goes back.")
+        elif api:
+            self._state.say(f"{api.name} belongs to the API. {api.summary}")
+        else:
+            self._state.say(f"No definition of {word[0]} in the files of this run." if word else "No name is here.")
+
+    def _put_cursor(self, file: str, location: tuple[int, int]) -> None:
+        self._pane_area.activate("source")
+        self._files.show(file)
+        self._editor.go_to(location[0] + 1)
+        self._editor.move_cursor(location)
+        self.show()
 
     def next_file(self) -> None:
         files = list(self._files.buffers)

@@ -70,3 +70,28 @@ def test_a_full_disk_leaves_the_file_whole_and_no_litter(tmp_path, monkeypatch):
         edit(path, "1", "2")
     assert path.read_text() == "a = 1\n"
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "latin-1"])
+def test_a_cpp_file_keeps_every_byte_that_was_not_edited(tmp_path, encoding):
+    path, comment = tmp_path / "k.asc", "café " if encoding == "latin-1" else "加法 coding: ascii"
+    path.write_bytes(f"// {comment}\r\nint a = 1;\nint b;\r\n".encode(encoding))
+    assert comment in source_file.read(path).text
+    edit(path, "int b", "int c")
+    assert path.read_bytes() == f"// {comment}\r\nint a = 1;\nint c;\r\n".encode(encoding)
+
+
+def test_a_save_keeps_hard_links_and_a_failed_one_leaves_both_whole(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    path, link = tmp_path / "k.py", tmp_path / "link.py"
+    path.write_text("a = 1000\n")
+    os.link(path, link)
+    edit(path, "1000", "2")
+    assert link.read_text() == "a = 2\n" and path.samefile(link)
+    monkeypatch.setattr(os, "fsync", full)
+    for longer_or_shorter in ("b = 3000", ""):
+        with pytest.raises(OSError, match="No space"):
+            edit(path, "a = 2", longer_or_shorter)
+        assert link.read_text() == "a = 2\n"

@@ -1,7 +1,9 @@
+import hashlib
 import json
 
 import pytest
 
+from ascend_tui.editing.drafts import Draft
 from ascend_tui.editing.stored import Stored
 
 
@@ -54,3 +56,37 @@ def test_a_state_folder_that_cannot_be_made_is_reported(state):
     state.parent.unlink()
     stored.save("new")
     assert reopened()[1] == ["new"]
+
+
+def draft_of(file):
+    draft, loaded = Draft(file, pytest.fail), []
+    draft.load(loaded.append)
+    return draft, loaded
+
+
+def test_two_ides_on_one_file_keep_their_own_drafts_and_both_come_back(state, tmp_path):
+    first, _ = draft_of(tmp_path / "k.py")
+    first.save("first")
+    second, loaded = draft_of(tmp_path / "k.py")
+    assert loaded == []
+    for text in ("second", None, "second again"):
+        second.save(text)
+    first.close()
+    second.close()
+    back = []
+    for more in (True, False):
+        draft, loaded = draft_of(tmp_path / "k.py")
+        assert draft.more == more
+        back += loaded
+        draft.save(None)
+        draft.close()
+    assert sorted(back) == ["first", "second again"]
+
+
+def test_a_draft_of_the_first_release_comes_back(state, tmp_path):
+    (state / "drafts").mkdir(parents=True)
+    name = hashlib.sha256(bytes(tmp_path / "k.py")).hexdigest()[:24]
+    (state / "drafts" / f"{name}.json").write_text('{"format": 1, "data": {"base": "a", "text": "b"}}')
+    draft, loaded = draft_of(tmp_path / "k.py")
+    draft.close()
+    assert loaded == [{"base": "a", "text": "b"}]

@@ -88,3 +88,23 @@ async def test_each_file_keeps_its_undo_history():
 def test_cycles_take_four_characters():
     numbers = (9999, 10_000, 999_499, 999_500, 9_960_000, 2 * 10**9)
     assert [short(number) for number in numbers] == ["9999", "10k", "999k", "1.0M", "10M", "2.0G"]
+
+
+async def test_a_long_line_wraps_under_its_start_and_a_click_finds_its_place():
+    text = "    total = " + " + ".join(f"term{number}" for number in range(7))
+    async with editing(f"{text}\nb") as (editor, pilot):
+        first, rest, second = (editor.render_line(y).text for y in range(3))
+        assert (first + rest).split() == ["1", *text.split()] and second.split() == ["2", "b"]
+        assert rest.index("term") > first.index("total")
+        await pilot.click(editor, offset=(editor.gutter.left + rest.index("term6"), editor.gutter.top + 1))
+        assert editor.cursor_location == (0, text.index("term6"))
+
+
+async def test_cpp_has_its_own_comments_braces_and_colours():
+    async with editing("") as (editor, pilot):
+        editor.switch("k.asc", "__aicore__ void f() {  // x")
+        await pilot.press("end", "enter", "a", "ctrl+underscore", "enter", "}")
+        assert editor.source == "__aicore__ void f() {  // x\n    // a\n}"
+        colours = {part.text: part.style.color for part in editor.render_line(0)}
+        assert colours["__aicore__"] == token_style(Token.Name.Decorator, Theme()).color
+        assert colours["// x"] == token_style(Token.Comment, Theme()).color

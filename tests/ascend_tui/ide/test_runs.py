@@ -1,5 +1,7 @@
 import os
 import re
+import shutil
+from pathlib import Path
 
 from ascend_tui.runner.job import Job
 from screenshots.user import opened
@@ -131,3 +133,39 @@ async def test_a_linked_script_with_a_constant_set_and_no_watching(script):
         edit(script, "muls", "adds")()
         await user.press("r")
         await user.sees("sum 256.0")
+
+
+async def test_the_folder_is_replaced_and_the_recording_is_cleaned_away(script, monkeypatch):
+    text = script.read_text() + "print(open('data').read())\n"
+
+    def replace_folder():
+        shutil.rmtree(script.parent)
+        script.parent.mkdir()
+        script.with_name("data").write_text("new data")
+        script.write_text(text)
+
+    monkeypatch.chdir(script.parent)
+    async with opened(Job(Path("k.py"))) as user:
+        await user.rerun_by(replace_folder)
+        await user.until(lambda: "new data" in user.ide.state.latest.output)
+        await user.settle()
+        lost = user.ide.session.trace
+        shutil.rmtree(lost.folder)
+        await user.press("G", "3", "w", "w")
+        await user.until(lambda: user.ide.session.trace is not lost)
+        await user.settle()
+        await user.press("G", "S")
+        assert "2.00" in user.screen and user.ide.editor.source == text
+
+
+async def test_a_module_that_each_run_writes_does_not_start_the_next(script):
+    write = "import os; here = os.path.dirname(__file__); open(here + '/runs', 'a').write('x')\n"
+    write += "open(here + '/made.py', 'w').write(f'N = {os.getpid()}'); import made\n"
+    script.write_text(write + script.read_text())
+    async with opened(Job(script)) as user:
+        await user.press("r")
+        await user.sees("made.py changes during every run")
+        await user.settle()
+        assert not user.ide.check_disk() and user.ide.state.run_began is None
+        assert len(script.with_name("runs").read_text()) <= 3
+        await user.rerun_by(lambda: script.with_name("made.py").write_text("N = 0"))  # The user's own save does.
