@@ -20,6 +20,8 @@ from typing import BinaryIO
 import emulator.api.host  # noqa: F401  All of the emulator, before the script's folder joins the path.
 from ascend_tui.private_names import run_exit_handlers
 from ascend_tui.runner.job import Job
+from emulator.frontends.cpp.language import CPP
+from emulator.frontends.languages import language_of
 from emulator.frontends.pyasc.imports import emulated_imports
 from emulator.frontends.pyasc.script import failure_of, keep_modules, run_script, use_source
 from emulator.frontends.pyasc.user_code import in_library
@@ -31,10 +33,10 @@ from emulator.trace.model import Failure
 HEARTBEAT_SECONDS = 0.2
 UNBUFFERED_BYTES = 65536
 RUNNER = os.path.dirname(__file__)
-WORTH_PRELOADING = ("torch", "ml_dtypes")
+WORTH_PRELOADING = ("torch", "ml_dtypes", "emulator.frontends.cpp.run_program")
 
 
-def execute(job: Job, source: str, folder: Path) -> None:
+def execute(job: Job, source: str, folder: Path, announce: Callable[[str], object] = lambda text: None) -> None:
     """Run a job in this process, and leave its records in the folder."""
     file, modules = os.path.abspath(job.script), set(sys.modules)
     with (folder / store.RECORDS).open("wb") as records:
@@ -44,7 +46,11 @@ def execute(job: Job, source: str, folder: Path) -> None:
         use_source(run, file, source)
         with run, emulated_imports(job.seed):
             try:
-                if job.case is None:
+                if language_of(file) is CPP:
+                    from ascend_tui.runner.cpp_job import run_cpp  # Python needs none of it.
+
+                    failure = run_cpp(run, file, job, announce)
+                elif job.case is None:
                     failure = run_script(run, file, job.args)
                 else:
                     from ascend_tui.runner.pytest_case import run_case  # pytest is slow to import.
@@ -159,7 +165,7 @@ def main() -> None:
     os.dup2(output, 2)
     line.follow(os.path.abspath(job.script))
     try:
-        execute(job, source, folder)
+        execute(job, source, folder, lambda text: line.say(setting_up=text))
         end_as_python_would()
     except OSError as error:
         line.say(done=f"the run could not be recorded: {error.strerror}", uses=[])
