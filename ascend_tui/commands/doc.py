@@ -4,7 +4,7 @@ import argparse
 
 from ascend_tui.commands.console import open_console
 from ascend_tui.errors import UsageError
-from ascend_tui.reference.lookup import pages_for, similar_names
+from ascend_tui.reference.lookup import pages_for, unknown
 from ascend_tui.views.reference import reference_lines
 
 WIDEST = 100  # Columns.
@@ -13,9 +13,7 @@ WIDEST = 100  # Columns.
 def main(options: argparse.Namespace) -> int:
     name = " ".join(options.name)
     if not (pages := pages_for(name)):
-        similar = similar_names(name)
-        hint = f"did you mean {', '.join(similar)}?" if similar else "try data_copy, DataCopy, race or MTE2"
-        raise UsageError(f"no call, finding or term is named {name[:100]!r}; {hint}")
+        raise UsageError(unknown(name))
     console, theme = open_console(options.ascii)
     for line in reference_lines(pages, min(console.width, WIDEST), theme):
         console.print(line, soft_wrap=True)

@@ -13,10 +13,11 @@ from ascend_tui.commands.console import open_console
 from ascend_tui.errors import UsageError
 from ascend_tui.learn import texts
 from ascend_tui.learn.attempt import Attempt
-from ascend_tui.learn.check import CPP_SUFFIXES, job_for, judge
+from ascend_tui.learn.check import CPP_SUFFIXES, job_for
 from ascend_tui.learn.course import EXERCISES, Exercise, find
 from ascend_tui.learn.progress import Progress, learners_file
 from ascend_tui.learn.texts import Edition
+from ascend_tui.runner.job import Job
 from ascend_tui.runner.runner import Runner
 from ascend_tui.runner.source import source_of
 from ascend_tui.views import lesson
@@ -49,7 +50,7 @@ def main(options: argparse.Namespace) -> int:
     elif sys.stdin.isatty() and sys.stdout.isatty():
         return _open(attempt, options.ascii)
     else:
-        _print(console, lesson.lesson_lines(attempt, width, theme))
+        _print(console, [*lesson.idea_lines(attempt, width, theme), Text(), *lesson.task_lines(attempt, width, theme)])
     return 0
 
 
@@ -82,7 +83,7 @@ def _check(attempt: Attempt, file: Path, console: Console, theme: Theme) -> int:
     source_of(job)
     with closing(Runner()) as runner:
         trace = runner.run(job)
-    attempt.take_result(result := judge(attempt.exercise, trace))
+    result = attempt.check(trace)
     _print(console, lesson.case_lines(result, theme))
     _print(console, lesson.result_lines(attempt, result, min(console.width, WIDEST), theme, look=False))
     if (fault := result.fault) and fault.line:
@@ -97,5 +98,4 @@ def _open(attempt: Attempt, ascii: bool) -> int:
     from ascend_tui.ide.app import open_ide
 
     attempt.progress.choose_lang(attempt.edition.lang)
-    job = job_for(attempt.exercise, learners_file(attempt.exercise, attempt.edition))
-    return open_ide(job, (), watch=True, ascii=ascii)
+    return open_ide(Job(learners_file(attempt.exercise, attempt.edition)), (), watch=True, ascii=ascii)

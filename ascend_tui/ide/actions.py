@@ -82,6 +82,18 @@ GROUPS: dict[str, dict[str, Action]] = {
             lambda ide: ide.screen.app.push_screen(LoweredScreen(ide.state.job, ide.state.theme)),
         ),
     },
+    "Learn": {
+        "explain": Action("i,f4", "Explain the call at the cursor", lambda ide: ide.explain_here()),
+        "hint": Action("H,f6", "Course: one more hint", lambda ide: ide.course.hint()),
+        "next_exercise": Action(
+            "right_parenthesis,f8", "Course: next exercise", lambda ide: ide.course.open_neighbour(1)
+        ),
+        "previous_exercise": Action(
+            "left_parenthesis", "Course: previous exercise", lambda ide: ide.course.open_neighbour(-1)
+        ),
+        "go_to_fault": Action("", "Course: go to the failure", lambda ide: ide.course.go_to_fault()),
+        "switch_lang": Action("", "Course: English or Chinese", lambda ide: ide.course.switch_lang()),
+    },
     "Panes": {
         **{name: _pane(name) for name in KEYS},
         "next_pane": Action("tab", "Next pane", lambda ide: ide.pane_area.cycle(1)),
@@ -107,6 +119,7 @@ FOOTER = (
 )
 FOOTER_EXTRA = (
     *(
+        ("i", "explain"),
         ("V", "core"),
         ("M", "tiling"),
         ("space", "play"),
@@ -122,4 +135,11 @@ FOOTER_TOUR = (("enter", "next tip"), ("escape", "end the tour"), ("s", "step"),
 FOOTER_PANE = (("s", "step"), ("escape", "source"), ("question_mark", "help"))
 FOOTER_PANE_EXTRA = (("z", "maximise"), ("tab", "next pane"), ("c", "continue"), ("colon", "command"), ("q", "quit"))
 FOOTER_EDITING = (("escape", "stop editing"), ("ctrl+s", "save and run"), ("ctrl+z", "undo"), ("ctrl+f", "find"))
-FOOTER_EDITING_EXTRA = (("f1", "help"), ("ctrl+q", "quit"), ("ctrl+g", "go to line"), ("f10", "next"), ("f9", "break"))
+FOOTER_EDITING_EXTRA = (
+    ("f4", "explain"),
+    ("f1", "help"),
+    ("ctrl+q", "quit"),
+    ("ctrl+g", "go to line"),
+    ("f10", "next"),
+    ("f9", "break"),
+)

@@ -18,6 +18,7 @@ from ascend_tui.editing.stored import Stored
 from ascend_tui.ide.key_order import OrderedApp
 from ascend_tui.ide.line_filters import Ascii, Colors256
 from ascend_tui.ide.themes import DARK, LIGHT
+from ascend_tui.learn.folder import course_folder
 from ascend_tui.private_names import keep_escapes
 from ascend_tui.runner.job import Job
 
@@ -110,15 +111,22 @@ class Ide(OrderedApp[None]):
         from ascend_tui.ide.gallery_copies import editable
         from ascend_tui.ide.runs import Runs
 
+        # The script's arguments, constants and breakpoints mean nothing to the next file.
+        self._flags, attempt = replace(job, case=None, args=(), constants={}), None
+        if job.script.resolve().parent == course_folder().resolve():
+            from ascend_tui.learn.attempt import attempt_at
+            from ascend_tui.learn.check import job_for
+
+            if attempt := attempt_at(job.script, self._notes.append):
+                job = job_for(attempt.exercise, job.script)
         script = Path(os.path.abspath(editable(job.script, self._notes.append)))
         runs = Runs(replace(job, script=script))  # It runs while the panes load.
         from ascend_tui.ide.main_screen import MainScreen
 
-        self.main_screen = MainScreen(runs, self._specs, self._view_theme(), self._watching, self._notes[:])
-        if self._tour:
+        self.main_screen = MainScreen(runs, self._specs, self._view_theme(), self._watching, self._notes[:], attempt)
+        if self._tour and not attempt:
             self.main_screen.parts.tour.offer()
-        # The script's arguments, constants and breakpoints mean nothing to the next file.
-        self._flags, self._specs = replace(job, case=None, args=(), constants={}), ()
+        self._specs = ()
         self._notes.clear()
         await self.push_screen(self.main_screen, self._picked)
 

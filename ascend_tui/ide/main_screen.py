@@ -20,6 +20,7 @@ from ascend_tui.ide.palette import Palette
 from ascend_tui.ide.parts import Parts
 from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.state import IdeState
+from ascend_tui.learn.attempt import Attempt
 from ascend_tui.views.findings import failure_text
 from ascend_tui.views.problems import headline, problems
 from ascend_tui.views.status import Status, status_line, whereabouts
@@ -54,11 +55,19 @@ class MainScreen(Screen[Path]):
     COMMANDS: ClassVar = {Palette}
     AUTO_FOCUS = ""
 
-    def __init__(self, runs: Runs, breakpoints: Sequence[str], theme: Theme, watch: bool, notes: Sequence[str]) -> None:
+    def __init__(
+        self,
+        runs: Runs,
+        breakpoints: Sequence[str],
+        theme: Theme,
+        watch: bool,
+        notes: Sequence[str],
+        attempt: Attempt | None,
+    ) -> None:
         super().__init__()
         self._breakpoints = breakpoints
         self._started = self._closed_down = self._had_no_steps = False
-        self.state = IdeState(runs.job, Session(runs.job.script), theme, watch, self.show, self.show_status)
+        self.state = IdeState(runs.job, Session(runs.job.script), theme, watch, self.show, self.show_status, attempt)
         self.parts = Parts(self, self.state, runs, self.show_run)
         self._status, self._problem = TextLine("status", 1), TextLine("problem", 2)
         self._tour = TextLine("tour", 3)
@@ -112,6 +121,7 @@ class MainScreen(Screen[Path]):
         output = trace.output.rstrip("\n"), failure_text(trace, self.state.theme).plain
         cast(OutputPane, self.parts.panes["output"]).output = "\n".join(filter(None, output))
         self._offer_report(trace)
+        self.parts.course.check(trace)
         # A launch that an error stopped opens at that step, where the debugger has put the cursor.
         stopped = trace is self.state.session.trace and stopping_finding(trace) and not self.parts.source.editing
         self.show(reveal=bool(stopped) or not self.parts.source.wandered)
@@ -165,6 +175,7 @@ class MainScreen(Screen[Path]):
         if trace:
             text, self._problem.hint = headline(trace, state.theme, state.set_aside, source.editing, source.here)
         spelled_out = active == "findings" and trace and trace is state.session.trace and trace.findings
+        spelled_out = spelled_out or (state.attempt and self.parts.panes["lesson"].display)
         # In a low terminal, the user who turns to another pane wants the room for that.
         roomy = active == "source" or self.app.size.height >= ROOMY_FROM
         self._problem.rows = (FINDING_ROWS if "\n" in text.plain else 2) if roomy else 1

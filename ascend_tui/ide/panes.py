@@ -10,6 +10,7 @@ from ascend_tui.widgets.core_diagram import CorePane
 from ascend_tui.widgets.events import EventsPane
 from ascend_tui.widgets.findings import FindingsPane
 from ascend_tui.widgets.knobs import KnobActions, KnobsPane
+from ascend_tui.widgets.lesson import LessonPane
 from ascend_tui.widgets.memory import MemoryPane
 from ascend_tui.widgets.output import OutputPane
 from ascend_tui.widgets.pane import Pane
@@ -36,8 +37,14 @@ class PaneKind:
     when: Callable[[IdeState], bool] = lambda state: True  # Otherwise it has no tab, key or help.
 
 
+def _lesson(inputs: PaneInputs) -> Pane:
+    assert inputs.state.attempt
+    return LessonPane(inputs.state.attempt)
+
+
 # In the order of the tabs.
 PANES = {
+    "lesson": PaneKind("I", "lesson", _lesson, lambda state: state.attempt is not None),
     "queues": PaneKind("2", "queues", lambda inputs: QueuesPane()),
     "core": PaneKind("V", "pictures", lambda inputs: CorePane()),
     "tiling": PaneKind("M", "pictures", lambda inputs: TilingPane()),

@@ -7,7 +7,9 @@ from typing import cast
 from textual.screen import Screen
 
 from ascend_tui.editing.stored import Stored
+from ascend_tui.ide.controllers.course import Course
 from ascend_tui.ide.controllers.debugging import Debugging
+from ascend_tui.ide.controllers.explaining import Explaining
 from ascend_tui.ide.controllers.prompt_commands import Commands
 from ascend_tui.ide.controllers.results import Results
 from ascend_tui.ide.controllers.source import SourceView
@@ -21,6 +23,7 @@ from ascend_tui.ide.picker import Picker
 from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.state import IdeState
 from ascend_tui.widgets.editor import Editor
+from ascend_tui.widgets.findings import FindingsPane
 from ascend_tui.widgets.knobs import KnobsPane
 from ascend_tui.widgets.pipeline import PipelinePane
 from ascend_tui.widgets.prompt import Prompt
@@ -47,9 +50,12 @@ class Parts:
         self.debugger = Debugging(state, self.pane_area)
         self.results = Results(state, runs, screen, self.debugger.load, on_run)
         self.source = SourceView(state, self.editor, self.files, self.pane_area, self.debugger.move, self.check_disk)
+        self.explain = Explaining(state, self.editor).explain
+        move = self.debugger.move
         self.commands = Commands(
-            state, self.prompt, self.editor, self.files, self.pane_area, self.debugger.move, self.open_kernel
+            state, self.prompt, self.editor, self.files, self.pane_area, move, self.open_kernel, self.explain
         )
+        self.course = Course(state, self.pane_area, move, self.source.reveal, self.open_kernel)
         self.tour = Tour(state)
         self.watching = Watching(state, self.files, runs.rewritten, screen, self.saved)
 
@@ -143,6 +149,11 @@ class Parts:
     def sweep(self) -> None:
         pane = self.panes.get(self.pane_area.active)
         self.tuning.sweep(pane.knob if isinstance(pane, KnobsPane) else None)
+
+    def explain_here(self) -> None:
+        """The open finding, or else the call at the editor's cursor."""
+        pane = self.panes.get(self.pane_area.active)
+        self.explain(pane.findings[pane.opened].code if isinstance(pane, FindingsPane) and pane.findings else None)
 
     def pick(self) -> None:
         self._runs.return_to_folder()

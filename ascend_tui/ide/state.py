@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from ascend_tui.debugger.session import Session
+from ascend_tui.learn.attempt import Attempt
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.runner import Progress
 from ascend_tui.views.findings import counted
@@ -30,6 +31,7 @@ class IdeState:
     watching: bool  # A save runs the script again.
     on_change: Callable[[bool], None]  # Draws everything; with True, also moves the editor to the current line.
     on_status: Callable[[], None]  # Draws only the status line and the messages.
+    attempt: Attempt | None = None  # If the script is an exercise of the course.
 
     latest: Trace | None = None  # The session shows this run, or else the last good one.
     previous: Trace | None = None

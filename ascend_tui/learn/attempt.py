@@ -1,13 +1,17 @@
 """An exercise while a learner has it open."""
 
 import difflib
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ascend_tui.learn import texts
-from ascend_tui.learn.check import Result
+from ascend_tui.learn.check import Result, first_todo, judge
 from ascend_tui.learn.course import EXERCISES, Exercise
-from ascend_tui.learn.progress import Progress
-from ascend_tui.learn.texts import Edition, Lesson
+from ascend_tui.learn.progress import Progress, file_name
+from ascend_tui.learn.texts import LANGS, Edition, Lesson
+from ascend_tui.learn.words import Fault
+from emulator.trace.model import Trace
 
 
 @dataclass
@@ -16,7 +20,14 @@ class Attempt:
     edition: Edition
     progress: Progress
     result: Result | None = None  # Of the latest check.
+    untouched: bool = True  # The file that was checked is as it started.
+    first_todo: int = 0  # A line of that file.
     shows_solution: bool = False
+
+    @property
+    def shown_result(self) -> Result | None:
+        """Nobody is told that they have failed before they have tried."""
+        return None if self.untouched else self.result
 
     @property
     def lesson(self) -> Lesson:
@@ -48,7 +59,23 @@ class Attempt:
         self.shows_solution = self.hints == self.lesson.hints
         self.progress.take_hint(self.exercise, len(self.lesson.hints))
 
-    def take_result(self, result: Result) -> None:
-        self.result = result
+    def check(self, trace: Trace, knobs_differ: bool = False) -> Result:
+        """Judge a run of `job_for`, and keep a pass."""
+        result, source = judge(self.exercise, trace), trace.sources.get(str(trace.script), "")
+        if result.passed and knobs_differ:
+            result = replace(result, fault=Fault("knobs"))
         if result.passed:
             self.progress.mark_passed(self.exercise, self.edition.cpp)
+        starts = (texts.source(self.exercise.name, Edition(lang, self.edition.cpp), solved=False) for lang in LANGS)
+        self.result, self.untouched, self.first_todo = result, source in starts, first_todo(source)
+        return result
+
+
+def attempt_at(path: Path, report: Callable[[str], None]) -> Attempt | None:
+    """For a file of the course folder."""
+    for exercise in EXERCISES:
+        for cpp in {False, exercise.has_cpp}:
+            if path.name == file_name(exercise, cpp):
+                progress = Progress(report)
+                return Attempt(exercise, Edition(progress.lang, cpp), progress)
+    return None

@@ -17,12 +17,6 @@ def file_name(exercise: Exercise, cpp: bool) -> str:
     return f"{exercise.number:02}_{exercise.name}{'.asc' if cpp else '.py'}"
 
 
-def exercise_in(path: Path) -> tuple[Exercise, bool] | None:
-    """The exercise that a file of the course folder is for, and whether in C++."""
-    found = ((each, cpp) for each in EXERCISES for cpp in (False, True) if file_name(each, cpp) == path.name)
-    return next(found, None)
-
-
 def learners_file(exercise: Exercise, edition: Edition) -> Path:
     """It is written only if it is not there, so deleting it starts the exercise again."""
     path = course_folder() / file_name(exercise, edition.cpp)

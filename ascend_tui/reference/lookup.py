@@ -82,8 +82,11 @@ def pages_at(before: str, after: str, cpp: bool) -> list[Page]:
     return next(filter(None, (pages_for(name, cpp) for name in candidates)), [])
 
 
-def similar_names(text: str) -> list[str]:
+def unknown(text: str) -> str:
+    """What to say of a name that has no page."""
     calls = (name for entry in ENTRIES.values() for name in (entry.cpp, entry.name))
     names = {name.lower(): name for name in (*term_pages(), *finding_pages(), *structs(), *enumerations(), *calls)}
     wanted = re.split(r"\.|::", text)[-1].lower()[:100]
-    return [names[name] for name in get_close_matches(wanted, names, 4, 0.7)]
+    similar = ", ".join(names[name] for name in get_close_matches(wanted, names, 4, 0.7))
+    hint = f"did you mean {similar}?" if similar else "try data_copy, DataCopy, race or MTE2"
+    return f"no call, finding or term is named {text[:100]!r}; {hint}"

@@ -22,7 +22,7 @@ def _mark(passed: bool | None, theme: Theme) -> Text:
 
 
 def progress_line(attempt: Attempt, theme: Theme) -> Text:
-    """`✓✓▶·····  3/8`"""
+    """`Lesson 3/8  ✓✓▶·····`"""
     course, progress = attempt.course, attempt.progress
     marks = (
         Text(theme.glyphs.pointer, theme.palette.accent)
@@ -30,21 +30,29 @@ def progress_line(attempt: Attempt, theme: Theme) -> Text:
         else _mark(progress.passed(each, attempt.edition.cpp) or None, theme)
         for each in course
     )
-    return Text().join(marks) + Text(f"  {course.index(attempt.exercise) + 1}/{len(course)}", theme.palette.muted)
+    place = say("lesson", attempt.edition.lang, number=course.index(attempt.exercise) + 1, count=len(course))
+    return Text(f"{place}  ") + Text().join(marks)
 
 
-def lesson_lines(attempt: Attempt, width: int, theme: Theme) -> list[Text]:
-    """The idea, and then the task."""
-    text, lang, par = attempt.lesson, attempt.edition.lang, attempt.exercise.par
-    task = say("task", lang) + (f" {theme.glyphs.dot} {say('par', lang, par=par)}" if par else "")
-    return [
-        *folded(Text(text.title, theme.palette.accent), width),
-        Text(),
-        *prose(text.body, width, theme),
-        Text(),
-        heading(task, theme.palette.accent, width, theme),
-        *prose(text.task, width, theme),
-    ]
+def idea_lines(attempt: Attempt, width: int, theme: Theme) -> list[Text]:
+    text = attempt.lesson
+    return [*folded(Text(text.title, theme.palette.accent), width), Text(), *prose(text.body, width, theme)]
+
+
+def task_lines(attempt: Attempt, width: int, theme: Theme) -> list[Text]:
+    lang, par = attempt.edition.lang, attempt.exercise.par
+    title = say("task", lang) + (f" {theme.glyphs.dot} {say('par', lang, par=par)}" if par else "")
+    return [heading(title, theme.palette.accent, width, theme), *prose(attempt.lesson.task, width, theme)]
+
+
+def key_lines(attempt: Attempt, width: int, theme: Theme) -> list[Text]:
+    """What to press next. The function keys are named, since they also work while editing."""
+    if attempt.result and attempt.result.passed:
+        done = all(attempt.progress.passed(each, attempt.edition.cpp) for each in attempt.course)
+        key = "finished" if done else "keys_next" if attempt.neighbour(1) else "keys_back"
+    else:
+        key = "keys_solution" if attempt.hints == attempt.lesson.hints and not attempt.shows_solution else "keys"
+    return prose(say(key, attempt.edition.lang), width, theme)
 
 
 def hint_lines(attempt: Attempt, width: int, theme: Theme) -> list[Text]:

@@ -70,7 +70,7 @@ def _items(paragraph: str) -> list[str]:
     if paragraph.startswith("|"):
         head, _, *rows = ([cell.strip() for cell in row.strip("|").split(" | ")] for row in paragraph.splitlines())
         return [f"**{': '.join(head)}**", *(f"- {': '.join(row)}" for row in rows)]
-    return [" ".join(item.split()) for item in re.split(r"\n(?=- )", paragraph) if item]
+    return [re.sub(r"\n *", " ", item).strip() for item in re.split(r"\n(?=- )", paragraph) if item]
 
 
 def prose(markdown: str, width: int, theme: Theme) -> list[Text]:

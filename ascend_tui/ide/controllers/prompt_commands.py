@@ -17,6 +17,7 @@ COMMANDS = {
     "LINE": "Go to a line",
     "open FILE": "Open another kernel",
     "saveas PATH": "Write the editor's text to a new file",
+    "doc NAME": "Explain a call, a finding or a term",
     "help": "List every key",
     "tour": "Take the tour of the first start",
     "w, q, wq": "Save, quit, or both",
@@ -45,11 +46,12 @@ class Commands:
         pane_area: PaneArea,
         move: Callable[[Callable[[], str]], Awaitable[None]],
         open_kernel: Callable[[Path], None],
+        explain: Callable[[str], None],
     ) -> None:
         """`move` runs a call of the session in the debugger's thread."""
         self._state, self._prompt, self._editor, self._files = state, prompt, editor, files
         self._pane_area, self._move, self._open_kernel = pane_area, move, open_kernel
-        self._needle = ""
+        self._explain, self._needle = explain, ""
 
     def ask(self, text: str = "") -> None:
         words = [f"{usage.split()[0]} " for usage in COMMANDS if " " in usage and "," not in usage]
@@ -59,7 +61,7 @@ class Commands:
     async def run(self, text: str) -> None:
         state, text = self._state, text.strip()
         word, _, rest = text.partition(" ")
-        own = {"open": self._open, "saveas": self._save_as}
+        own = {"open": self._open, "saveas": self._save_as, "doc": self._explain}
         try:
             if text.isdecimal():
                 self._go_to_line(text)

@@ -110,7 +110,7 @@ class Tuning:
     def _start(self, text: str) -> None:
         state = self._state
         try:
-            self._sweep, self._swept = Sweep(state.job, parse_grid(text), CHARTS), self._source
+            self._sweep, self._swept = Sweep(replace(state.job, after=None), parse_grid(text), CHARTS), self._source
         except UsageError as error:
             state.warn(str(error))
             return
