@@ -45,6 +45,11 @@ def place(size: Size, needs: Needs) -> Places:
         left, lesson = whole.split_vertical(size.width - max(42, size.width * 38 // 100))
         upper, chart = _split_off_chart(left, needs, SOURCE_ROWS + 4)
         return _with_chart({("source",): upper, SIDE: lesson}, chart)
+    if needs.active == "lesson":
+        return {("source", *SIDE, "pipeline"): whole}
+    if needs.last_side == "lesson" and needs.active == "source" and size.height >= SOURCE_ROWS + CHART_ROWS:
+        source, lesson = whole.split_horizontal(max(SOURCE_ROWS, size.height * 3 // 5))
+        return {("source",): source, (*SIDE, "pipeline"): lesson}
     if size.width >= COLUMN_FROM:
         upper, chart = _split_off_chart(whole, needs, 19)
         return _with_chart(_beside(upper, needs), chart)

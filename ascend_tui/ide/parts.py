@@ -69,6 +69,7 @@ class Parts:
             except ValueError as error:
                 self.state.warn(f"-b {spec}: {error}")
         self.pane_area.activate("source")
+        self.course.start()
         self.results.follow()
 
     def store(self) -> None:

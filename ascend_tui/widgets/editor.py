@@ -163,7 +163,7 @@ class Editor(TextArea):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "copy":
             return not self.selection.is_empty
-        return not (self.read_only and action in self.EDITS)
+        return action != "select_line" and not (self.read_only and action in self.EDITS)  # F6 is for a hint.
 
     def on_key(self, event: events.Key) -> None:
         if self.read_only:

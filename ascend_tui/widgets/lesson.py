@@ -11,13 +11,13 @@ from ascend_tui.learn.attempt import Attempt
 from ascend_tui.views import lesson
 from ascend_tui.widgets.pane import ListPane
 
-FEWEST_ROWS = 3  # That the pinned part leaves to the rest.
+LOW = 12  # Rows. A pane with fewer opens at the task, and not at the top.
 
 
 class LessonPane(ListPane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "screen.do('go_to_fault')", "Go to the failure"),
-        Binding("x", "screen.do('switch_lang')", "English or 中文"),
+        Binding("x", "screen.do('switch_lang')", "Language"),
     ]
 
     def __init__(self, attempt: Attempt) -> None:
@@ -25,34 +25,36 @@ class LessonPane(ListPane):
         self._attempt = attempt
         self._lines: list[Text] = []
         self._drawn: object = None
-        self._news = self._present_news()
+        self._hints_seen = self._hints
 
-    def _present_news(self) -> object:
-        """A change of this brings the end of the text into sight."""
-        attempt = self._attempt
-        return attempt.progress.hints(attempt.exercise), attempt.shows_solution, attempt.shown_result is None
+    @property
+    def _hints(self) -> tuple[int, bool]:
+        return self._attempt.progress.hints(self._attempt.exercise), self._attempt.shows_solution
 
     def follow(self) -> None:
-        attempt, theme, width = self._attempt, self.theme, max(20, self.size.width - 2)
-        news = self._present_news()
-        if self._drawn == (drawn := (self.size, theme, attempt.edition, attempt.shown_result, news)):
+        attempt, theme, width, height = self._attempt, self.theme, max(20, self.size.width - 2), self.size.height
+        result = attempt.shown_result
+        if self._drawn == (drawn := (self.size, theme, attempt.edition, result, self._hints)):
             return  # Each step of the debugger comes here.
         self._drawn = drawn
         self.border_title = Content.from_rich_text(lesson.progress_line(attempt, theme))
-        idea = lesson.idea_lines(attempt, width, theme)
-        task = [Text(), *lesson.task_lines(attempt, width, theme), *lesson.hint_lines(attempt, width, theme)]
-        result = attempt.shown_result
-        pinned = [Text(), *lesson.result_lines(attempt, result, width, theme)] if result else []
-        pinned += [Text(), *lesson.key_lines(attempt, width, theme)]
-        if not result and len(task + pinned) <= self.size.height // 2:
-            task, pinned = [], task + pinned
-        if len(pinned) > self.size.height - FEWEST_ROWS:
-            task, pinned = task + pinned, []
-        self._lines, self.footer = idea + task, tuple(pinned)
+        idea = [*lesson.idea_lines(attempt, width, theme), Text()]
+        task = [*lesson.task_lines(attempt, width, theme), *lesson.hint_lines(attempt, width, theme)]
+        outcome = [Text(), *lesson.result_lines(attempt, result, width, theme)] if result else []
+        keys = [*[Text()] * (height >= LOW), *lesson.key_lines(attempt, width, theme)]
+        lines = [*idea, *task, *outcome]
+        last = outcome or [Text(), *task]
+        pinned = len(last) if len(last) + len(keys) <= height * 3 // 5 else 0
+        self._lines, self.footer = lines[: len(lines) - pinned], (*lines[len(lines) - pinned :], *keys)
         self.set_count(len(self._lines))
-        if news != self._news or (result and not pinned):
-            self._news = news
-            self.call_after_refresh(self.select, self.count - 1)
+
+        top = None
+        if self._hints != self._hints_seen:
+            self._hints_seen, top = self._hints, len(idea + task) - self.page
+        elif result or height < LOW:
+            top = len(lines) - (0 if pinned else len(last) - 1)
+        if top is not None:
+            self.call_after_refresh(self.scroll_to, y=max(0, top), animate=False, force=True)
 
     def row(self, index: int, width: int) -> Text:
         return self._lines[index]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ascend_tui.debugger.cursor import Cursor
 from ascend_tui.errors import UsageError
+from ascend_tui.ide.layout import ROW_FROM
 from ascend_tui.ide.pane_area import PaneArea
 from ascend_tui.ide.state import IdeState
 from ascend_tui.learn.attempt import Attempt
@@ -34,6 +35,11 @@ class Course:
             self._state.say("This key is for the course, which `ascend-tui learn` opens.")
         return self._state.attempt
 
+    def start(self) -> None:
+        """Where the lesson has no room beside the editor, it is read first."""
+        if self._state.attempt and self._pane_area.app.size.width < ROW_FROM:
+            self._pane_area.activate("lesson")
+
     def check(self, trace: Trace) -> None:
         """A run has ended."""
         if attempt := self._state.attempt:
@@ -42,7 +48,7 @@ class Course:
             self._pane_area.run_worker(self.go_to_fault(), group="debugger")
 
     async def go_to_fault(self) -> None:
-        """In a file that is still as it started, that is its first TODO. A pass goes back to the script's own launch."""
+        """In an untouched file, that is its first TODO. A pass goes back to the script's own launch."""
         state, attempt, trace = self._state, self._attempt(), self._state.latest
         if attempt is None or attempt.result is None or trace is None:
             return
