@@ -48,13 +48,13 @@ class LessonPane(ListPane):
         self._lines, self.footer = lines[: len(lines) - pinned], (*lines[len(lines) - pinned :], *keys)
         self.set_count(len(self._lines))
 
-        top = None
         if self._hints != self._hints_seen:
             self._hints_seen, top = self._hints, len(idea + task) - self.page
         elif result or height < LOW:
             top = len(lines) - (0 if pinned else len(last) - 1)
-        if top is not None:
-            self.call_after_refresh(self.scroll_to, y=max(0, top), animate=False, force=True)
+        else:
+            top = 0
+        self.call_after_refresh(self.scroll_to, y=max(0, top), animate=False, force=True)
 
     def row(self, index: int, width: int) -> Text:
         return self._lines[index]
