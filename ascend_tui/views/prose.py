@@ -57,7 +57,7 @@ def code_lines(code: str, language: str, width: int, theme: Theme) -> list[Text]
     code = textwrap.dedent(code)
     lines = [Text(line) for line in code.split("\n")]
     if language != "text":
-        for line, spans in zip(lines, lex(code), strict=False):
+        for line, spans in zip(lines, lex(code, language == "cpp"), strict=False):
             for start, end, kind in spans:
                 line.stylize(token_style(kind, theme) or "", start, end)
     rule = Text(f"{theme.glyphs.upright} ", theme.palette.faint)
