@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ascend_tui.runner.job import Job
 from ascend_tui.tuning import gallery
+from screenshots.film import Film
 from screenshots.user import User, opened
 
 FOLDER = Path(__file__).parent
@@ -21,7 +22,7 @@ FOLDER = Path(__file__).parent
 class Scene:
     kernel: str
     play: Callable[[User], Awaitable[None]]
-    size: tuple[int, int] = (132, 40)
+    size: tuple[int, int] = (156, 42)
 
 
 async def stop_at(user: User, statement: str, times: int, lines_below: int = 0) -> None:
@@ -63,6 +64,15 @@ async def matmul(user: User) -> None:
     await stop_at(user, "asc.mmad(", 12, lines_below=4)
 
 
+async def core(user: User) -> None:
+    await stop_at(user, "asc.mmad(", 3)
+    await user.press("V")
+
+
+async def tiling(user: User) -> None:
+    await user.press("M", ",", "right", "right", "down", "enter")
+
+
 async def sweep(user: User) -> None:
     await user.press("X", *"BASE_M=64,128 BASE_N=64,128,256,512 BUFFER_NUM=1,2", "enter")
     for words in ("Best:", "failed", "│ 16 combinations"):  # Each wait has its own patience.
@@ -71,13 +81,15 @@ async def sweep(user: User) -> None:
 
 
 SCENES = {
-    "ide": Scene("add", opening, (140, 48)),
+    "ide": Scene("add", opening, (160, 46)),
     "sinh-single": Scene("sinh", sinh_single),
     "sinh-double": Scene("sinh", sinh_double),
     "prelu-scalar": Scene("prelu_scalar", last_tile),
     "prelu-vector": Scene("prelu_vector", last_tile),
     "race": Scene("bugs/missing_sync", race),
-    "matmul": Scene("matmul_basic", matmul, (150, 56)),
+    "matmul": Scene("matmul_basic", matmul, (170, 54)),
+    "core": Scene("matmul_basic", core, (120, 38)),
+    "tiling": Scene("matmul_basic", tiling, (120, 36)),
     "sweep": Scene("matmul_basic", sweep, (132, 31)),
 }
 
@@ -90,6 +102,36 @@ def picture(user: User) -> str:
     # For viewers that drop leading spaces, or that ignore `textLength` and so need glyphs exactly one cell wide.
     svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1).replace("font-size: 20px", "font-size: 19.825px")
     return re.sub(r"terminal-\d+", "terminal", svg)
+
+
+async def demo(user: User, film: Film) -> None:
+    """The edit-run-see loop: step, watch the core, see the tiles, then switch double buffering on."""
+
+    async def show(seconds: float, *keys: str) -> None:
+        await user.press(*keys)
+        await user.settle()
+        film.add(picture(user), seconds)
+
+    await stop_at(user, "asc.data_copy(x_local", 3)
+    await show(2.2, "b")
+    for _ in range(4):
+        await show(0.5, "s")
+    await show(1.6, "V")
+    for _ in range(9):
+        await show(0.6, "s")
+    await show(2.4, "M")
+    await show(1.4, "2", "escape", "/", *"BUFFER_NUM = 1", "enter", "right", "e")
+    await show(0.9, "backspace", "2")
+    await show(1.6, "ctrl+s")
+    await show(3.5, "escape", "S")
+
+
+async def record(folder: Path) -> str:
+    film = Film()
+    async with opened(Job(Path(shutil.copy(gallery.FOLDER / "sinh.py", folder))), size=(120, 38)) as user:
+        await demo(user, film)
+        assert "▼" in user.status, "the edit did not make the kernel faster"
+    return film.svg()
 
 
 async def shoot(scene: Scene, folder: Path) -> str:
@@ -105,10 +147,11 @@ async def shoot(scene: Scene, folder: Path) -> str:
 def main(names: list[str]) -> None:
     os.environ.pop("NO_COLOR", None)
     os.environ["COLORTERM"] = "truecolor"
-    for name in names or SCENES:
+    for name in names or [*SCENES, "demo"]:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["XDG_STATE_HOME"] = folder
-            (FOLDER / f"{name}.svg").write_text(asyncio.run(shoot(SCENES[name], Path(folder))), encoding="utf-8")
+            work = record(Path(folder)) if name == "demo" else shoot(SCENES[name], Path(folder))
+            (FOLDER / f"{name}.svg").write_text(asyncio.run(work), encoding="utf-8")
         print(f"{name}.svg")
 
 

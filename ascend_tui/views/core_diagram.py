@@ -148,7 +148,7 @@ class CoreDiagram:
         amount = f"{size_text(used).removesuffix(' KiB')} of {size_text(capacity)}"
         words = amount if inner >= len(amount) + 8 else share
         cells = inner - len(words) - 1
-        bar = theme.bar(used / capacity, cells).rstrip()
+        bar = ("#" if theme.ascii else "■") * min(cells, -(-used * cells // capacity))
         fill = palette.error if used > capacity else self.lit if lit else palette.note
         gauge = Text.assemble((bar, fill), (theme.glyphs.dot * (cells - len(bar)), palette.faint), f" {words}")
         self.canvas.put(left, y + height - 2, gauge)

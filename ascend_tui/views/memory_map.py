@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import groupby
 
 from rich.cells import cell_len
 from rich.style import Style
@@ -76,27 +77,35 @@ class MemoryMap:
 
     def bar(self, space: Space, width: int) -> MapLine:
         """In the order of addresses. Names come before scale, and the free rest is drawn short."""
-        theme, regions = self.theme, self.memory_regions.regions_in(space)
+        theme, parts = self.theme, self._parts(space, width)
         free = max(0, CAPACITY[space] - self.memory_regions.used(space))
-        names = [safe(region.tensor.name).removeprefix("self.") for region in regions]
-        if sum(cell_len(name) + 1 for name in names) >= width:  # The order of a queue's buffers goes without saying.
-            names = [re.sub(r"\[\d+]$", "", name) for name in names]
-        wishes = [cell_len(name) + 1 for name in names]
+        wishes = [cell_len(name) + 1 for name, _ in parts]
         rest = min(-(-free * width // CAPACITY[space]), max(0, min(width // 8, width - sum(wishes))))
-        rest = rest if regions else width
+        rest = rest if parts else width
         if sum(wishes) > 1.25 * width:  # The variables' names matter more than those of idle buffers.
-            wishes = [wish if region.named else 2 for wish, region in zip(wishes, regions, strict=True)]
-        widths = _shares([it.tensor.end - it.tensor.address for it in regions], wishes, width - rest) if regions else []
+            wishes = [wish if regions[0].named else 2 for wish, (_, regions) in zip(wishes, parts, strict=True)]
+        sizes = [sum(it.tensor.end - it.tensor.address for it in regions) for _, regions in parts]
         text, targets = Text(), []
-        for region, name, cells in zip(regions, names, widths, strict=True):
+        for (name, (region, *_)), cells in zip(
+            parts, _shares(sizes, wishes, width - rest) if parts else [], strict=True
+        ):
             gap = cells > 1
             label = name if cell_len(name) <= cells - gap or cells > (3 if region.named else 6) else ""
-            label = elided(label, cells - gap, theme)
+            label = elided(label, cells - gap, theme, by_words=False)
             style = self._style(region) + (SHOWN if self._is_shown(region) else None)
             fill = " " if theme.color or label else theme.glyphs.shades[0]
             text.append(fitted(label or fill * (cells - gap), cells - gap, theme).plain, style).append(" " * gap)
             targets.append((text.cell_len, region.tensor))
         return MapLine(text.append(theme.glyphs.dot * rest, theme.palette.faint), tuple(targets))
+
+    def _parts(self, space: Space, width: int) -> list[tuple[str, list[Region]]]:
+        """Each with its name. Where the names do not fit, a queue's buffers that look alike become one part."""
+        regions = self.memory_regions.regions_in(space)
+        parts = [(safe(region.tensor.name).removeprefix("self."), [region]) for region in regions]
+        if sum(cell_len(name) + 1 for name, _ in parts) <= width:
+            return parts
+        alike = groupby(parts, lambda part: (re.sub(r"\[\d+]$", "", part[0]), self._style(part[1][0])))
+        return [(name, [region for _, (region,) in group]) for (name, _), group in alike]
 
     def chips(self, space: Space, width: int) -> Text:
         """The bar in little room: equal cells for all, with as much of each variable's name as is whole words."""

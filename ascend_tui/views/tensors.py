@@ -48,10 +48,11 @@ def number_text(value: float, width: int = FLOAT_WIDTH) -> str:
     if isinstance(value, int):
         return str(value)
     size, width = abs(value), min(width, FLOAT_WIDTH)
+    least = 2 if width == FLOAT_WIDTH else 0.5  # In units of the last decimal. A short exponent form says no more.
     # A cell is kept for the sign, so that a column has one number of decimals.
     for decimals in range(min(3, width - 3) if size < 99.9995 else 1, -1, -1):
         text = f"{value:.{decimals}f}"
-        if (size >= 2 * 10**-decimals or not size) and len(text.lstrip("-")) < width and size < 99999.5:
+        if (size >= least * 10**-decimals or not size) and len(text.lstrip("-")) < width and size < 99999.5:
             return text
     for digits in (2, 1, 0):
         text = f"{value:.{digits}e}".replace("e+", "e").replace("e0", "e").replace("e-0", "e-")

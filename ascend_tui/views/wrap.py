@@ -52,11 +52,11 @@ def clipped(text: Text, width: int, rows: int, theme: Theme, tail: Text | str = 
     return [*kept, fitted(last, width - len(tail), theme) + tail]
 
 
-def elided(name: str, width: int, theme: Theme) -> str:
+def elided(name: str, width: int, theme: Theme, by_words: bool = True) -> str:
     """A name in at most `width` cells. It loses its middle, since `in_queue_x` and `in_queue_y` differ at the end."""
     if cell_len(name) <= width:
         return name
-    if (words := OUTER_WORDS.fullmatch(name)) and cell_len(words[1] + words[2]) < width:
+    if by_words and (words := OUTER_WORDS.fullmatch(name)) and cell_len(words[1] + words[2]) < width:
         return words[1] + theme.glyphs.ellipsis + words[2]
     tail = max(0, width - 1) // 2
     head = set_cell_size(name, max(0, width - 1 - tail))

@@ -9,7 +9,15 @@ from textual.widget import Widget
 
 Keys = Sequence[tuple[str, str]]  # Each key, as Textual names it, and what it does.
 
-SHORT = {"escape": "esc", "delete": "del", "pageup": "pgup", "pagedown": "pgdn", "plus": "+", "minus": "-"}
+SHORT = {
+    "escape": "esc",
+    "delete": "del",
+    "pageup": "pgup",
+    "pagedown": "pgdn",
+    "plus": "+",
+    "minus": "-",
+    "slash": "/",
+}
 
 
 def key_name(key: str) -> str:
