@@ -6,8 +6,9 @@ import linecache
 import re
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from functools import partial
 
-from emulator.frontends.cpp.compiler.build import Build, Project, build
+from emulator.frontends.cpp.compiler.build import Project, build
 from emulator.frontends.cpp.compiler.diagnostics import BuildError
 from emulator.frontends.cpp.constants import find_constants
 from emulator.frontends.cpp.language import CPP
@@ -22,29 +23,26 @@ from emulator.trace.recorder import NOWHERE, StepLimit
 from emulator.trace.values import Site
 
 
-def build_for(run: Run, project: Project) -> Build:
-    """The run keeps the user's files, so that they can be shown and watched. Raises BuildError."""
-
-    def keep(file: str, text: str) -> None:
-        if file not in run.sources:
-            linecache.cache[file] = len(text), None, io.StringIO(text).readlines(), file
-            run.sources[file] = text
-            run.sink(Source(file, text))
-
-    return build(project, keep)
+def keep_source(run: Run, file: str, text: str) -> None:
+    """So that it can be shown and watched."""
+    if file not in run.sources:
+        linecache.cache[file] = len(text), None, io.StringIO(text).readlines(), file
+        run.sources[file] = text
+        run.sink(Source(file, text))
 
 
 def failure_to_build(error: BuildError) -> Failure:
     if error.unsupported and error.file:
         site = Site(error.file, error.line, error.line, "")
-        host.report("unsupported", str(error), "docs/api.md lists the names that are", site=site, stops=True)
+        with suppress(RuntimeError):  # No run yet, as when pytest imports a file.
+            host.report("unsupported", str(error), "docs/api.md lists the names that are", site=site, stops=True)
     frames = ((error.file, error.line, ""),) if error.file else ()
     return Failure(str(error), frames, bool(error.unsupported and frames))
 
 
 def run_program(run: Run, project: Project, args: Sequence[str] = (), auto_sync: bool = True) -> Failure | None:
     try:
-        built = build_for(run, project)
+        built = build(project, partial(keep_source, run))
     except BuildError as error:
         return failure_to_build(error)
     except Interrupted as error:

@@ -6,6 +6,7 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from types import ModuleType
 
@@ -53,6 +54,8 @@ def failure_of(run: Run, error: BaseException) -> Failure | None:
         frames.append((error.filename, error.lineno or 1, "<module>"))
     frames = [frame for frame, _ in groupby(frames) if frame[0] in run.sources or not in_library(frame[0])]
     frames = [(os.path.abspath(file), line, name) for file, line, name in frames[-MAX_FRAMES:]]
+    if isinstance(inner := getattr(error, "failure", None), Failure):  # It goes on in a kernel of another language.
+        return replace(inner, frames=(*frames, *inner.frames))
     for file, _, _ in frames:
         run.keep_source(file)
     return Failure(_message(error)[:MAX_MESSAGE], tuple(frames), isinstance(error, KernelStop))

@@ -12,14 +12,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from emulator.frontends.cpp.compiler import core_kinds
 from emulator.frontends.cpp.compiler.diagnostics import BuildError, compile_error, link_error
-from emulator.frontends.cpp.compiler.probes import Symbols, add_probes
+from emulator.frontends.cpp.compiler.probes import Probed, Symbols, add_probes
 from emulator.frontends.cpp.compiler.toolchain import PROBED, Toolchain, ToolError, digest, toolchain
 from emulator.frontends.cpp.text import code_only, decode, includes, plain_kernels, rewrite_launches
 
 DEVICE_WORDS = re.compile(r"__aicore__|__global__|<<<|\bAscendC\b|\bGM_ADDR\b|ACLRT_LAUNCH_KERNEL|aclrtlaunch_")
 LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
 BY_NAME = re.compile(r"ACLRT_LAUNCH_KERNEL\s*\(\s*(\w+)|\baclrtlaunch_(\w+)")
+SERVING_MAIN = "declare void @emu_serve()\ndefine i32 @main() {\n call void @emu_serve()\n ret i32 0\n}\n"
 KEEP_BUILDS = 300
 
 
@@ -80,7 +82,10 @@ def _cached(tools: Toolchain, key: str, make: Callable[[Path], object]) -> Path:
 def _link(tools: Toolchain, units: list[Path]) -> Path:
     def link(folder: Path) -> None:
         try:
-            tools.link([unit / "unit.o" for unit in units], folder / "program")
+            tools.link(
+                [each for name in ("unit.o", "cube.o") for unit in units for each in unit.glob(name)],
+                folder / "program",
+            )
         except ToolError as error:
             raise link_error(str(error)) from None
 
@@ -149,23 +154,47 @@ class Unit:
         # A file for the host alone may have its own meaning for our names, such as `half`.
         if self.file.endswith(".asc") or any(DEVICE_WORDS.search(code_only(text)) for text in self.sources.values()):
             flags = [*flags, "-include-pch", str(tools.precompiled), "-Xclang", "-fno-validate-pch"]
-        module = scratch / "unit.ll"
+        flags = [*flags, f"-I{scratch}", "-ivfsoverlay", f"{scratch}/overlay"]
+        if not any(core_kinds.ASKS.search(code_only(text)) for text in self.sources.values()):
+            module, symbols, _ = self._probed(tools, scratch / "unit.ll", flags, self.index)
+        else:
+            module, symbols = self._for_both_kinds(tools, folder, flags)
+        self._assemble(tools, module, folder / "unit.o", has_main=not self.index)
+        (folder / "symbols").write_bytes(pickle.dumps(symbols))
+
+    def _for_both_kinds(self, tools: Toolchain, folder: Path, flags: list[str]) -> tuple[str, Symbols]:
+        """Leaves the cube cores' object in the folder, and gives the vector cores' module."""
+
+        def for_kind(cube: bool) -> Probed:
+            preamble = folder.parent / f"{'cube' if cube else 'vector'}.h"
+            preamble.write_text(core_kinds.preamble(cube))
+            number = self.index + cube * core_kinds.CUBE_UNITS
+            return self._probed(tools, preamble.with_suffix(".ll"), [*flags, "-include", str(preamble)], number)
+
+        with ThreadPoolExecutor(2) as pool:
+            vector, cube = pool.map(for_kind, (False, True))
+        self._assemble(
+            tools, core_kinds.for_cube(cube.module, cube.device_functions), folder / "cube.o", has_main=False
+        )
+        twins = {kernel.symbol: kernel.uses for kernel in cube.symbols.kernels.values()}
+        kernels = vector.symbols.kernels
+        kernels |= {
+            note: each._replace(uses=f"{each.uses} {twins.get(each.symbol, '')}") for note, each in kernels.items()
+        }
+        vector.symbols.update(cube.symbols)
+        return core_kinds.for_vector(vector.module, twins.keys()), vector.symbols
+
+    def _probed(self, tools: Toolchain, module: Path, flags: list[str], number: int) -> Probed:
         quiet = ("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=8", "-fno-crash-diagnostics")
         try:
-            tools.compile(
-                *(*PROBED, *flags, *quiet, f"-I{scratch}", "-ivfsoverlay", f"{scratch}/overlay"),
-                *("-S", "-emit-llvm", "-xc++", self.file, "-o", str(module)),
-            )
+            tools.compile(*PROBED, *flags, *quiet, "-S", "-emit-llvm", "-xc++", self.file, "-o", module)
         except ToolError as error:
             raise compile_error(str(error), self.sources) from None
-        probed, symbols = add_probes(module.read_text("utf-8", "surrogateescape"), self.sources, self.index)
+        return add_probes(module.read_text("utf-8", "surrogateescape"), self.sources, number)
+
+    def _assemble(self, tools: Toolchain, module: str, output: Path, has_main: bool) -> None:
         if self.project.serves is not None:
-            probed = re.sub(r"(?m)^(define [^@\n]*)@main\(", r"\1@emu_unused_main(", probed)
-            probed += (
-                ""
-                if self.index
-                else "declare void @emu_serve()\ndefine i32 @main() {\n call void @emu_serve()\n ret i32 0\n}\n"
-            )
-        module.write_text(probed, "utf-8", "surrogateescape")
-        tools.assemble(module, folder / "unit.o")
-        (folder / "symbols").write_bytes(pickle.dumps(symbols))
+            module = re.sub(r"(?m)^(define [^@\n]*)@main\(", r"\1@emu_unused_main(", module) + SERVING_MAIN * has_main
+        text = output.parent.with_name(f"{output.stem}.probed.ll")
+        text.write_text(module, "utf-8", "surrogateescape")
+        tools.assemble(text, output)

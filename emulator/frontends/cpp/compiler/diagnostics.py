@@ -39,6 +39,9 @@ def _is_vendors(name: str) -> bool:
         "acl",
         "ACL_",
         "ASCENDC_",
+        "kernel_tiling/",
+        "tiling/",
+        "register/",
         "asc_",
         "lib/",
         "adv_api/",
@@ -67,7 +70,7 @@ def compile_error(output: str, users_files: Collection[str]) -> BuildError:
     for group in groups:
         file, line, _ = next((each for each in group if each[0] in users_files), ("", 0, ""))
         message = group[0][2]
-        if (unknown := UNKNOWN.search(message)) and not errors and _is_vendors(name := unknown[1] or unknown[2]):
+        if (unknown := UNKNOWN.search(message)) and _is_vendors(name := unknown[1] or unknown[2]):
             return BuildError(f"{name} is not emulated", file, line, name)
         if file or not errors:
             errors.setdefault((file, line), _plain(message + _reason(group)))

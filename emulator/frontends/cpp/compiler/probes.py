@@ -69,6 +69,7 @@ class NoteInfo(NamedTuple):
 
 
 class Kernel(NamedTuple):
+    symbol: str
     type: int  # A KernelMetaType, or 0 if the source does not say.
     uses: str  # The linker's names of all functions that it reaches.
 
@@ -87,8 +88,14 @@ class Symbols:
             getattr(self, name).update(table)
 
 
-def add_probes(module: str, sources: Mapping[str, str], unit: int) -> tuple[str, Symbols]:
-    """`sources` has the user's files. The result has no debug information left."""
+class Probed(NamedTuple):
+    module: str  # Without debug information.
+    symbols: Symbols
+    device_functions: set[str]
+
+
+def add_probes(module: str, sources: Mapping[str, str], unit: int) -> Probed:
+    """`sources` has the user's files."""
     code, _, metadata = module.partition("\n!llvm.")
     probed = Module(code, DebugInfo(metadata), sources, unit)
     code = ATTACHMENTS.sub(r"\1", FUNCTION.sub(probed.function, code))
@@ -98,7 +105,9 @@ def add_probes(module: str, sources: Mapping[str, str], unit: int) -> tuple[str,
         for name, kind in PROBES.items()
         if not re.search(rf"(?m)^declare .*@{name}\(", code)
     ]
-    return "\n".join([code, "@emu_site = external global i32", *declarations, ""]), probed.symbols
+    return Probed(
+        "\n".join([code, "@emu_site = external global i32", *declarations, ""]), probed.symbols, probed.device
+    )
 
 
 class Module:
@@ -210,7 +219,7 @@ class DeviceFunction:
             kind = re.search(r"@emu_kernel_type\(i32 noundef (\d+)\)", module.bodies[symbol])
             (declared_type,) = marks.get("type") or [int(kind[1]) if kind else 0]
             uses = " ".join(sorted(module.reach({symbol})))
-            module.symbols.kernels[note] = Kernel(declared_type, uses)
+            module.symbols.kernels[note] = Kernel(symbol, declared_type, uses)
         arguments = "".join(f", {self._describe(slot)}" for slot in parameters)
         probe = "emu_enter_kernel" if "kernel" in marks else "emu_enter"
         self.lines += [

@@ -106,6 +106,8 @@ const char* emu::Formatted(const char* format, ...)
 extern "C" {
 void emu_kernel_type(int) noexcept {}
 
+bool emu_on_cube() { return fiber && core.isCube; }
+
 void emu_at(int32_t site, int32_t operations) { emu_site = site, work += operations; }
 
 void emu_loop()

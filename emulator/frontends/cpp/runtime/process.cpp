@@ -273,6 +273,7 @@ extern "C" void emu_serve()
         char kernel[256];
         int64_t blocks, count;
     };
+    emu_site = -1;  // The Python line that asks for the launch.
     while (true) {
         const emu::Reply reply = emu::Ask("library.next_request");
         std::vector<int64_t> bytes(reply.size / 8);

@@ -2,7 +2,7 @@
 #pragma once
 #include "basic/tensor.h"
 
-// The vendor compiles a mixed kernel once for each kind of core. One program serves both here.
+// One compilation serves both kinds of core, unless the source needs its kind as a constant: see core_kinds.py.
 #define ASCEND_IS_AIC (emu::core.isCube != 0)
 #define ASCEND_IS_AIV (emu::core.isCube == 0)
 #define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
