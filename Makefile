@@ -29,7 +29,7 @@ bench: $(VENV)/has-bench
 screenshots: $(VENV)/has-dev
 	$(BIN)/python -m screenshots.make
 
-wheel-check: $(VENV)/has-app
+wheel-check: $(VENV)/has-dev
 	$(BIN)/python -m tests.installed $(PYTHONS)
 
 $(BIN)/python:

@@ -10,6 +10,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascend_tui.learn import texts
+from ascend_tui.learn.course import find
+from ascend_tui.learn.progress import learners_file
+from ascend_tui.learn.texts import Edition
 from ascend_tui.runner.job import Job
 from ascend_tui.tuning import gallery
 from screenshots.film import Film
@@ -20,7 +24,7 @@ FOLDER = Path(__file__).parent
 
 @dataclass(frozen=True)
 class Scene:
-    kernel: str
+    kernel: str  # Of the gallery, or `learn NAME` for an exercise.
     play: Callable[[User], Awaitable[None]]
     size: tuple[int, int] = (156, 42)
 
@@ -80,7 +84,15 @@ async def sweep(user: User) -> None:
     await user.until(lambda: "ctrl+c" not in user.screen)
 
 
+async def course(user: User) -> None:
+    await change(user, "TODO: z = (e^x - e^-x) / 2. So far it is only e^x.", "z = (e^x - e^-x) / 2")
+    rest = texts.source("double_buffer", Edition(), solved=True).split("asc.exp(z_local, x_local, TILE)")[1]
+    await change(user, "\n    out_queue_z.enque(", rest[: rest.index("(z_local)\n") + 1])
+    await user.press("H", "/", *"asc.sub(", "enter", "t")
+
+
 SCENES = {
+    "course": Scene("learn double_buffer", course, (132, 42)),
     "ide": Scene("add", opening, (160, 46)),
     "sinh-single": Scene("sinh", sinh_single),
     "sinh-double": Scene("sinh", sinh_double),
@@ -135,7 +147,10 @@ async def record(folder: Path) -> str:
 
 
 async def shoot(scene: Scene, folder: Path) -> str:
-    script = Path(shutil.copy(gallery.FOLDER / f"{scene.kernel}.py", folder))
+    if scene.kernel.startswith("learn "):
+        script = learners_file(find(scene.kernel.removeprefix("learn ")), Edition())
+    else:
+        script = Path(shutil.copy(gallery.FOLDER / f"{scene.kernel}.py", folder))
     async with opened(Job(script), size=scene.size) as user:
         await scene.play(user)
         await user.settle()
@@ -149,7 +164,7 @@ def main(names: list[str]) -> None:
     os.environ["COLORTERM"] = "truecolor"
     for name in names or [*SCENES, "demo"]:
         with tempfile.TemporaryDirectory() as folder:
-            os.environ["XDG_STATE_HOME"] = folder
+            os.environ["XDG_STATE_HOME"] = os.environ["XDG_DATA_HOME"] = folder
             work = record(Path(folder)) if name == "demo" else shoot(SCENES[name], Path(folder))
             (FOLDER / f"{name}.svg").write_text(asyncio.run(work), encoding="utf-8")
         print(f"{name}.svg")

@@ -1,7 +1,7 @@
 """`make wheel-check [PYTHONS="python3.10 python3.13"]`: the product as users install it, away from the checkout.
 
 The first Python gets the wheel beside the real pyasc, with numpy 1.26. The last installs from the git URL, which
-takes what is committed.
+takes what is committed, with pipx as the README says.
 """
 
 import os
@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from ascend_tui.tuning.gallery import kernels
 
 ROOT = Path(__file__).resolve().parents[1]
 TRIAL = """
@@ -22,13 +24,17 @@ from ascend_tui.tuning.gallery import kernels
 def test_the_gallery_is_installed():
     assert len(kernels()) == {count} and all("site-packages" in kernel.path.parts for kernel in kernels())
 
-@pytest.mark.parametrize("kernel", [each for each in kernels() if "/" not in each.name], ids=lambda each: each.name)
+@pytest.mark.parametrize("kernel", [each for each in kernels() if each.name.isidentifier()], ids=lambda each: each.name)
 def test_under_the_plugin(kernel):
     assert runpy.run_path(str(kernel.path), run_name="__main__")["asc"].jit.__module__.startswith("emulator")
 
 def test_a_finding_names_an_installed_file(capsys):
     assert main(["run", str(next(each.path for each in kernels() if each.name == "bugs/missing_sync"))]) == 1
     assert "missing_sync.py:" in capsys.readouterr().out
+
+def test_the_course_and_the_reference_are_installed():
+    for command in ("learn --list", "learn matmul --cpp --start", "doc race", "doc MTE2"):
+        assert main(command.split()) == 0
 
 def test_the_ide_steps():
     async def drive():
@@ -43,7 +49,7 @@ def test_the_ide_steps():
 """
 
 
-def check(python, folder, *requirements):
+def check(python, folder, *requirements, pipx=False):
     env = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "XDG_DATA_HOME": str(folder / "data")}
     env.pop("PYTHONPATH", None)
 
@@ -51,16 +57,21 @@ def check(python, folder, *requirements):
         subprocess.run(command, cwd=folder, env=env, check=True, stdout=None if "-q" in command else subprocess.DEVNULL)
 
     folder.mkdir()
-    programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
     print(f"{python}: {' '.join(requirements)}", flush=True)
-    subprocess.run([python, "-m", "venv", folder / "venv"], check=True)
-    call(programs / "python", "-m", "pip", "install", "-q", *requirements)
-    (folder / "test_trial.py").write_text(TRIAL.format(count=len(list((ROOT / "kernels").rglob("*.py")))))
+    programs = folder / "venvs" / "ascend-kernel-tui" / ("Scripts" if os.name == "nt" else "bin")
+    if pipx:
+        env |= {"PIPX_HOME": str(folder), "PIPX_BIN_DIR": str(folder / "bin"), "PIPX_MAN_DIR": str(folder / "man")}
+        call(sys.executable, "-m", "pipx", "install", "-q", "--python", python, *requirements)
+    else:
+        call(python, "-m", "venv", programs.parent)
+        call(programs / "python", "-m", "pip", "install", "-q", *requirements)
+    command = (folder / "bin" if pipx else programs) / "ascend-tui"
+    (folder / "test_trial.py").write_text(TRIAL.format(count=len(kernels())))
     call(programs / "pytest", "--ascend-strict", "-q", "test_trial.py")
-    call(programs / "ascend-tui", "new", "softmax")
-    call(programs / "ascend-tui", "run", "softmax.py")
+    call(command, "new", "softmax")
+    call(command, "run", "softmax.py")
     if requirements[0].endswith("[lower]"):
-        call(programs / "ascend-tui", "lower", "softmax.py")
+        call(command, "lower", "softmax.py")
 
 
 def main(pythons):
@@ -69,7 +80,7 @@ def main(pythons):
         subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, ROOT], check=True)
         (wheel,) = folder.glob("*.whl")
         check(pythons[0], folder / "wheel", f"{wheel}[lower]", "numpy==1.26.*")
-        check(pythons[-1], folder / "git", f"git+{ROOT.as_uri()}")
+        check(pythons[-1], folder / "git", f"ascend-kernel-tui @ git+{ROOT.as_uri()}", pipx=True)
 
 
 if __name__ == "__main__":

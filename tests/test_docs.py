@@ -88,7 +88,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def run_command(line, capsys):
+def run_command(line, capfd):
     """Gives what it printed."""
     words = shlex.split(line, comments=True)
     if words[0] == "make":
@@ -108,7 +108,7 @@ def run_command(line, capsys):
     elif (options := parse(argv)).command is None:  # The IDE begins by running its file.
         argv = ["run", *argv] if options.file else ["learn", "--list"]
     status = main(argv)
-    printed, errors = capsys.readouterr()
+    printed, errors = capfd.readouterr()
     assert status == bool(argv[0] == "run" and FAILING.search(line)), f"{line}\n{printed}{errors}"
     if words[end : end + 1] == [">"]:
         Path(words[end + 1]).write_text(printed, encoding="utf-8")
@@ -116,7 +116,7 @@ def run_command(line, capsys):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_each_command_and_snippet_runs(page, folder, capsys):
+def test_each_command_and_snippet_runs(page, folder, capfd):
     for file, kind, code in BLOCK.findall(page.read_text("utf-8")):
         if file:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
@@ -124,11 +124,11 @@ def test_each_command_and_snippet_runs(page, folder, capsys):
                 target.write(code + "\n")
         elif kind == "sh":
             for line in filter(str.strip, code.replace("\\\n", " ").splitlines()):
-                run_command(line, capsys)
+                run_command(line, capfd)
         elif kind == "console":
             for part in re.split(r"^\$ ", code, flags=re.MULTILINE)[1:]:
                 line, *expected = part.splitlines()
-                printed = run_command(line, capsys)
+                printed = run_command(line, capfd)
                 assert [each for each in expected if each.strip(". ") not in printed] == []
         elif kind == "python":
             start = textwrap.dedent(code)

@@ -10,6 +10,7 @@ from emulator.isa.hardware import Pipe
 from tests.support import KERNELS, ROOT, run_file, run_source, serious
 
 GOOD = sorted(path.stem for path in KERNELS.glob("*.py"))
+TWINS = sorted(path.name for path in KERNELS.glob("*.asc"))
 BUGS = sorted(path.stem for path in KERNELS.glob("bugs/*.py"))
 
 EXACT = "asc.DataCopyExtParams(1, count * 4, 0, 0)"
@@ -63,9 +64,9 @@ def test_each_kernel_passes_its_own_check_with_no_finding(name):
 
 def test_each_kernel_is_listed_with_a_header():
     listed = kernels()
-    assert sorted(kernel.name for kernel in listed) == sorted([*GOOD, *(f"bugs/{name}" for name in BUGS)])
+    assert sorted(kernel.name for kernel in listed) == sorted([*GOOD, *TWINS, *(f"bugs/{name}" for name in BUGS)])
     assert listed[0].name == "hello"
-    assert all(kernel.summary and "Look for:" in source(kernel.name) for kernel in listed)
+    assert all(kernel.summary and "Look for:" in kernel.path.read_text("utf-8") for kernel in listed)
 
 
 @pytest.mark.parametrize("name", BUGS)

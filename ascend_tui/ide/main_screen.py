@@ -175,11 +175,11 @@ class MainScreen(Screen[Path]):
         if trace:
             text, self._problem.hint = headline(trace, state.theme, state.set_aside, source.editing, source.here)
         spelled_out = active == "findings" and trace and trace is state.session.trace and trace.findings
-        spelled_out = spelled_out or (state.attempt and self.parts.panes["lesson"].display)
+        in_lesson = state.attempt is not None and self.parts.panes["lesson"].display
         # In a low terminal, the user who turns to another pane wants the room for that.
         roomy = active == "source" or self.app.size.height >= ROOMY_FROM
         self._problem.rows = (FINDING_ROWS if "\n" in text.plain else 2) if roomy else 1
-        self._problem.text, self._problem.display = text, bool(text) and not spelled_out
+        self._problem.text, self._problem.display = text, bool(text) and not (spelled_out or in_lesson)
         self._tour.text = tour = self.parts.tour.text
         self._tour.display = bool(tour) and not text and not source.editing and roomy
 

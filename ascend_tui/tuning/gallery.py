@@ -10,19 +10,22 @@ from emulator.frontends.pyasc.parsing import parse_module
 _PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent / "kernels"
 
-# The order to learn them in. Any others follow by name, then the bugs.
+# The order to learn them in. Any others follow by name, then the bugs, then C++.
 _FIRST = ["hello", "add", "sinh", "prelu_scalar", "prelu_vector", "add_tail", "binary_ops", "rope", "strided_abs"]
 _FIRST += ["softmax", "rmsnorm", "class_style", "matmul_basic", "matmul_fused", "flash_attention"]
 
 
 @dataclass(frozen=True)
 class Kernel:
-    name: str  # `add`, `bugs/missing_sync`.
+    name: str  # `add`, `bugs/missing_sync`; in C++, `add.asc`.
     path: Path
 
     @property
     def summary(self) -> str:
         """The first line of its header. Users edit these files, so one may not parse."""
+        if self.path.suffix == ".asc":
+            first = self.path.read_text("utf-8-sig", "replace").partition("\n")[0]
+            return first[2:].strip() if first.startswith("//") else ""
         try:
             header = ast.get_docstring(parse_module(self.path.read_bytes()))
         except (SyntaxError, ValueError):
@@ -36,8 +39,9 @@ def templates() -> list[Kernel]:
 
 
 def kernels() -> list[Kernel]:
-    def place(kernel: Kernel) -> tuple[int, bool, str]:
-        return _FIRST.index(kernel.name) if kernel.name in _FIRST else len(_FIRST), "/" in kernel.name, kernel.name
+    def place(kernel: Kernel) -> tuple[bool, int, bool, str]:
+        stem = kernel.name.removesuffix(".asc")
+        return stem != kernel.name, _FIRST.index(stem) if stem in _FIRST else len(_FIRST), "/" in stem, stem
 
-    paths = [*FOLDER.glob("*.py"), *FOLDER.glob("bugs/*.py")]
-    return sorted((Kernel(path.relative_to(FOLDER).with_suffix("").as_posix(), path) for path in paths), key=place)
+    paths = [*FOLDER.glob("*.py"), *FOLDER.glob("bugs/*.py"), *FOLDER.glob("*.asc")]
+    return sorted((Kernel(path.relative_to(FOLDER).as_posix().removesuffix(".py"), path) for path in paths), key=place)

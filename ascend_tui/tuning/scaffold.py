@@ -15,6 +15,7 @@ def new(source: str, output: Path | None) -> Path:
     stem, text = _from_definition(Path(file), op_name) if file.lower().endswith(".json") else _from_gallery(source)
     # A script named `select.py` would be imported in place of Python's own module.
     name = f"{stem}_kernel.py" if stem in {*sys.stdlib_module_names, "asc", "numpy", "torch"} else f"{stem}.py"
+    name = f"{stem}.asc" if source.endswith(".asc") else name
     path = Path(name) if output is None else output / name if output.is_dir() else output
     try:
         target = path.open("x", encoding="utf-8")

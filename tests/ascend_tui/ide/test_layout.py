@@ -24,7 +24,7 @@ def test_panes_tile_the_screen_at_any_size():
 
 def test_at_80_by_24_the_source_has_ten_lines_whichever_pane_is_in_use():
     for active, chart, problem_rows in product(get_args(Home), (7, 20), range(10)):
-        if active == "source" or not problem_rows:
+        if active == "source" or not (problem_rows or active == "lesson"):  # A lesson is read on the whole screen.
             needs = Needs(chart, (7, 4), active=active, last_side=active if active in SIDE else "queues")
             places = by_home(place(Size(80, 24 - OTHER_ROWS - problem_rows), needs))
             assert places["source"].height >= 12
