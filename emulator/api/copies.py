@@ -147,6 +147,9 @@ def _padded_load(
 ) -> None:
     require_same_dtype("data_copy_pad", dst, src)
     require_space("data_copy_pad", "dst", dst, Space.UB, Space.L1)
+    if dst.space is Space.L1:
+        help = "copy whole blocks with api::data_copy, or use Nd2NzParams, which pads each row with zeros"
+        report("bad-parameter", "data_copy_pad has no path from GM to L1 on this chip", help)
     rows, length, src_gap, dst_gap = padded_fields(dst, data_copy_params)
     left, right = (
         in_range("data_copy_pad", side, getattr(pad_params, side), 0, BLOCK // dst.dtype.size, "pad 32 bytes at most")
@@ -154,6 +157,9 @@ def _padded_load(
     )
     value = filler(pad_params, dst.dtype) if left or right else None
     arbitrary = bool(left or right) and value is None
+    if value and dst.dtype.size == 8:
+        message = f"data_copy_pad pads {dst.dtype} by 32-bit halves, so its padding_value must be 0"
+        report("bad-parameter", message, "pad with 0, or write the padding with set_value afterwards")
     rows = rows if length else 0
     step = padded_load_instruction(
         dst.space, dst.dtype, rows, length, dst_gap * BLOCK, length + src_gap, (left, right), arbitrary, src.bypasses_l2

@@ -239,13 +239,13 @@ class PipeID(IntEnum):
 class QuantModes(IntEnum):
     NoQuant = 0
     F322F16 = 1
-    F322BF16 = 2
-    DEQF16 = 3
-    VDEQF16 = 4
-    QF322B8_PRE = 5
-    VQF322B8_PRE = 6
-    REQ8 = 7
     VREQ8 = 8
+    REQ8 = 9
+    VDEQF16 = 10
+    DEQF16 = 11
+    F322BF16 = 16
+    VQF322B8_PRE = 23
+    QF322B8_PRE = 24
 
 
 class ReduceOrder(IntEnum):

@@ -20,12 +20,13 @@ from emulator.machine.core import running
 from emulator.machine.event_flags import PIPES_OWN
 from emulator.machine.guards.arguments import in_range
 from emulator.machine.guards.queues import check_leaks
-from emulator.machine.guards.report import stop
+from emulator.machine.guards.report import report, stop
 from emulator.machine.queue import Queue
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Handle, Opaque
 
 MAX_BUFFERS = 64
+MAX_POOL_BUFFERS = 16
 
 
 def name_of(owner: object) -> str:
@@ -103,14 +104,18 @@ class Allocator(Handle):
     def reset(self) -> None:
         """Wait for outstanding frees, and take every buffer back."""
         for owner in self.owners:
-            if isinstance(owner, TBuf):
-                owner.buffer = None
-            elif isinstance(owner, TQueBind) and owner.queue:
+            if isinstance(owner, TQueBind) and owner.queue:
                 check_leaks(owner.queue)
                 owner.queue.await_frees()
-                running.core.queues.remove(owner.queue)
-                owner.queue = None
+            self.take_back(owner)
         self.owners, self.buffers = [], 0
+
+    def take_back(self, owner: Owner) -> None:
+        if isinstance(owner, TBuf):
+            owner.buffer = None
+        elif isinstance(owner, TQueBind) and owner.queue:
+            running.core.queues.remove(owner.queue)
+            owner.queue = None
 
 
 class TPipe(Allocator):
@@ -174,6 +179,13 @@ class TBufPool(Allocator):
     def __init__(self, pos: TPosition = TPosition.VECCALC, buf_id_size: int = 4) -> None:
         super().__init__(as_int(active.frontend.unwrap(buf_id_size)))
         self.space = space_of(active.frontend.unwrap(pos))
+        in_range("TBufPool", "buf_id_size", self.max_buffers, 0, MAX_POOL_BUFFERS, "use several pools")
+        if self.space not in (Space.UB, Space.L1):
+            message = f"a TBufPool lies in UB or L1, and this one is in {self.space.name}"
+            report("bad-parameter", message, "take these buffers from the TPipe")
+
+    def take_back(self, owner: Owner) -> None:
+        """Queues and TBufs keep their addresses, and can be used again when the pool's turn comes round."""
 
     def arena(self, space: Space) -> Arena:
         if self.range is None:
@@ -202,6 +214,9 @@ class LocalMemAllocator:
     def __init__(self, hard: Hardware = Hardware.UB) -> None:
         space = Space.BT if hard is Hardware.BIAS else Space[Hardware(hard).name]
         self._space, self._arena = space, Arena(space.name, 0, CAPACITY[space])
+        if running.core.owners.setdefault(f"allocator of {space.name}", recorder.site) is not recorder.site:
+            message = f"this is a second LocalMemAllocator for {space.name}, so it hands out the same bytes again"
+            report("bad-parameter", message, "make one for each memory, and pass it around", severity="warning")
 
     def get_cur_addr(self) -> Any:
         return scalar(self._arena.used, uint32)

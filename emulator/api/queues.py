@@ -66,6 +66,7 @@ class Owner(Handle):
 
 class TQueBind(Owner):
     queue: Queue | None = None
+    misused = False  # Its depth has been reported.
 
     def __init__(
         self, src: TPosition = TPosition.VECIN, dst: TPosition = TPosition.VECIN, depth: int = 0, mask: int = 0
@@ -74,6 +75,16 @@ class TQueBind(Owner):
         self.event = event_between(src, dst)
         self.position = src if dst in OFF_CHIP or self.event == (Pipe.MTE2, Pipe.MTE3) else dst
         self.depth = active.frontend.template_argument("a queue's depth", depth)
+
+    def _wrong_form(self, method: str) -> None:
+        """A queue of depth 0 fills in a tensor that it is given, and any other returns one."""
+        self.misused = True
+        if self.depth:
+            message = f"{method} fills in a given tensor only on a queue of depth 0, and {self.name} has {self.depth}"
+            report("queue-misuse", message, f"use the {method} that returns a tensor, or make the depth 0")
+        else:
+            message = f"{method} returns a tensor only on a queue whose depth is above 0, and {self.name}'s is 0"
+            report("queue-misuse", message, f"make the depth 1, or pass {method} a LocalTensor to fill in")
 
     def _tensor(self, lease: Lease, like: Any, method: str) -> Any:
         buffer = lease.slot.buffer
@@ -85,6 +96,8 @@ class TQueBind(Owner):
                 raise TypeError(
                     f"{method} takes a dtype such as {example}, or a LocalTensor, not {type(like).__name__}"
                 )
+        if (like is dtype or not isinstance(like, LocalTensor)) == (self.depth == 0) and not self.misused:
+            self._wrong_form(method)
         tensor, queue, start = object.__new__(active.frontend.subclasses[LocalTensor]), lease.queue, buffer.address
         Tensor.__init__(
             tensor,

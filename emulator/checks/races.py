@@ -226,7 +226,7 @@ def _flag_advice(first: RaceEnd, second: RaceEnd) -> str:
     calls = first.launch.instructions
     if any(isinstance(each, InitBuffer) for each in calls):
         pair = f"api::set_flag({event}, e) and api::wait_flag({event}, e)"
-        return f"put {pair} before this line, after e = api::get_tpipe_ptr().fetch_event_id({event})"
+        return f"put {pair} before this line, after e = api::get_tpipe_ptr().alloc_event_id({event})"
     used = {each.flag_id for each in calls if isinstance(each, Sync) and each.event == pipes}
     flag_id = next((each for each in range(FIRST_RESERVED_ID) if each not in used), 0)
     return f"put api::set_flag({event}, {flag_id}) and api::wait_flag({event}, {flag_id}) before this line"

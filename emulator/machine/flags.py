@@ -101,7 +101,7 @@ def report_second_set(flags: EventFlags, event: Event, flag_id: int, step: int) 
     if (flags.by_queues | flags.by_pipe) >> flag_id & 1:
         other = "a queue" if flags.by_queues >> flag_id & 1 else "TPipe()"
         message = f"{name} is set both by hand and by {other}, with no wait in between"
-        help = f"take the id from the pipe: pipe.fetch_event_id(api::HardEvent.{event_name(event)})"
+        help = f"take the id from the pipe: pipe.alloc_event_id(api::HardEvent.{event_name(event)})"
     else:
         message = f"{name} is set again before its wait; a flag is one bit, so one of the sets is lost"
         help = f"call api::wait_flag(api::HardEvent.{event_name(event)}, {flag_id}) between the sets, or use another id"

@@ -40,6 +40,10 @@ def evaluate(
         message = f"adv.{name} writes to its own source, which the library's documentation rules out"
         report("overlap", message, "write the result to another tensor", severity="warning")
     work = work_bytes(name, buffer, count * dtype.size if row.uses_buffer else 0)
+    if buffer is not None and any(
+        t.address - work < buffer.address < t.address + count * t.dtype.size for t in (dst, *sources)
+    ):
+        report("overlap", f"adv.{name}'s work buffer shares bytes with an operand", "give it a buffer of its own")
     value = tuple(operand(name, scalar, dtype) for scalar in scalars) or None
     issue_on(function_instruction(name, dtype, dst.dtype, count, work), dst, *sources, *given(buffer), value=value)
 

@@ -19,8 +19,9 @@ from emulator.isa.cube.fractal import SIDE
 from emulator.isa.cube.load import bias_instruction, nd_to_nz_instruction, nz_to_nd_instruction
 from emulator.isa.dtype import float16, float32, int32
 from emulator.isa.hardware import BLOCK, Space
+from emulator.isa.vector.ops import WORDS
 from emulator.machine.core import running
-from emulator.machine.guards.arguments import require_dtype, require_same_dtype, require_space
+from emulator.machine.guards.arguments import in_range, require_dtype, require_same_dtype, require_space
 from emulator.machine.guards.report import report, stop
 from emulator.machine.issue import issue
 from emulator.machine.tensor import Tensor
@@ -81,6 +82,8 @@ def nd_to_nz(dst: LocalTensor, src: BaseTensor, intri_params: Nd2NzParams) -> No
         dst_nz_matrix_stride=UINT16,
     )
     if count and rows and columns:
+        if rows > 1:
+            in_range(NAME, "src_d_value", source_row, 1, UINT16, "it is the length of a row of the source, in elements")
         size = dst.dtype.size
         matrices, row_axis = (
             (count, target_step * size, source_step * size),
@@ -93,6 +96,7 @@ def nd_to_nz(dst: LocalTensor, src: BaseTensor, intri_params: Nd2NzParams) -> No
 def nz_to_nd(dst: GlobalTensor, src: LocalTensor, intri_params: Nz2NdParamsFull) -> None:
     require_space("data_copy with Nz2NdParamsFull", "src", src, Space.UB)
     require_same_dtype(NAME, dst, src)
+    require_dtype("data_copy with Nz2NdParamsFull", dst.dtype, WORDS, "view pairs of bytes as a 16-bit type")
     count, rows, columns, source_step, height, target_row, target_step = fields(
         NAME,
         intri_params,

@@ -22,6 +22,7 @@ from emulator.machine.issue import issue
 
 FILL_TYPES = (float16, bfloat16, float32, int16, uint16, int32, uint32)
 LOAD_TYPES = (*FILL_TYPES, int8, uint8)
+TRANSPOSED_TYPES = tuple(dtype for dtype in LOAD_TYPES if dtype not in (int16, uint16))
 
 
 @call
@@ -53,7 +54,7 @@ def load_data_with_transpose(dst: LocalTensor, src: LocalTensor, params: LoadDat
     require_space(name, "src", src, Space.L1)
     require_space(name, "dst", dst, Space.L0A, Space.L0B)
     require_same_dtype(name, dst, src)
-    require_dtype(name, dst.dtype, LOAD_TYPES)
+    require_dtype(name, dst.dtype, TRANSPOSED_TYPES, "view 16-bit integers as float16 with reinterpret_cast")
     if params.addr_mode:
         unsupported(f"{name} with addr_mode=1")
     start, repeats, stride, gap, inner_gap = fields(

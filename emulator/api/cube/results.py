@@ -1,6 +1,7 @@
 """`fixpipe`: a result's way from L0C to GM or L1."""
 
 from collections.abc import Callable
+from enum import Enum
 
 from emulator.api.cube.params import UINT12, UINT16, UINT32, FixpipeConfig, FixpipeParamsV220, fields
 from emulator.api.cube.unit_flags import issue_with_unit_flag
@@ -12,7 +13,7 @@ from emulator.isa.cube.fractal import L0C_ROW, SIDE
 from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int32, uint8, uint64
 from emulator.isa.hardware import BLOCK, Space
 from emulator.machine.core import running
-from emulator.machine.guards.arguments import require_dtype, require_space, whole_number
+from emulator.machine.guards.arguments import in_range, require_dtype, require_space, whole_number
 from emulator.machine.guards.report import report, stop
 
 # By source and target: the mode with one parameter or none, then the one with a parameter for each column.
@@ -27,6 +28,7 @@ MODES: dict[tuple[DataType, DataType], tuple[QuantModes, ...]] = {
     (int32, int8): (QuantModes.REQ8, QuantModes.VREQ8),
     (int32, uint8): (QuantModes.REQ8, QuantModes.VREQ8),
 }
+MAX_ND_ROWS = 8192
 ROW_MAJOR = FixpipeConfig.cfg_row_major()
 Config = FixpipeConfig | Callable[[], FixpipeConfig]
 
@@ -39,8 +41,26 @@ def modes_for(name: str, source: DataType, target: DataType) -> tuple[QuantModes
     return MODES[source, target]
 
 
+def quant_mode(name: str, given: int) -> QuantModes:
+    """A front end's own enumeration goes by name, and a plain number is Ascend C's."""
+    if isinstance(given, Enum) and given.name in QuantModes.__members__:
+        return QuantModes[given.name]
+    if (number := whole_number(name, "quant_pre", given)) not in list(QuantModes):
+        modes = ", ".join(f"{mode.name} = {mode.value}" for mode in QuantModes)
+        stop("bad-parameter", f"{name} gets quant_pre = {number}, which is no mode of this chip", f"it has {modes}")
+    return QuantModes(number)
+
+
+def check_scale(name: str, parameter: int) -> None:
+    """The scale is a float32 in the low word, without the last 13 bits of its mantissa."""
+    exponent, mantissa = parameter >> 23 & 0xFF, parameter >> 13 & 0x3FF
+    if exponent == 0xFF or (mantissa and not exponent):
+        message = f"{name} gets the quantisation parameter {parameter:#x}, whose scale is inf, NaN or subnormal"
+        report("bad-parameter", message, "its low 32 bits are the bits of a float32, not a number")
+
+
 def conversion_of(name: str, source: DataType, target: DataType, params: FixpipeParamsV220) -> Conversion:
-    mode, modes = QuantModes(params.quant_pre), modes_for(name, source, target)
+    mode, modes = quant_mode(name, params.quant_pre), modes_for(name, source, target)
     if mode not in modes:
         stop(
             "bad-dtype",
@@ -61,9 +81,14 @@ def drain(
     if layout == CO2Layout.COLUMN_MAJOR:
         stop("bad-parameter", f"{name} cannot write column-major on this chip", "swap and transpose A and B instead")
     conversion = conversion_of(name, src.dtype, dst.dtype, params)
+    if dst.space is Space.L1:
+        layout = CO2Layout.NZ  # Whatever the config says.
+        if dst.dtype.size == 4:
+            help = "convert on the way with quant_pre, or go through GM"
+            report("bad-dtype", f"{name} cannot write {dst.dtype} to L1 on this chip", help)
     if conversion.per_column and scales is None:
         help = "call fixpipe(dst, src, cbuf_workspace, params), with one uint64 for each column in L1"
-        stop("bad-parameter", f"quant_pre={QuantModes(params.quant_pre).name} needs a tensor of parameters", help)
+        stop("bad-parameter", f"quant_pre={quant_mode(name, params.quant_pre).name} needs a tensor of parameters", help)
     split = bool(params.is_channel_split)
     if split and (layout != CO2Layout.NZ or dst.dtype is not float32):
         report("bad-parameter", "channel split is for float32 results in NZ alone", "turn it off")
@@ -77,10 +102,17 @@ def drain(
         report("bad-parameter", f"{name} gets dst_stride = 0", "give the length of a row of dst, in elements")
     matrices, size = (1, 0, 0), dst.dtype.size
     width = nz_width(dst.dtype, split) if layout == CO2Layout.NZ else 0
+    if columns % (unit := min(width, SIDE) or 1):
+        message = f"{name} writes whole fractals in NZ, and n_size = {columns} is no multiple of {unit}"
+        report("bad-parameter", message, f"round it up to {columns + -columns % unit}")
+    if not width:
+        in_range(name, "m_size", rows, 0, MAX_ND_ROWS)
     if count > 1 and not width:
         source_step, target_step = fields(name, params, src_nd_stride=512, dst_nd_stride=UINT16)
         matrices = (count, target_step * size, source_step * SIDE * L0C_ROW)
     unit_flag = whole_number(name, "unit_flag", params.unit_flag)
+    if split and unit_flag > 1:
+        report("bad-parameter", f"{name} cannot split channels with a unit flag", "turn one of the two off")
     instruction = fixpipe_instruction(
         name,
         dst.space,
@@ -97,6 +129,8 @@ def drain(
     )
     tensors = (dst, src, scales) if conversion.per_column and scales is not None else (dst, src)
     value = int(params.deq_scalar) % (1 << 64) if conversion.scales and not conversion.per_column else None
+    if value is not None:
+        check_scale(name, value)
     issue_with_unit_flag(unit_flag, instruction, *tensors, value=value)
 
 

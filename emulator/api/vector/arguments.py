@@ -102,12 +102,19 @@ def element_count(call: str, count: int) -> int:
     return 0
 
 
-def counted(call: str, count: int) -> int:
-    """The count of a count form, which leaves normal mode and a full mask behind."""
+def leave_mask(bits: int = FULL_MASK) -> None:
+    """What a call that takes no mask leaves in the register, over the user's."""
     registers = running.core.registers
     if registers.mask_is_set and (registers.counter_mode or registers.mask not in (FULL_MASK, LONG)):
         registers.mask_is_set, registers.mask_lost = False, Setting.here()
-    registers.mask, registers.counter_mode = FULL_MASK, False
+    registers.mask = bits
+
+
+def counted(call: str, count: int) -> int:
+    """The count of a count form, which leaves normal mode and a full mask behind."""
+    registers = running.core.registers
+    leave_mask()
+    registers.counter_mode = False
     return count if 0 <= count <= MAX_COUNT else element_count(call, count)
 
 

@@ -20,10 +20,14 @@ from emulator.api.vector.arguments import (
 )
 from emulator.api.vector.casts import deq_scale
 from emulator.api.vector.params import BinaryRepeatParams, UnaryRepeatParams
+from emulator.api.vector.reserve import require_reserve
+from emulator.isa.dtype import DataType, int32, uint16, uint32
+from emulator.isa.hardware import REPEAT
 from emulator.isa.vector.elementwise import counted_instruction, elementwise_instruction
 from emulator.isa.vector.iteration import Iteration, Strides, joined, lanes_of
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.machine.core import running
+from emulator.machine.guards.report import report
 
 
 class BinaryCall(Protocol):
@@ -78,6 +82,25 @@ class ScalarCall(Protocol):
 
 
 Tensors = tuple[LocalTensor, ...]  # The target, then the sources.
+BITWISE = ("bitwise_and", "bitwise_or")
+
+
+def report_approximation(name: str, dtype: DataType, exactly: str) -> None:
+    error = "0.1%" if dtype.size == 2 else "0.01%"
+    message = f"the chip's {name} can be off by more than {error} in {dtype}, while the emulator's is exact"
+    report("approximate", message, f"a test can pass here and fail there; for a precise result, {exactly}")
+
+
+def as_halves(name: str, tensors: Tensors, count: int) -> Tensors:
+    """The count forms of And and Or take 32-bit tensors, and still count 16-bit elements."""
+    if count * tensors[0].dtype.size <= min(tensor.end - tensor.address for tensor in tensors):
+        report(
+            "bad-dtype",
+            f"{name} counts 16-bit halves even in {tensors[0].dtype} tensors, so it does only {count // 2:,} elements",
+            "view the bits with reinterpret_cast(api::uint16), and pass twice the number of 32-bit elements",
+            severity="warning",
+        )
+    return tuple(tensor.view(0, uint16) for tensor in tensors)
 
 
 def checked_value(name: str, tensors: Tensors, scalar: Any) -> Any:
@@ -88,6 +111,8 @@ def checked_value(name: str, tensors: Tensors, scalar: Any) -> Any:
             require_pair(name, row.dtypes, *tensors)
             break
     if scalar is None:
+        if row.exactly:
+            report_approximation(name, source, row.exactly)
         return deq_scale(name) if row.scalar else None
     if name.startswith("shift"):
         return field(name, "scalar", operand(name, scalar, source), source.bitwidth)
@@ -95,13 +120,19 @@ def checked_value(name: str, tensors: Tensors, scalar: Any) -> Any:
 
 
 def by_count(name: str, tensors: Tensors, count: int, scalar: Any = None) -> None:
+    if name in BITWISE and all(tensor.dtype in (int32, uint32) for tensor in tensors):
+        tensors = as_halves(name, tensors, count)
     value = checked_value(name, tensors, scalar)
     instruction = counted_instruction(name, tensors[-1].dtype, tensors[0].dtype, counted(name, count))
+    if name == "add_deq_relu":
+        require_reserve(name, count * int32.size)
     issue_on(instruction, *tensors, value=value)
 
 
 def by_iteration(name: str, tensors: Tensors, iteration: Iteration, strides: tuple[Strides, ...], value: Any) -> None:
     check_target(name, iteration, strides[0])
+    if name == "add_deq_relu":
+        require_reserve(name, iteration.repeats * REPEAT)
     instruction = elementwise_instruction(name, tensors[-1].dtype, tensors[0].dtype, iteration, strides)
     issue_on(instruction, *tensors, value=value)
 

@@ -9,6 +9,7 @@ from emulator.api.forms import call
 from emulator.api.scalars import scalar
 from emulator.api.tensor import LocalTensor
 from emulator.api.vector.arguments import (
+    BYTE,
     WORD,
     Mask,
     alike,
@@ -18,6 +19,7 @@ from emulator.api.vector.arguments import (
     field,
     in_ub,
     issue_on,
+    leave_mask,
     masked,
     skipped,
     strides_of,
@@ -72,6 +74,7 @@ def brcb(dst: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: 
     repeats = field("brcb", "repeat_times", repeat_times)
     [strides] = strides_of("brcb", repeat_params, ("dst",), WORD, WORD)
     check_target("brcb", Iteration.full(lanes_of(dtype), repeats), strides)
+    leave_mask()
     issue_on(moves.brcb_instruction(dtype, repeats, strides), dst, src0)
 
 
@@ -104,7 +107,17 @@ def gather_lanes(
 
 
 def gather_count(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, src_base: int, count: int) -> None:
-    gather_lanes(dst, src, src_offset, src_base, Iteration.counted(lanes_of(dst.dtype), counted("gather", count)), 8)
+    """The library makes it of masked calls, so the last one's mask stays in the register."""
+    lanes, count = lanes_of(dst.dtype), element_count("gather", count)
+    if count // lanes > BYTE:
+        report(
+            "bad-parameter",
+            f"gather gets count = {count:,}, which is {count // lanes} repeats, and the library keeps them in 8 bits",
+            f"gather at most {(BYTE + 1) * lanes - 1:,} elements in one call",
+        )
+    if count:
+        leave_mask((1 << (count % lanes or lanes)) - 1)
+    gather_lanes(dst, src, src_offset, src_base, Iteration.counted(lanes, count), 8)
 
 
 def gather_masked(
@@ -131,6 +144,7 @@ def gatherb(
     typed("gatherb", "offset", offset, uint32)
     repeats = field("gatherb", "repeat_times", repeat_times)
     [(block, repeat)] = strides_of("gatherb", repeat_params, ("dst",))
+    leave_mask()
     if not repeats:
         issue_on(nothing("gatherb"))
     elif not skipped("gatherb"):
@@ -158,6 +172,8 @@ def gather_mask(
     stride = field(name, "src1_repeat_stride", params.src1_repeat_stride)
     registers = running.core.registers
     registers.gathered = 0
+    if reduce_mode:  # The count stays in the register, where normal mode reads it as lane bits.
+        leave_mask(count)
     if isinstance(src1_pattern, LocalTensor):
         typed(name, "src1_pattern", src1_pattern, uint16 if dtype.size == 2 else uint32)
     elif src1_pattern not in moves.PATTERNS:

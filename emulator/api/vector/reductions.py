@@ -8,6 +8,7 @@ from emulator.isa.hardware import BLOCK, CAPACITY, Space
 from emulator.isa.vector.iteration import Iteration, lanes_of
 from emulator.isa.vector.ops import FLOATS
 from emulator.isa.vector.reductions import VALUE, VALUE_INDEX, Parts, group_instruction, total_instruction
+from emulator.machine.guards.report import report
 
 MAX_TOTAL_REPEATS = CAPACITY[Space.UB] // BLOCK  # reduce_sum and its kin split the repeats by themselves.
 ORDERS: dict[ReduceOrder, Parts] = {
@@ -121,19 +122,27 @@ def repeat_reduce_sum(
 Tensors = tuple[LocalTensor, LocalTensor, LocalTensor]  # The target, the source and the work buffer.
 
 
+def issue_total(op: str, tensors: Tensors, iteration: Iteration, stride: int, cal_index: bool, work: bool) -> None:
+    dtype = tensors[1].dtype
+    instruction = total_instruction(op, dtype, iteration, stride, VALUE_INDEX if cal_index else VALUE, work)
+    if cal_index and dtype.size == 2 and not iteration.empty and instruction.operands[1].layout.extent > 2 * (WORD + 1):
+        message = f"reduce_{op} keeps a float16 element's index in 16 bits, and its source has more than {WORD + 1:,}"
+        report("bad-parameter", message, "reduce the source in parts, or in float32", severity="warning")
+    issue_on(instruction, *tensors)
+
+
 def total_by_count(op: str, tensors: Tensors, count: int, cal_index: bool = False) -> None:
     name = f"reduce_{op}"
     dtype = alike(name, FLOATS, *tensors)
     iteration = Iteration.counted(lanes_of(dtype), counted(name, count))
-    issue_on(total_instruction(op, dtype, iteration, 8, VALUE_INDEX if cal_index else VALUE, op != "sum"), *tensors)
+    issue_total(op, tensors, iteration, 8, cal_index, op != "sum")
 
 
 def total_by_mask(op: str, tensors: Tensors, mask: Mask, repeats: int, stride: int, cal_index: bool = False) -> None:
     name = f"reduce_{op}"
     dtype = alike(name, FLOATS, *tensors)
     iteration = masked(name, lanes_of(dtype), mask, field(name, "repeat_time", repeats, MAX_TOTAL_REPEATS))
-    stride = field(name, "src_rep_stride", stride)
-    issue_on(total_instruction(op, dtype, iteration, stride, VALUE_INDEX if cal_index else VALUE, True), *tensors)
+    issue_total(op, tensors, iteration, field(name, "src_rep_stride", stride, WORD), cal_index, True)
 
 
 def sum_count(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, count: int) -> None:

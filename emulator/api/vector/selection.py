@@ -17,7 +17,6 @@ from emulator.api.vector.arguments import (
     counted,
     element_count,
     field,
-    free_bytes,
     in_ub,
     issue_on,
     masked,
@@ -27,6 +26,7 @@ from emulator.api.vector.arguments import (
     typed,
 )
 from emulator.api.vector.params import BinaryRepeatParams, UnaryRepeatParams
+from emulator.api.vector.reserve import require_reserve
 from emulator.isa.dtype import DataType, int8, int32, uint8, uint16, uint32, uint64
 from emulator.isa.hardware import REPEAT
 from emulator.isa.vector import selection
@@ -37,7 +37,7 @@ from emulator.machine.guards.report import report
 from emulator.machine.guards.unwritten import mark_written
 
 Sources = tuple[LocalTensor, ...]
-RESERVE = 8 * 1024
+CMP_MASK_ROOM = 128  # Bytes that the documentation asks for, though the register has fewer.
 
 
 def compared_type(name: str, mode: CMPMODE, dst: LocalTensor, sources: Sources) -> DataType:
@@ -132,6 +132,9 @@ def compare_scalar_mask(
 @call
 def get_cmp_mask(dst: LocalTensor) -> None:
     in_ub("get_cmp_mask", dst)
+    if selection.REGISTER_BYTES <= (room := dst.end - dst.address) < CMP_MASK_ROOM:
+        message = f"get_cmp_mask needs a target of {CMP_MASK_ROOM} bytes, and gets {room}"
+        report("out-of-bounds", message, f"make the buffer {CMP_MASK_ROOM} bytes", severity="warning")
     issue_on(selection.GET_CMP_MASK, dst, value=running.core.registers.compare_bits)
 
 
@@ -143,13 +146,8 @@ def set_cmp_mask(src: LocalTensor) -> None:
 
 
 def check_reserve(mode: SelMode) -> None:
-    free = free_bytes()
-    if free < RESERVE and mode is not SelMode.VSEL_CMPMASK_SPR:
-        report(
-            "capacity",
-            f"select in mode {mode.name} writes to the top {RESERVE:,} bytes of UB, and only {free:,} are free",
-            f"free {RESERVE - free:,} more bytes, with smaller tiles or fewer buffers",
-        )
+    if mode is not SelMode.VSEL_CMPMASK_SPR:
+        require_reserve(f"select in mode {mode.name}")
 
 
 def select_lanes(

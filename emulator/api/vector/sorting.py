@@ -65,7 +65,7 @@ def merge_by_info(dst: LocalTensor, sort_list: MrgSortSrcList, params: MrgSort4I
     if params.if_exhausted_suspension:
         records = [tensor.peek(Layout.dense(uint64.numpy, n)) for tensor, n in zip(lists, lengths, strict=True)]
         lengths = taken_until_exhausted(records, dtype)
-    running.core.registers.merged = tuple(lengths)
+    running.core.registers.merged = tuple(lengths) if params.if_exhausted_suspension else ()
     filled = [tensor for tensor, length in zip(lists, lengths, strict=True) if length]
     issue_on(merge_instruction(dtype, tuple(lengths), repeats), dst, *filled)
 
@@ -87,6 +87,9 @@ mrg_sort = call(merge_by_info, merge_by_counts, name="mrg_sort")
 
 
 def get_mrg_sort_result() -> tuple[Any, ...]:
+    if not running.core.registers.merged and not running.core.info.cube:
+        message = "get_mrg_sort_result has counts only after a mrg_sort that stops when a list runs out"
+        report("bad-parameter", message, "set if_exhausted_suspension in that mrg_sort", severity="warning")
     return tuple(scalar(count, uint16) for count in (*running.core.registers.merged, 0, 0, 0, 0)[:4])
 
 

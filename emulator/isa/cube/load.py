@@ -7,7 +7,7 @@ import numpy as np
 
 from emulator.isa.copy import ROUTES, Copy
 from emulator.isa.cube.fractal import FRACTAL, SIDE, ceil_div, round_up, side_unit
-from emulator.isa.dtype import DataType
+from emulator.isa.dtype import DataType, float32
 from emulator.isa.hardware import ALIGNMENT, BLOCK, Pipe, Space, Stage
 from emulator.isa.instruction import Access, Instruction, Operand, Transfer
 from emulator.isa.layout import Array, Layout
@@ -107,9 +107,9 @@ class PaddedToFractals(Transfer):
 def nd_to_nz_instruction(
     target: Space, dtype: DataType, matrices: Axis, rows: Axis, columns: int, column_pitch: int, bypasses_l2: bool
 ) -> Instruction:
-    """`column_pitch` is the bytes from one column of blocks to the next. In UB, a 32-bit column is two blocks wide."""
+    """`column_pitch` is the bytes from one column of blocks to the next. In UB, a float32 column is two blocks wide."""
     size = dtype.size
-    c0 = SIDE if target is Space.UB and size == 4 else BLOCK // size
+    c0 = SIDE if target is Space.UB and dtype is float32 else BLOCK // size
     blocks = ceil_div(columns, c0)
     dst = operand("dst", Access.WRITE, target, dtype, matrices[:2], rows[:2], (blocks, column_pitch), (c0, size))
     row = ((columns, size),) if columns % c0 else ((blocks, c0 * size), (c0, size))

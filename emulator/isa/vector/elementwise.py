@@ -96,7 +96,9 @@ def elementwise_instruction(
     tabled = len(row.sources) == 1 and not row.scalar and source.numpy == np.float16
     simple = operands[0].layout.mask is None and all(repeat for _, repeat in strides)
     kind = Direct if isinstance(row.compute, np.ufunc) and simple and not tabled else Elementwise
-    return kind(name=op, op=op, operands=operands, passes=iteration.passes(*row.passes or (op,)))
+    apart = row.updates and source is not target  # A float32 sum of float16 products may share no byte with them.
+    passes = iteration.passes(*row.passes or (op,))
+    return kind(name=op, op=op, operands=operands, passes=passes, lockstep=not apart, disjoint=apart)
 
 
 @lru_cache(4096)

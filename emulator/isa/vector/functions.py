@@ -78,8 +78,8 @@ FUNCTIONS = {
     "frac": Function(lambda x: x - np.trunc(x), {"cast": 1, "sub": 1}, uses_buffer=False),
     "lgamma": Function(each(lgamma), {"muls": 32, "mul": 17, "div": 3, "ln": 7, "cast": 2}),
     "log": Function(np.log, {"ln": 1}, uses_buffer=False),
-    "round": Function(np.rint, WHOLE, uses_buffer=False),
-    "sign": Function(np.sign, {"muls": 3, "compare": 2, "select": 2, "add": 1}),
+    "round": Function(np.rint, WHOLE, uses_buffer=False, in_place=True),
+    "sign": Function(lambda x: np.sign(np.nan_to_num(x)), {"muls": 3, "compare": 2, "select": 2, "add": 1}),
     "sin": Function(np.sin, SINE),
     "sinh": Function(np.sinh, {"muls": 3, "exp": 2, "sub": 1}),
     "tan": Function(np.tan, {"muls": 15, "mul": 16, "div": 1, "cast": 2}),
@@ -90,7 +90,7 @@ FUNCTIONS = {
     "swiglu": Function(
         lambda a, b, beta: a * b / (1 + np.exp(-beta * b)), {"muls": 2, "exp": 1, "div": 1, "mul": 1}, sources=TWO
     ),
-    "quant": Function(quantize, {"muls": 2, "cast": 1}, tuple((dtype, int8) for dtype in FLOATS)),
+    "quant": Function(quantize, {"muls": 2, "cast": 1}, tuple((dtype, int8) for dtype in FLOATS), in_place=True),
 }
 
 

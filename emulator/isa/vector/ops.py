@@ -21,6 +21,7 @@ class VectorOp:
     scalar: bool = False
     updates: bool = False
     passes: tuple[str, ...] = ()  # The basic ops that it is made of, if it is not one itself.
+    exactly: str = ""  # If the chip only approximates it: how to get the precise value.
 
 
 def same(*dtypes: DataType) -> Pairs:
@@ -78,8 +79,8 @@ VECTOR_OPS = {
     "exp": VectorOp(np.exp, same(*FLOATS)),
     "ln": VectorOp(np.log, same(*FLOATS)),
     "sqrt": VectorOp(np.sqrt, same(*FLOATS)),
-    "rsqrt": VectorOp(lambda x: 1 / np.sqrt(x), same(*FLOATS)),
-    "reciprocal": VectorOp(np.reciprocal, same(*FLOATS)),
+    "rsqrt": VectorOp(lambda x: 1 / np.sqrt(x), same(*FLOATS), exactly="divide ones by api::sqrt with api::div"),
+    "reciprocal": VectorOp(np.reciprocal, same(*FLOATS), exactly="divide a tensor of ones with api::div"),
     "relu": VectorOp(relu, same(*FLOATS, int32)),
     "bitwise_not": VectorOp(np.invert, BITS),
     "adds": VectorOp(np.add, same(*NUMBERS), scalar=True),

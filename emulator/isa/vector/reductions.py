@@ -77,7 +77,13 @@ class TotalReduction(Reduction):
         if self.op != "sum":
             total, enabled, dtype = combine(self.op, partial[None]), self.iteration.enabled(), lanes.dtype
             result = with_indices(self.parts, lanes.reshape(1, -1), enabled.reshape(1, -1), total, dtype)[0]
-            views[2][...] = with_indices(VALUE_INDEX, lanes, enabled, partial, dtype)
+            if self.parts != VALUE:  # The index counts the source's elements, gaps between repeats included.
+                index = result[1:].view(f"u{dtype.itemsize}")
+                repeat, lane = divmod(int(index[0]), self.iteration.lanes)
+                index[0] = (
+                    repeat * self.operands[1].repeat_stride * BLOCK // dtype.itemsize + lane
+                ) % 256**index.itemsize
+            views[2][: len(partial)] = with_indices(VALUE_INDEX, lanes, enabled, partial, dtype)
         elif len(views) > 2:
             padded = np.zeros(1 << (len(partial) - 1).bit_length(), partial.dtype)
             padded[: len(partial)] = views[2][:, 0] = partial
@@ -127,11 +133,15 @@ def total_instruction(
     operands = [dense("dst", Access.WRITE, dtype, len(parts), align=dtype.size), source(dtype, iteration, (1, stride))]
     passes = iteration.passes(basic)
     if uses_buffer:
-        left = iteration.repeats
-        operands.append(dense("shared_tmp_buffer", Access.SCRATCH, dtype, left, 1 if op == "sum" else 2))
+        left = rows = iteration.repeats
+        width = 1 if op == "sum" else 2
+        per_block = BLOCK // dtype.size // width
         while left > 1:
-            left = -(-left * operands[2].layout.shape[1] // iteration.lanes)
+            left = -(-left * width // iteration.lanes)
             passes += ((basic, dtype.size, left),)
+            if parts != VALUE:  # To trace the index back, each round's results follow the last one's, on a new block.
+                rows += -rows % per_block + left
+        operands.append(dense("shared_tmp_buffer", Access.SCRATCH, dtype, rows, width))
     # The scalar unit stores the result, between flags that the call sets and awaits by itself.
     return TotalReduction(
         name=name,

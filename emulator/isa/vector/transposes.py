@@ -46,7 +46,7 @@ def transpose_instruction(dtype: DataType, batches: int, rows: int, columns: int
     )
     # Through a work buffer, data are turned, regrouped and turned again.
     passes = (("transpose", dtype.size, -(-operands[0].layout.nbytes // REPEAT)),) * (3 if work else 1)
-    return Transpose(name="transpose", operands=operands, passes=passes, positional=3)
+    return Transpose(name="transpose", operands=operands, passes=passes, positional=3, disjoint=bool(work))
 
 
 @lru_cache(4096)

@@ -29,6 +29,7 @@ SEVERITY: dict[str, Severity] = {
     "integer-overflow": "error",
     "truncated-scalar": "warning",
     "miscompiled": "warning",
+    "approximate": "note",
     "not-portable": "note",
     "unsupported": "error",
     "missing-synchronize": "error",

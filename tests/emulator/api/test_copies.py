@@ -53,13 +53,14 @@ def test_strides_are_gaps_in_blocks(dtype, rows, length, src_gap, dst_gap, way):
 def test_a_padded_load_fills_whole_blocks(dtype, rows, length, src_gap, dst_gap, left, right):
     size = np.dtype(dtype).itemsize
     params = asc.DataCopyExtParams(rows, length * size, src_gap * size, dst_gap)
-    padding = asc.DataCopyPadExtParams(asc.DataType(np.dtype(dtype).name), True, left, right, -5)
+    value = 0 if size == 8 else -5  # The chip pads 64-bit types only with zeros.
+    padding = asc.DataCopyPadExtParams(asc.DataType(np.dtype(dtype).name), True, left, right, value)
     x, z = copied(dtype, load=lambda dst, src: asc.data_copy_pad(dst, src, params, padding))
     block, expected = 32 // size, np.zeros_like(x)
     taken = -(-(left + length + right) // block) * block
     for row in range(rows):
         data, start = x[row * (length + src_gap) :][:length], row * (taken + dst_gap * block)
-        expected[start : start + taken] = -5 if left or right else data[0]
+        expected[start : start + taken] = value if left or right else data[0]
         expected[start + left : start + left + length] = data
     np.testing.assert_array_equal(z, expected)
 

@@ -63,7 +63,7 @@ from emulator.api.vector import *
 from emulator.frontends.pyasc.asc import adv
 from emulator.frontends.pyasc.asc.arrays import array
 from emulator.frontends.pyasc.asc.buffers import LocalTensorAuto, TPipe, TQue
-from emulator.frontends.pyasc.asc.cube import MmadParams
+from emulator.frontends.pyasc.asc.cube import MmadParams, QuantModes  # type: ignore[assignment]
 from emulator.frontends.pyasc.asc.helpers import (
     DEFAULT_C0_SIZE,
     ONE_BLK_SIZE,

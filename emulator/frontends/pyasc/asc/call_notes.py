@@ -6,11 +6,14 @@ the annotated types. It may also ask for `call`, the call's name; `given`, the n
 
 import inspect
 from collections.abc import Callable, Collection
+from enum import Enum
 from typing import Any
 
-from emulator.api.enums import CacheMode
+from emulator.api.cube.params import DataCopyCO12DstParams, FixpipeParamsV220
+from emulator.api.enums import CacheMode, QuantModes
 from emulator.api.forms import Form, hints
 from emulator.api.queues import TQue, TQueBind
+from emulator.api.tensor import LocalTensor
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
 from emulator.frontends.pyasc.dialect.scalars import Number, is_runtime
 from emulator.isa.dtype import float16, float32
@@ -151,6 +154,41 @@ def unusable_count(call: str) -> None:
 @on("swiglu", "softmax_flash_v2")
 def newer_adv(call: str) -> None:
     not_portable(f"pyasc 1.1.1 has no adv.{call}", "use a later pyasc, or write it with the basic calls").give()
+
+
+@on("set_atomic_add", "set_atomic_max", "set_atomic_min", "set_atomic_type")
+def atomic_without_type(call: str, given: frozenset[str]) -> None:
+    if "dtype" not in given:
+        not_portable(f"pyasc 1.1.1's {call} needs the type", f"write asc.{call}(asc.float32), or the like").give()
+
+
+@on("fixpipe")
+def fixpipe_to_l1(dst: LocalTensor) -> None:
+    help = "write the result to GM, and copy it to L1 from there"
+    not_portable("pyasc 1.1.1's fixpipe takes only a GlobalTensor as its target", help).give()
+
+
+def _quant_mode_number(mode: Any) -> None:
+    if isinstance(mode, Enum) and (number := QuantModes.__members__.get(mode.name, mode).value) != mode.value:
+        miscompiled(
+            f"pyasc 1.1.1 emits the number {mode.value} for {mode.name}, which is {number} in Ascend C",
+            f"pass quant_pre={number}",
+        ).give()
+
+
+@on("fixpipe")
+def fixpipe_params(params: FixpipeParamsV220) -> None:
+    _quant_mode_number(params.quant_pre)
+    if not is_runtime(params.deq_scalar) and not -(1 << 31) <= params.deq_scalar < 1 << 31:
+        not_portable(
+            "pyasc 1.1.1 takes a constant deq_scalar as an int32, which has no room for the offset or the sign bit",
+            f"pass asc.number({params.deq_scalar:#x}, asc.int64)",
+        ).give()
+
+
+@on("data_copy")
+def copy_from_l0c(intri_params: DataCopyCO12DstParams) -> None:
+    _quant_mode_number(intri_params.quant_pre)
 
 
 @on("sync_all")

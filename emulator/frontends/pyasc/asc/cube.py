@@ -1,10 +1,25 @@
 """The cube's parameters that pyasc does not pass on as they are."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 from emulator.api.cube import params
 from emulator.machine.guards.arguments import whole_number
 from emulator.machine.guards.report import report
+
+
+class QuantModes(IntEnum):
+    """pyasc 1.1.1 numbers them in a row, unlike Ascend C, and emits the number."""
+
+    NoQuant = 0
+    F322F16 = 1
+    F322BF16 = 2
+    DEQF16 = 3
+    VDEQF16 = 4
+    QF322B8_PRE = 5
+    VQF322B8_PRE = 6
+    REQ8 = 7
+    VREQ8 = 8
 
 
 @dataclass

@@ -56,7 +56,10 @@ class Sliceable(tensor.BaseTensor):
             report("not-portable", "pyasc takes no stop in a tensor's slice", "write t[start:], and pass a count")
         return view
 
-    __call__ = __getitem__
+    def __call__(self: T, key: int | slice) -> T:
+        help = "write t[i:] for a tensor that starts there, or t.get_value(i) for the element"
+        miscompiled("pyasc emits t(i) as C++'s operator(), which gives one element and not a tensor", help).give()
+        return self[key]
 
     def __setitem__(self, key: int | slice, value: Any) -> None:
         if isinstance(key, slice):

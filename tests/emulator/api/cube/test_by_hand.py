@@ -219,7 +219,9 @@ def test_fixpipe_converts(device, source, target, mode, parameter, expected, rel
     params = asc.FixpipeParamsV220(32, 20, 32, 32, mode, parameter, relu_en=relu)
     multiply_then(lambda sums, c: asc.fixpipe(c, sums, params), a, b, c)
     np.testing.assert_array_equal(c, expected(product(a, b).clip(0 if relu else -np.inf)).astype(c.dtype))
-    assert not problems(device)
+    assert [each[:11] for each in problems(device)] == ["miscompiled"] * (
+        mode.name not in ("NoQuant", "F322F16", "VREQ8")
+    )
 
 
 def test_fixpipe_scales_each_column(device):

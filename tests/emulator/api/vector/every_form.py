@@ -76,6 +76,7 @@ def every_form(out: asc.GlobalAddress, n: int):
     lists = asc.MrgSortSrcList(dtype=asc.float32, src1=z, src2=z[64:], src3=z, src4=z)
     asc.mrg_sort(dst=y, sort_list=lists, params=asc.MrgSort4Info([32, 32, 0, 0], False, 3, 1))
     asc.mrg_sort(y, lists, element_count_list=[32, 32, 0, 0], sorted_num=[0, 0, 0, 0], valid_bit=3, repeat_time=1)
+    asc.mrg_sort(dst=y, sort_list=lists, params=asc.MrgSort4Info([32, 32, 0, 0], True, 3, 1))
     asc.get_mrg_sort_result()
     asc.adv.extract(dst_value=z, dst_index=v, src=y, repeat_time=2)
 

@@ -108,7 +108,12 @@ def test_each_op_matches_its_reference(bench, rng, name, source, target, kind):
         assert_allclose(bench.read(tensors[0]), expected, rtol=4 * np.finfo(target.numpy).eps)
     else:
         assert_array_equal(bench.read(tensors[0]), expected)
-    assert bench.codes == (["not-portable"] if name == "mul_add_dst" and source is not target else [])
+    notes = {
+        "mul_add_dst": ["not-portable"] * (source is not target),
+        "rsqrt": ["approximate"],
+        "reciprocal": ["approximate"],
+    }
+    assert bench.codes == notes.get(name, [])
 
 
 def test_a_target_repeat_stride_of_zero_accumulates(bench):

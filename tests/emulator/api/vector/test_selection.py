@@ -83,7 +83,7 @@ def test_select(bench, rng, dtype, mode, kind):
 
 def test_the_comparison_register_steers_select(bench, rng):
     a, b = random_values(rng, "f4", 64), random_values(rng, "f4", 64)
-    x, y, z, bits = bench.tensor(a), bench.tensor(b), bench.empty("f4", 64), bench.empty("u1", 16)
+    x, y, z, bits = bench.tensor(a), bench.tensor(b), bench.empty("f4", 64), bench.empty("u1", 128)
     asc.compare(x, y, CMPMODE.LT, 64, PLAIN)
     asc.select(z, x, y, repeat_times=1, repeat_params=PLAIN, sel_mode=SelMode.VSEL_CMPMASK_SPR)
     assert_array_equal(bench.read(z), np.minimum(a, b))

@@ -98,9 +98,35 @@ def _check_comparison(statement: Statement, left: ast.expr, name: str, right: as
             not_portable(message, "write `is` or `is not`").give()
 
 
+def _fault_in_arm(statement: Statement, node: ast.AST) -> str:
+    """What stops pyasc in an expression that Python may never evaluate."""
+    match node:
+        case ast.BinOp(left, ast.Div() | ast.FloorDiv() | ast.Mod(), right):
+            a, b = statement.static_number(left), statement.static_number(right)
+            if a and b and not a.dtype and not b.dtype and b.value == 0:
+                return f"{spelling(node)} divides by zero"
+        case ast.Subscript(owner, index) if type(items := statement.peek(owner)) in (list, tuple):
+            at = statement.static_number(index)
+            if at and not at.dtype and type(at.value) is int and not -len(items) <= at.value < len(items):
+                return f"there is no {spelling(node)}"
+        case ast.Attribute(owner) if statement.peek(owner) is None:
+            return f"{spelling(owner)} is None"
+        case ast.UnaryOp(ast.USub(), operand):
+            if (number := statement.static_number(operand)) and number.dtype and number.dtype.is_float():
+                return f"it cannot use the negated float {spelling(node)}; `0.0 - {spelling(operand)}` works"
+    return ""
+
+
 def _check_choice(statement: Statement, node: ast.IfExp) -> None:
+    for part in (*ast.walk(node.body), *ast.walk(node.orelse)):
+        if fault := _fault_in_arm(statement, part):
+            message = f"pyasc compiles both arms of `x if c else y`, whichever is taken, and {fault}"
+            not_portable(message, "use an `if` statement, of which it skips an arm that a constant rules out").give()
     yes, no = statement.static_number(node.body), statement.static_number(node.orelse)
     if yes and no:
+        if yes.dtype and yes.dtype is no.dtype and yes.dtype.is_unsigned() and {yes.value, no.value} == {0, 1}:
+            help = f"choose between plain 1 and 0, and then write `.cast(asc.{yes.dtype.name})`"
+            not_portable(f"pyasc crashes on a choice between 1 and 0 of type {yes.dtype.name}", help).give()
         a, b = statement.materialized(yes).dtype, statement.materialized(no).dtype
         if a and b and a is not b:
             meant = statement.body.facts.choices[node] = max(a, b, key=lambda it: (it.is_float(), it.bitwidth))
