@@ -55,6 +55,11 @@ class Cursor:
         return self.launch.instruction_at(self.step)
 
     @property
+    def call(self) -> str:
+        """The step's name, as the kernel's language spells it."""
+        return self.launch.language.call(self.instruction.name)
+
+    @property
     def site(self) -> Site:
         return self.launch.site_at(self.step)
 

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +10,10 @@ from difflib import get_close_matches
 from functools import lru_cache
 from types import CodeType
 
-GIVEN_NAMES = frozenset({"np", "core", "cycle", "matrix", *vars(builtins)})  # Besides the kernel's variables.
+# Besides the kernel's variables.
+GIVEN_NAMES = frozenset({"np", "core", "cycle", "matrix", "true", "false", *vars(builtins)})
+IN_PYTHON = {"->": ".", "&&": " and ", "||": " or ", "!": " not "}
+CPP_ONLY = re.compile(r"""(?P<kept>"[^"]*"|'[^']*'|!=)|\b(?P<number>\d[\d.]*)[uUlLfF]+\b|->|&&|\|\||!""")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,15 @@ class Expression:
     called: frozenset[str]  # ...and those that it calls.
 
 
+def _parse(text: str) -> ast.Expression:
+    """What is not Python may be C++: its operators and the suffixes of its numbers are taken too."""
+    try:
+        return ast.parse(text, mode="eval")
+    except SyntaxError:
+        python = CPP_ONLY.sub(lambda found: found["kept"] or found["number"] or IN_PYTHON[found[0]], text)
+        return ast.parse(python.strip(), mode="eval")
+
+
 @lru_cache(maxsize=256)
 def expression(text: str) -> Expression:
     """Raises ValueError with the reason if the text is not one expression."""
@@ -30,7 +43,7 @@ def expression(text: str) -> Expression:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            tree = ast.parse(text, mode="eval")
+            tree = _parse(text)
             code = compile(tree, "<expression>", "eval")
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         reason = error.msg if isinstance(error, SyntaxError) else "it cannot be parsed"

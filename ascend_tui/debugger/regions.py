@@ -27,6 +27,10 @@ class Region:
     buffer: Buffer | None = None
     named: bool = True  # False if no variable does.
 
+    @property
+    def short_name(self) -> str:
+        return self.tensor.name.removeprefix("self.").removeprefix("this.")
+
 
 @per_launch
 def _buffers(launch: Launch, core: int) -> list[tuple[int, Buffer, np.dtype[Any]]]:

@@ -133,6 +133,7 @@ class Scope:
         wanted = (parsed.names - given) | set(filter(self.binds, parsed.names | parsed.own))
         logged = {name: self.lookup(name) for name in sorted(wanted)}
         names = {"np": np, "core": cursor.launch.cores[cursor.core].block, "matrix": self.matrix}
+        names |= {"true": True, "false": False}
         if "cycle" in parsed.names:
             names["cycle"] = cursor.cycle
         with np.errstate(all="ignore"):

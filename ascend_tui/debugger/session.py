@@ -100,7 +100,7 @@ class Session:
         words = self._move(goal, backwards)
         self._inside = goal.request is not None
         if goal.request and not cube:
-            return f"inside {goal.request.instruction.name} on {goal.launch.core_name(goal.core)}; n or o leaves it"
+            return f"inside {goal.request.call} on {goal.launch.core_name(goal.core)}; n or o leaves it"
         return words
 
     def next(self, backwards: bool = False) -> str:

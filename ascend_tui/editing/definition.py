@@ -5,10 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 
-from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, String
-
-from ascend_tui.editing.languages import is_cpp
+from emulator.frontends.cpp.text import code_only
+from emulator.frontends.languages import is_cpp
 from emulator.frontends.pyasc.parsing import parse_module
 
 Place = tuple[str, int]  # A file, and a line from 1.
@@ -95,7 +93,7 @@ def _in_cpp(name: str, file: str, offset: int, texts: Mapping[str, str]) -> Iter
     variable = re.compile(rf"{a_type}(?:\w+[ \t]*,\s*)*(?P<name>{name})\s*[=;,\[({{):]")
     a_function = rf"{a_type}(?:[\w<>, ]+::)?(?={name}\s*\([^;{{}}]*\{{)"
     definition = re.compile(rf"(?:\b(?:class|struct|enum|using|define)\s+|{a_function})(?P<name>{name})\b")
-    codes = {each: _without_comments(text) for each, text in texts.items()}
+    codes = {each: code_only(text) for each, text in texts.items()}
     before = [match for match in variable.finditer(codes[file]) if match.end("name") <= offset]
     own = [match for match in before if _still_in_scope(codes[file], match.start(), offset)]
     if own and not definition.match(codes[file], own[-1].start()):
@@ -105,14 +103,6 @@ def _in_cpp(name: str, file: str, offset: int, texts: Mapping[str, str]) -> Iter
             # A member is often declared after the functions that use it, and is less deeply nested than their locals.
             for match in sorted(pattern.finditer(code), key=lambda match: _depth(code[: match.start()])):
                 yield each, code.count("\n", 0, match.start("name")) + 1
-
-
-def _without_comments(text: str) -> str:
-    """Comments and strings become spaces, so that places stay the same."""
-    return "".join(
-        re.sub(".", " ", token) if kind in String or kind in Comment.Single or kind in Comment.Multiline else token
-        for _, kind, token in get_lexer_by_name("cpp").get_tokens_unprocessed(text)
-    )
 
 
 def _depth(code: str) -> int:

@@ -1,6 +1,5 @@
 """Reads a source file, and saves it back as it was written: same encoding, line ends, permissions and links."""
 
-import codecs
 import contextlib
 import errno
 import io
@@ -14,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascend_tui.debugger.line_mapping import unchanged_lines
-from ascend_tui.editing.languages import is_cpp
+from emulator.frontends.cpp.text import encoding_of
+from emulator.frontends.languages import is_cpp
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 FILE_ERRORS = (OSError, UnicodeError, SyntaxError)  # The last is how `tokenize` refuses an encoding.
@@ -32,19 +32,10 @@ class Source:
         return self.text.rstrip("\n") == text.rstrip("\n")
 
 
-def cpp_encoding(data: bytes) -> str:
-    """C++ declares none. This is the first that gives the same bytes back, which Latin-1 always does."""
-    for encoding in ("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8", "gb18030"):
-        with contextlib.suppress(UnicodeError):
-            if data.decode(encoding).encode(encoding) == data:
-                return encoding
-    return "latin-1"
-
-
 def read(path: Path) -> Source:
     if is_cpp(path):
         data = path.read_bytes()
-        encoding = cpp_encoding(data)
+        encoding = encoding_of(data)
         raw = data.decode(encoding)
         return Source(LINE_END.sub("\n", raw), tuple(LINE_END.findall(raw)), encoding == "utf-8-sig", encoding)
     with tokenize.open(path) as file:

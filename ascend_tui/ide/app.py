@@ -20,7 +20,7 @@ from ascend_tui.ide.line_filters import Ascii, Colors256
 from ascend_tui.ide.themes import DARK, LIGHT
 from ascend_tui.learn.folder import course_folder
 from ascend_tui.private_names import keep_escapes
-from ascend_tui.runner.job import Job
+from ascend_tui.runner.job import CppOptions, Job
 
 if TYPE_CHECKING:
     from ascend_tui.ide.main_screen import MainScreen
@@ -112,7 +112,7 @@ class Ide(OrderedApp[None]):
         from ascend_tui.ide.runs import Runs
 
         # The script's arguments, constants and breakpoints mean nothing to the next file.
-        self._flags, attempt = replace(job, case=None, args=(), constants={}), None
+        self._flags, attempt = replace(job, case=None, args=(), constants={}, cpp=CppOptions()), None
         if job.script.resolve().parent == course_folder().resolve():
             from ascend_tui.learn.attempt import attempt_at
             from ascend_tui.learn.check import job_for

@@ -15,7 +15,6 @@ from textual.screen import Screen
 from textual.widgets import DirectoryTree, OptionList, Static
 from textual.widgets.directory_tree import DirEntry
 
-from ascend_tui.editing.languages import CPP_PROGRAMS, is_cpp
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job, Limits
 from ascend_tui.runner.source import source_of
@@ -25,6 +24,7 @@ from ascend_tui.views.safe_text import safe
 from ascend_tui.views.syntax import lex, token_style
 from ascend_tui.views.theme import Theme
 from ascend_tui.widgets.key_bar import KeyBar
+from emulator.frontends.languages import is_cpp
 
 PREVIEW_LINES = 60
 
@@ -38,12 +38,16 @@ def refusal(path: Path, limits: Limits) -> str:
     return ""
 
 
+def _is_program(path: Path) -> bool:
+    return path.suffix == ".py" or (is_cpp(path) and not path.suffix.startswith(".h"))
+
+
 class Scripts(DirectoryTree):
     ICON_NODE, ICON_NODE_EXPANDED, ICON_FILE = "+ ", "- ", "  "
 
     def filter_paths(self, paths: Iterable[Path]) -> Iterable[Path]:
         shown = (path for path in paths if not path.name.startswith((".", "__")))
-        return [path for path in shown if path.suffix in (".py", *CPP_PROGRAMS) or os.path.isdir(path)]
+        return [path for path in shown if _is_program(path) or os.path.isdir(path)]
 
     def process_label(self, label: str | Text) -> Text:
         return Text(safe(str(label)).replace("\n", " "))

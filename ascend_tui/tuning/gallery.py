@@ -35,7 +35,7 @@ class Kernel:
 
 def templates() -> list[Kernel]:
     """Blank kernels to start from."""
-    return [Kernel("blank", FOLDER / "templates" / "blank.py")]
+    return [Kernel(name.removesuffix(".py"), FOLDER / "templates" / name) for name in ("blank.py", "blank.asc")]
 
 
 def kernels() -> list[Kernel]:

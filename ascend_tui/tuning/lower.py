@@ -13,6 +13,7 @@ from typing import Any
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.source import source_of
+from emulator.frontends.languages import is_cpp
 from emulator.run.child_process import ChildProcess, temporary_folder
 
 PYTHON_VARIABLE = "ASCEND_TUI_PYASC_PYTHON"
@@ -45,6 +46,8 @@ class Lowering:
 
 def lower(job: Job, cancelled: threading.Event | None = None) -> Lowering:
     """Raises UsageError if there is no real pyasc, or the script cannot be read."""
+    if is_cpp(job.script):
+        raise UsageError(f"{job.script.name} is Ascend C already; this shows what pyasc makes of a Python kernel")
     script = job.script.resolve()
     request = {"script": str(script), "source": source_of(job), "case": job.case, "args": job.args}
     folder = temporary_folder()

@@ -64,7 +64,7 @@ def _partner(cursor: Cursor) -> Cursor | None:
 def step_sentence(regions: MemoryRegions, theme: Theme) -> Text:
     """`MTE2 copies 4 KiB: x_gm in GM → x_local in UB`."""
     cursor, palette = regions.cursor, theme.palette
-    name, pipe = safe(cursor.instruction.name), Path.of(cursor).pipe
+    name, pipe = safe(cursor.call), Path.of(cursor).pipe
     unit = (f"{PIPE_NAMES[pipe]} ", theme.tile(int(cursor.launch.tile[cursor.step])) + palette.strong)
     if not regions.operands:
         return Text.assemble(unit, f"runs {name}", (", which moves no data", palette.muted))
@@ -158,14 +158,14 @@ class CoreDiagram:
             busy = [tensor for _, tensor in self.regions.operands]
             for row, region in enumerate([each for each in regions.regions_in(space) if each.named][: height - 3], 1):
                 used_now = any(region.tensor.holds(each.space, each.address) for each in busy)
-                name = elided(safe(region.tensor.name).removeprefix("self."), inner, theme)
+                name = elided(safe(region.short_name), inner, theme)
                 self.canvas.put(left, y + row, Text(name, self.lit if used_now else palette.text))
 
     def _unit(self, pipe: Pipe, x: int, y: int, width: int, height: int, present: bool) -> None:
         lit = self.path.pipe == pipe
         style = self._style(lit, present)
         self.canvas.box(x, y, width, height, "", style, lit)
-        words = [PIPE_NAMES[pipe], elided(safe(self.cursor.instruction.name), width - 2, self.theme) if lit else ""]
+        words = [PIPE_NAMES[pipe], elided(safe(self.cursor.call), width - 2, self.theme) if lit else ""]
         for row, word in enumerate(words[: height - 2]):
             self.canvas.put(x + 1, y + max(1, (height - 2) // 2) + row, Text(word.center(width - 2), style))
 

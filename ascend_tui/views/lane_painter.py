@@ -149,7 +149,7 @@ class LanePainter:
         for first, end, owner in runs(np.where(full, owners, -1).tolist()):
             if owner < 0:
                 continue
-            name = self.launch.instruction_at(int(lane.work.steps[owner])).name
+            name = self.launch.language.call(self.launch.instruction_at(int(lane.work.steps[owner])).name)
             if (at := first + numbered.get(first, 0) + 1) + len(name) < end:
                 cells.write(at, name, inks[first])
             joined = first and full[first - 1] and tints[first - 1] == tints[first]

@@ -101,7 +101,7 @@ class MemoryMap:
     def _parts(self, space: Space, width: int) -> list[tuple[str, list[Region]]]:
         """Each with its name. Where the names do not fit, a queue's buffers that look alike become one part."""
         regions = self.memory_regions.regions_in(space)
-        parts = [(safe(region.tensor.name).removeprefix("self."), [region]) for region in regions]
+        parts = [(safe(region.short_name), [region]) for region in regions]
         if sum(cell_len(name) + 1 for name, _ in parts) <= width:
             return parts
         alike = groupby(parts, lambda part: (re.sub(r"\[\d+]$", "", part[0]), self._style(part[1][0])))
@@ -113,7 +113,7 @@ class MemoryMap:
         cells = min(MAX_CHIP, (width + 1) // max(1, len(regions)))
         text, gap = Text(), cells > 1
         for region in regions:
-            name = safe(region.tensor.name).removeprefix("self.") * region.named
+            name = safe(region.short_name) * region.named
             forms = (name, re.sub("(_local|Local)$", "", name), "")
             label = next(form for form in forms if cell_len(form) <= cells - gap)
             fill = " " if self.theme.color else self.theme.glyphs.shades[0]

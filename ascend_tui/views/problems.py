@@ -9,9 +9,14 @@ from rich.text import Text
 from ascend_tui.views.findings import SEVERITIES, failure_text, finding_text
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
+from emulator.frontends.languages import is_cpp
 from emulator.trace.model import Trace
 
-NO_STEPS = "the script launched no kernel that takes a step; launch an @asc.jit function, as in kernel[8](x, y, z)"
+NO_STEPS = "the script launched no kernel that takes a step"
+HOW_TO_LAUNCH = {
+    False: "launch an @asc.jit function, as in kernel[8](x, y, z)",
+    True: "launch a __global__ function in main, as in kernel<<<8, nullptr, stream>>>(x, y, z)",
+}
 
 
 def problems(trace: Trace) -> Iterator[tuple[str, int, str, str]]:
@@ -28,6 +33,14 @@ def problems(trace: Trace) -> Iterator[tuple[str, int, str, str]]:
             yield other.file, other.line, "note", f"{finding.code}: {' '.join(other.message.split())}"
 
 
+def is_wrong_result(trace: Trace) -> bool:
+    """The host checked what its launches gave, and failed: by an assertion in Python, or by its status in C++."""
+    failure = trace.failure
+    return bool(
+        trace.launches and failure and failure.message.startswith(("AssertionError", "the program exited with"))
+    )
+
+
 def headline(
     trace: Trace, theme: Theme, set_aside: bool, editing: bool = False, here: Container[tuple[str, int]] = ()
 ) -> tuple[Text, Text]:
@@ -41,7 +54,7 @@ def headline(
     shown.sort(key=lambda it: ((it.file, it.line) not in here, not it.stops, SEVERITIES.index(it.severity)))
     errors = [finding for finding in shown if finding.severity == "error"]
     failure = trace.failure if trace.failure and not trace.failure.is_finding else None
-    wrong = failure is not None and failure.message.startswith("AssertionError") and bool(trace.launches)
+    wrong = is_wrong_result(trace)
     if (shown and failure is None) or (errors and wrong):
         line, hint = (
             finding_text(shown[0], trace, theme, quotes=False),
@@ -51,10 +64,13 @@ def headline(
         # numpy's assertions leave their first line empty.
         brief = replace(failure, message=re.sub(r":\s*\n\s*", ": ", failure.message, count=1))
         line, *more = failure_text(replace(trace, failure=brief), theme).split("\n")
+        said = trace.output.strip().rpartition("\n")[2] if wrong and not failure.frames else ""
+        line.append(f", after printing: {safe(said[:200])}" * bool(said))
         hint = "press 7 for more" if more[1:] else ""
         hint += ("; " if hint else "") + ":diff finds the wrong elements" if wrong else ""
     elif not any(map(len, trace.launches)):
-        line, hint = Text.assemble((f"{safe(trace.script.name)}: ", theme.palette.strong), NO_STEPS), ""
+        how = HOW_TO_LAUNCH[is_cpp(trace.script)]
+        line, hint = Text.assemble((f"{safe(trace.script.name)}: ", theme.palette.strong), f"{NO_STEPS}; {how}"), ""
     else:
         return Text(), Text()
     hint = "F explores that run" if set_aside else hint

@@ -20,12 +20,12 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import EditHistory, Selection, TextAreaTheme
 
 from ascend_tui.debugger.line_mapping import follow_line
-from ascend_tui.editing.languages import is_cpp
 from ascend_tui.views.gutter import Marks, gutter, gutter_width
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.syntax import Spans, lex, token_style
 from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted
+from emulator.frontends.languages import is_cpp, language_of
 
 LONG = 400  # Lines. A longer file is coloured only when typing pauses.
 HANG = 8  # Columns by which the rest of a wrapped line is indented beyond its start.
@@ -95,7 +95,7 @@ class Editor(TextArea):
 
     @property
     def _comment(self) -> str:
-        return "//" if self.cpp else "#"
+        return language_of(self._file).comment
 
     @property
     def line(self) -> int:

@@ -112,7 +112,7 @@ class VariablesPane(ListPane):
         row, theme, cursor = self.rows[index], self.theme, self.cursor
         if isinstance(row, Heading):
             title = (safe(row.text) + " ", theme.palette.muted)
-            return Text.assemble(title, (theme.glyphs.rule * width, theme.palette.faint))
+            return Text.assemble(title, (theme.glyphs.rule * (width - cell_len(title[0])), theme.palette.faint))
         if isinstance(row, str):
             column = min(max(self.column, cell_len(row)), width * 2 // 3)
             return fitted(watch_row(row, self.watches.get(row), column, theme), width, theme)

@@ -8,6 +8,7 @@ from textual.widget import Widget
 
 from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.state import IdeState, has_steps
+from ascend_tui.views.problems import is_wrong_result
 from ascend_tui.widgets.compare import CompareScreen
 from emulator.trace.model import Trace
 
@@ -17,7 +18,7 @@ TICK = 0.25  # Seconds between reports of progress.
 def worth_exploring(trace: Trace) -> bool:
     """A slip in the script leaves the last good run in place. A wrong result or a stopped kernel is there to debug."""
     failure = trace.failure
-    return has_steps(trace) and (failure is None or failure.is_finding or failure.message.startswith("AssertionError"))
+    return has_steps(trace) and (failure is None or failure.is_finding or is_wrong_result(trace))
 
 
 class Results:
