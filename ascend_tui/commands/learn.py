@@ -10,10 +10,11 @@ from rich.console import Console
 from rich.text import Text
 
 from ascend_tui.commands.console import open_console
+from ascend_tui.editing.languages import is_cpp
 from ascend_tui.errors import UsageError
 from ascend_tui.learn import texts
 from ascend_tui.learn.attempt import Attempt
-from ascend_tui.learn.check import CPP_SUFFIXES, job_for
+from ascend_tui.learn.check import job_for
 from ascend_tui.learn.course import EXERCISES, Exercise, find
 from ascend_tui.learn.progress import Progress, learners_file
 from ascend_tui.learn.texts import Edition
@@ -30,9 +31,9 @@ WIDEST = 80  # Columns of prose.
 
 def main(options: argparse.Namespace) -> int:
     progress = Progress(lambda words: print(f"ascend-tui: {safe(words)}", file=sys.stderr))
-    cpp = options.check.suffix in CPP_SUFFIXES if options.check else options.cpp
+    cpp = is_cpp(options.check) if options.check else options.cpp
     if options.cpp and not cpp:
-        raise UsageError(f"{options.check} is not C++: its name should end in {' or '.join(CPP_SUFFIXES)}")
+        raise UsageError(f"{options.check} is not C++: its name should end in .asc or .cpp")
     edition = Edition(options.lang or progress.lang, cpp)
     console, theme = open_console(options.ascii)
     if options.list:

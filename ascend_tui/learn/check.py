@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from ascend_tui.editing.languages import is_cpp
 from ascend_tui.learn.course import Exercise
 from ascend_tui.learn.launches import LaunchCases
 from ascend_tui.learn.problems import Problem
 from ascend_tui.learn.words import Fault
 from ascend_tui.runner.job import Job, Limits
-from emulator.analysis.bottleneck import verdict
-from emulator.analysis.words import PIPE_NAMES
+from emulator.analysis.advice import advise
 from emulator.isa.chips import DEFAULT_CHIP
 from emulator.isa.hardware import Space
 from emulator.run.finish import IGNORE
@@ -25,7 +25,6 @@ from emulator.trace.model import Launch, Trace
 from emulator.trace.replay import Replay
 
 LIMITS = Limits(steps=200_000, seconds=600)  # Steps end an endless loop soon; a first C++ build needs the seconds.
-CPP_SUFFIXES = (".asc", ".cpp")
 
 
 @dataclass(frozen=True)
@@ -40,12 +39,12 @@ class Result:
 
 
 def job_for(exercise: Exercise, file: Path) -> Job:
-    after = LaunchCases(exercise.name, file.suffix in CPP_SUFFIXES)
+    after = LaunchCases(exercise.name, is_cpp(file))
     return Job(file, platform=DEFAULT_CHIP.name, limits=LIMITS, after=after)  # Pars are for that chip.
 
 
 def judge(exercise: Exercise, trace: Trace) -> Result:
-    cases, cpp = exercise.cases(), trace.script.suffix in CPP_SUFFIXES
+    cases, cpp = exercise.cases(), is_cpp(trace.script)
     launches = {label: _launch_of(problem, trace) for label, problem in cases.items()}
     faults = {
         label: _case_fault(exercise, cases[label], trace, index, label)
@@ -65,11 +64,20 @@ def judge(exercise: Exercise, trace: Trace) -> Result:
     if not fault and exercise.par and index is not None:
         cycles = trace.launches[index].schedule.cycles
         if cycles > exercise.par:
-            pipe = PIPE_NAMES[verdict(trace.launches[index]).bottleneck]
-            fault, marks[first] = Fault("over_par", {"cycles": cycles, "par": exercise.par, "pipe": pipe}), False
+            fault, marks[first] = _over_par(trace, index, exercise.par), False
     if fault and fault.key in ("finding", "stopped"):  # Right values are no pass then, and later findings are folded.
         marks = {label: False if label == fault.case else None for label in cases}
     return Result(fault, marks, cycles)
+
+
+def _over_par(trace: Trace, index: int, par: int) -> Fault:
+    """It says what the best advice has seen. What to change is left to the learner."""
+    fault = Fault("over_par", {"cycles": trace.launches[index].schedule.cycles, "par": par})
+    for advice in advise(trace.launches[index])[:1]:
+        fault = replace(fault, step=advice.step, launch=index, file=advice.file, line=advice.line, help=advice.message)
+    if todo := first_todo(trace.sources.get(str(trace.script), "")):  # Such as the constants, far from that line.
+        fault = replace(fault, file=str(trace.script), line=todo)
+    return fault
 
 
 def _launch_of(problem: Problem, trace: Trace) -> int | None:

@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import dataclass
-from importlib import import_module
 
 from ascend_tui.learn.course import find
 
@@ -18,7 +17,9 @@ class LaunchCases:
         exercise, names = find(self.exercise), vars(sys.modules["__main__"])
         name = exercise.kernel_name(self.cpp)
         if self.cpp:
-            kernel = import_module("ascend_tui.ascendc").load(file)[name]
+            from ascend_tui import ascendc  # Python needs none of the C++ front end.
+
+            kernel = ascendc.load(file)[name]
         elif names.keys() >= {name, *exercise.needs} and hasattr(names[name], "__getitem__"):
             kernel = names[name]
         else:

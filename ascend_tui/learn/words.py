@@ -49,8 +49,8 @@ WORDS = {
         "{element} 是 {got}，应为 {expected}。{total:,} 个元素中有 {count:,} 个不对。",
     ),
     "over_par": (
-        "The numbers are right, but it takes {cycles:,} cycles, and the par is {par:,}. {pipe} is the busiest pipe.",
-        "结果正确，但用了 {cycles:,} 个周期，目标是 {par:,}。最忙的流水是 {pipe}。",
+        "The numbers are right, but it takes {cycles:,} cycles, and the par is {par:,}.",
+        "结果正确，但用了 {cycles:,} 个周期，目标是 {par:,}。",
     ),
     "greeting": (
         'Core {core} prints "{got}", and should print "{expected}".',

@@ -12,11 +12,11 @@ class Explaining:
         from ascend_tui.reference import lookup  # It loads the whole API, which would delay the first chart.
         from ascend_tui.widgets.reference import ReferenceScreen
 
-        editor, cpp = self._editor, self._state.job.script.suffix != ".py"
+        editor = self._editor
         if name is None:
             at = editor.cursor_location
             before, after = editor.get_text_range((0, 0), at), editor.get_text_range(at, editor.document.end)
-            pages = lookup.pages_at(before, after, cpp)
+            pages = lookup.pages_at(before, after, editor.cpp)
         else:
             pages = lookup.pages_for(name)
         if pages:

@@ -31,7 +31,7 @@ AT_FIRST = {
     "matmul": "never_written",
     "matmul_tiling": "over_par",
 }
-EDITIONS = [(each.name, False) for each in EXERCISES]
+EDITIONS = [(each.name, cpp) for each in EXERCISES for cpp in {False, each.has_cpp}]
 
 
 @pytest.fixture
@@ -105,6 +105,13 @@ def test_a_shortcut_or_a_slip_fails_at_its_line(check, name, edits, why, line):
     assert kind(result) == why
     assert line in blamed
     assert all(result.fault.message(lang) for lang in LANGS)
+
+
+def test_cpp_is_judged_by_its_kernel_too(check):
+    wrong, line = check("add", {"Add(zLocal": "Sub(zLocal", "x[i] + y[i]": "x[i] - y[i]"}, cpp=True)
+    assert kind(wrong) == "wrong" and "Sub(" in line
+    on_host = {"copy_custom<<<1, nullptr, device.stream>>>(xDev, zDev, TOTAL)": "zDev = xDev"}
+    assert kind(check("copies", on_host, cpp=True)[0]) == "not_launched"
 
 
 @pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise.name)
