@@ -112,6 +112,8 @@ def choose(title: str, forms: tuple[Form, ...], args: tuple[Any, ...], kwargs: d
     given_text = [*map(type_name, args), *(f"{keyword}={type_name(value)}" for keyword, value in kwargs.items())]
     if "self" in inspect.signature(forms[0]).parameters:
         del given_text[0]
+    if help := active.frontend.explain_arguments(title, [*args, *kwargs.values()]):
+        raise TypeError(f"{title} does not take ({', '.join(given_text)}); {help}")
     accepted = "".join(f"\n    {title}({parameters_text(form)})" for form in forms)
     raise TypeError(f"{title} does not take ({', '.join(given_text)}). It takes:{accepted}")
 

@@ -1,6 +1,6 @@
 """What the calls ask of the front end whose kernel is running."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import index
 from typing import Any
@@ -60,6 +60,10 @@ class Frontend:
     def calling_site(self) -> Site:
         """The user's statement, also on the host."""
         return recorder.site
+
+    def explain_arguments(self, call: str, values: Sequence[Any]) -> str:
+        """The cause and the fix, where arguments that fit none of a call's forms are a common mistake."""
+        return ""
 
     def adapt(
         self, call: str, form: Callable[..., Any], given: dict[str, Any], keywords: frozenset[str]

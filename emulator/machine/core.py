@@ -68,9 +68,13 @@ class Running:
         return "core" in vars(self) and self.thread == get_ident()
 
 
+class NotOnACore(RuntimeError):
+    pass
+
+
 class NoCore:
     def __get__(self, *_: object) -> NoReturn:
-        raise RuntimeError("this is device code: it runs only inside a kernel that is launched as kernel[cores](...)")
+        raise NotOnACore("this is device code: it runs only inside a kernel that is launched as kernel[cores](...)")
 
 
 # A descriptor, unlike __getattr__, costs nothing while a core is set.

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from types import ModuleType
 from typing import Any, NoReturn
 
+from emulator.api.registry import ENTRIES
 from emulator.machine.core import running
 from emulator.machine.guards.report import unsupported
 
@@ -48,7 +49,10 @@ def explain_attribute(error: AttributeError) -> AttributeError:
     if not error.name or not kind.__module__.startswith("emulator.") or "; " in str(error):
         return error
     names = getattr(kind, "__members__", None) or [name for name in dir(error.obj) if not name.startswith("_")]
-    return no_such_name(kind.__name__, error.name, names)
+    methods = [name for name in names if callable(getattr(kind, name, None))]
+    return no_such_name(
+        kind.__name__, error.name, methods if get_close_matches(error.name, methods, 1, 0.75) else names
+    )
 
 
 def no_such_name(module: str, name: str, known: Iterable[str]) -> AttributeError:
@@ -56,5 +60,9 @@ def no_such_name(module: str, name: str, known: Iterable[str]) -> AttributeError
     folded = {each.replace("_", "").lower(): each for each in known}
     nearest = [folded[each] for each in get_close_matches(name.replace("_", "").lower(), folded, 1)]
     nearest = nearest or [each for each in folded.values() if name.lower() in each.lower()]
+    if module == "asc" and f"adv.{name}" in ENTRIES:
+        return AttributeError(f"asc has no {name}; it is a high-level call: write asc.adv.{name}")
+    if module == "asc.adv" and name in ENTRIES:
+        return AttributeError(f"asc.adv has no {name}; it is a basic call: write asc.{name}")
     hint = HINTS.get(name) or (f"did you mean {module}.{nearest[0]}?" if nearest else "docs/api.md lists the names")
     return AttributeError(f"{module} has no {name}; {hint}")

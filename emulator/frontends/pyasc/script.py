@@ -11,7 +11,9 @@ from itertools import groupby
 from types import ModuleType
 
 from emulator.frontends.pyasc.missing_names import explain_attribute
+from emulator.frontends.pyasc.mistakes import explain_error
 from emulator.frontends.pyasc.user_code import in_library
+from emulator.machine.core import NotOnACore
 from emulator.machine.guards.report import KernelStop
 from emulator.run.run import Interrupted, Run
 from emulator.run.store import Source
@@ -73,7 +75,9 @@ def _message(error: BaseException) -> str:
             error = explain_attribute(error)
         case RecursionError():
             return f"RecursionError: calls are nested more than {sys.getrecursionlimit():,} deep"
-    return "".join(traceback.format_exception_only(error)).strip()
+    help = explain_error(error)
+    shown = RuntimeError(error) if isinstance(error, NotOnACore) else error
+    return "".join(traceback.format_exception_only(shown)).strip() + f"; {help}" * bool(help)
 
 
 def keep_modules(run: Run, before: set[str]) -> None:

@@ -11,6 +11,7 @@ from emulator.api.pipe import MAX_BUFFERS
 from emulator.frontends.pyasc.asc import call_notes, tensors
 from emulator.frontends.pyasc.dialect import scalars
 from emulator.frontends.pyasc.language import PYTHON
+from emulator.frontends.pyasc.mistakes import explain_arguments
 from emulator.frontends.pyasc.user_code import callers, calling_site
 from emulator.trace.values import Handle
 
@@ -21,6 +22,7 @@ class Pyasc(Frontend):
     index = staticmethod(tensors.offset_of)
     unwrap = staticmethod(scalars.ConstExpr.unwrap)
     calling_site = staticmethod(calling_site)
+    explain_arguments = staticmethod(explain_arguments)
     adapt = staticmethod(call_notes.with_notes)
 
     def __init__(self) -> None:

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from emulator.frontends.pyasc.asc.arguments import Arguments
+from emulator.frontends.pyasc.asc.expression import report_unassigned
 from emulator.frontends.pyasc.asc.frontend import PYASC
 from emulator.frontends.pyasc.asc.tensors import explain_unbound
-from emulator.frontends.pyasc.dialect.function import JitFunction, mark_class
+from emulator.frontends.pyasc.dialect.function import JitFunction, Program, mark_class
 from emulator.frontends.pyasc.user_code import calling_site
 from emulator.machine.core import running
 from emulator.machine.device import SYSTEM_WORKSPACE_BYTES
@@ -108,11 +109,18 @@ class Kernel(JitFunction):
                 on_end=partial(arguments.copy_back, site),
             )
             try:
-                launch(run, spec, lambda: program.run(arguments.for_core()))
+                launch(run, spec, partial(_run_core, program, arguments))
             except AttributeError as error:
                 if explanation := explain_unbound(error):
                     raise ValueError(explanation).with_traceback(error.__traceback__) from None
                 raise
+
+
+def _run_core(program: Program, arguments: Arguments) -> None:
+    try:
+        program.run(arguments.for_core())
+    finally:
+        report_unassigned()
 
 
 def kernel_type(options: CompileOptions, names: set[str]) -> KernelType:

@@ -25,6 +25,8 @@ def assign(target: BaseTensor, value: Any) -> None:
         iteration = Iteration.counted(lanes_of(dtype), counted("copy", count))
         issue_on(unary_instruction(Move, "copy", "copy", dtype, dtype, iteration, (DENSE, DENSE)), target, value)
         return
+    if isinstance(value, Expression):
+        value.mark_assigned()
     calls: list[Call] = [("duplicate", (), value)] if isinstance(value, NUMBERS) else plan(target, value)
     names = ", then ".join(f"asc.{name}" for name, _, _ in calls)
     not_portable("pyasc has no operators on tensors, and no assignment to one", f"call {names}, with a count").give()
