@@ -10,7 +10,6 @@ from rich.console import Console
 from rich.text import Text
 
 from ascend_tui.commands.console import open_console
-from ascend_tui.editing.languages import is_cpp
 from ascend_tui.errors import UsageError
 from ascend_tui.learn import texts
 from ascend_tui.learn.attempt import Attempt
@@ -25,6 +24,7 @@ from ascend_tui.views import lesson
 from ascend_tui.views.findings import place, quoted
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
+from emulator.frontends.languages import is_cpp
 
 WIDEST = 80  # Columns of prose.
 

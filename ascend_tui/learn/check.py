@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ascend_tui.editing.languages import is_cpp
 from ascend_tui.learn.course import Exercise
 from ascend_tui.learn.launches import LaunchCases
 from ascend_tui.learn.problems import Problem
 from ascend_tui.learn.words import Fault
 from ascend_tui.runner.job import Job, Limits
 from emulator.analysis.advice import advise
+from emulator.frontends.languages import is_cpp
 from emulator.isa.chips import DEFAULT_CHIP
 from emulator.isa.hardware import Space
 from emulator.run.finish import IGNORE
@@ -112,6 +112,7 @@ def _failure(trace: Trace, launches: dict[str, int | None], kernel: dict[str, ob
     file, line, _ = frames[-1] if frames else ("", 0, "")
     last = len(trace.launches) - 1
     case = _label_of(last, launches) if trace.launches and not trace.launches[last].finished else ""
+    message = message.replace("raise it with --max-steps", "does a loop never end?")  # The course has no such flag.
     return Fault("stopped", {"message": message}, case=case, file=file, line=line)
 
 
