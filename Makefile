@@ -2,11 +2,15 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 FILE ?= kernels/add.py
+QUICK ?= tests/emulator/api/vector tests/emulator/checks/test_findings.py tests/emulator/run tests/emulator/timing
 
-.PHONY: run test lint conformance accuracy bench screenshots wheel-check
+.PHONY: run quick test lint conformance accuracy bench screenshots wheel-check
 
 run: $(VENV)/has-app
 	$(BIN)/ascend-tui "$(FILE)"
+
+quick: $(VENV)/has-dev
+	$(BIN)/python -m pytest -q -x -n auto --dist worksteal --maxprocesses 8 $(QUICK)
 
 test: $(VENV)/has-dev
 	$(BIN)/python -m pytest -q -n auto --dist worksteal --maxprocesses 8

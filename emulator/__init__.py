@@ -1,1 +1,1 @@
-"""An emulator of the Ascend AI Core that runs pyasc scripts and records what they do."""
+"""An emulator of the Ascend AI Core that runs kernels in Python or C++, and records what they do."""

@@ -1,1 +1,1 @@
-"""Chips, memories, queues, flags, cores and launches."""
+"""Memories, queues, flags and cores."""
