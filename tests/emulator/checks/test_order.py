@@ -1,0 +1,63 @@
+"""Happens-before, on the shortest programs that tell each rule from its neighbour."""
+
+import pytest
+
+from tests.support import run_body, serious
+
+LOAD, USE, STORE = "asc.data_copy(a, x_gm, 8)\n", "asc.abs(b, a, 8)\n", "asc.data_copy(z_gm, a, 8)\n"
+BY_HAND = "auto_sync=False"
+
+
+def flags(*events):
+    return "".join(f"flag(HardEvent.{event})\n" for event in events)
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "races"),
+    [
+        (LOAD + flags("MTE2_V") + USE, "", False),
+        (flags("MTE2_V") + LOAD + USE, "", True),
+        (LOAD + flags("V_MTE2") + USE, "", True),
+        (LOAD + flags("MTE2_MTE3") + USE, "", True),
+        (LOAD + flags("MTE2_MTE3", "MTE3_V") + USE, "", False),
+        (LOAD + flags("MTE3_V", "MTE2_MTE3") + USE, "", True),
+        (LOAD + flags("MTE2_S") + USE, BY_HAND, False),
+        (LOAD + flags("MTE2_V", "V_S") + STORE, BY_HAND, False),
+        (LOAD + "asc.set_flag(HardEvent.MTE2_V, 0)\n" + USE + "asc.wait_flag(HardEvent.MTE2_V, 0)", "", True),
+        (LOAD + "asc.pipe_barrier(PipeID.PIPE_MTE2)\n" + USE, "", True),
+        (LOAD + "asc.pipe_barrier(PipeID.PIPE_MTE2)\n" + LOAD, "", False),
+        (LOAD + "a.get_value(0)\n" + USE, "", False),  # The compiler makes the scalar unit wait.
+        (LOAD + "a.get_value(0)\n", BY_HAND, True),
+        (LOAD + "b.set_value(9, 1.0)\n" + USE, "", True),
+        ("a.set_value(0, 1.0)\nasc.abs(b, a, 1)", BY_HAND, True),
+        ("a.set_value(0, 1.0)\n" + flags("S_V") + "asc.abs(b, a, 1)", BY_HAND, False),
+    ],
+)
+def test_within_a_core(body, options, races):
+    assert serious(run_body(body, options=options)) == ["race"] * races
+
+
+@pytest.mark.parametrize(
+    ("pipe", "relay", "races"),
+    [("MTE3", True, False), ("MTE2", True, True), ("MTE3", False, True)],
+)
+def test_order_passes_through_a_third_core(pipe, relay, races):
+    """Vector core 0 signals its cube core, which signals vector core 1."""
+    body = f"""
+    if asc.get_sub_block_num() == 1:
+        if {relay}:
+            asc.cross_core_wait_flag(1, 2, PipeID.PIPE_S)
+        asc.cross_core_set_flag(2, 2, PipeID.PIPE_FIX)
+        if not {relay}:
+            asc.cross_core_wait_flag(1, 2, PipeID.PIPE_S)
+    else:
+        asc.duplicate(a, 1.0, 8)
+        fence()
+        if core == 0:
+            asc.data_copy(z_gm, a, 8)
+        asc.cross_core_set_flag(1, 2, PipeID.PIPE_{pipe})
+        asc.cross_core_wait_flag(2, 2, PipeID.PIPE_S)
+        if core == 1:
+            asc.data_copy(b, z_gm, 8)
+    """
+    assert serious(run_body(body, options="kernel_type=config.KernelType.MIX_AIC_1_2")) == ["cross-core-race"] * races
