@@ -22,6 +22,7 @@ TWO_COLUMNS_FROM = 226  # ...in two columns beside it.
 # Sizes of panes, with their borders.
 SOURCE_ROWS, SOURCE_COLUMNS = 12, 124
 SIDE_ROWS, SIDE_COLUMNS = 9, 62
+ROW_ROWS = 11  # Of the row under the source.
 CHART_ROWS = 7
 PICTURE_ROWS = 14
 
@@ -53,7 +54,8 @@ def place(size: Size, needs: Needs) -> Places:
     if size.width >= COLUMN_FROM:
         upper, chart = _split_off_chart(whole, needs, 19)
         return _with_chart(_beside(upper, needs), chart)
-    upper, chart = _split_off_chart(whole, needs, SOURCE_ROWS + (11 if size.width >= ROW_FROM else 0))
+    row = PICTURE_ROWS - 1 if needs.last_side == "pictures" else ROW_ROWS
+    upper, chart = _split_off_chart(whole, needs, SOURCE_ROWS + row * (size.width >= ROW_FROM))
     side_rows = max(SIDE_ROWS, needs.finding_rows + 2)
     if needs.active in SIDE and upper.height < SOURCE_ROWS + side_rows - (size.width >= ROW_FROM):
         upper, chart = whole, Region()
@@ -84,7 +86,7 @@ def _under(area: Region, needs: Needs) -> Places:
     if needs.editing or (spare < SIDE_ROWS - 2 and not in_side) or area.height < 10:
         return {("source", *SIDE): area}
     picture = needs.last_side == "pictures"
-    rows = max(min(spare, PICTURE_ROWS if picture else 11), min(spare, area.height * 9 // 20), SIDE_ROWS - 2)
+    rows = max(min(spare, PICTURE_ROWS if picture else ROW_ROWS), min(spare, area.height * 9 // 20), SIDE_ROWS - 2)
     rows = max(rows, min(needs.finding_rows + 2, area.height - 5))
     source, side = area.split_horizontal(area.height - rows)
     if area.width < ROW_FROM or picture or needs.finding_rows:
@@ -92,7 +94,7 @@ def _under(area: Region, needs: Needs) -> Places:
     left, data = side.split_vertical(side.width * 48 // 100)
     if needs.reading or needs.active == "events" or rows < 8:
         return {("source",): source, QUEUES + LISTS: left, DATA: data}
-    queues, lists = _split_off_queues(left, needs, max(4, rows - 5 + (rows < 11)))
+    queues, lists = _split_off_queues(left, needs, max(4, rows - 5 + (rows < ROW_ROWS)))
     return {("source",): source, QUEUES: queues, DATA: data, LISTS: lists}
 
 

@@ -46,6 +46,9 @@ class TilingMap:
     @cached_property
     def row_edges(self) -> Array:
         """The first of the array's rows in each row of cells."""
+        if 2 * self._rows <= self.height:  # Few rows are drawn thick.
+            thickness = min(3, self.height // self._rows)
+            return np.arange(self._rows * thickness + 1) // thickness
         return _even(self._rows, self.height, len(np.unique(self._tile_starts // self.row_bytes)), repeat=False)
 
     @cached_property
@@ -112,7 +115,6 @@ class TilingMap:
             chosen[self.cell_of(selected)] = True
         fault_styles = {
             Cover.GAP: palette.warning + palette.marked if tiling.written else palette.muted,
-            Cover.REWRITTEN: palette.warning,
             Cover.OVERLAP: theme.badge("error"),
         }
         groups = np.where(self.cover >= Cover.GAP, -2, steps if by_tile else first * len(launch.cores) + last)
@@ -121,7 +123,7 @@ class TilingMap:
             row: list[tuple[str, Style]] = []
             for x, label in enumerate(_labels(groups, names, y)[: int(inside.sum())]):
                 if (cover := Cover(self.cover[y, x])) in FAULTS:
-                    glyph, style = GLYPHS[cover][theme.ascii], fault_styles[cover]
+                    glyph, style = GLYPHS[cover][theme.ascii], fault_styles.get(cover) or theme.tile(int(numbers[y, x]))
                 else:
                     faded = bool(dim[y, x]) and not by_tile
                     glyph = label if label != " " or theme.color or not faded else theme.glyphs.shades[0]
@@ -161,7 +163,7 @@ def heading(launch: Launch, tiling: Tiling, theme: Theme, width: int) -> Text:
     notes = Text()
     for fault, words, style in (
         (Cover.OVERLAP, "by several cores", palette.error),
-        (Cover.REWRITTEN, "written again", palette.warning),
+        (Cover.REWRITTEN, "rewritten", palette.note),
         (Cover.GAP, f"never {verb}", palette.warning if tiling.written else palette.muted),
     ):
         if count := tiling.elements(fault):
