@@ -43,7 +43,7 @@ class Core:
         # The latest step with a unit flag on each range of L0C, by whether it is an mmad, and the start and end.
         self.unit_flags: dict[tuple[bool, int, int], int] = {}
         self.unit_flag_results: list[FlaggedResult] = []
-        self.matmul_sites: set[Site] = set()  # Where it has registered a Matmul.
+        self.matmuls: set[tuple[Site, str]] = set()  # Those that it has registered: where, and their names.
         self.matmul_engine: Any = None  # On a cube core, what serves the Matmul calls.
 
     def memory(self, space: Space) -> Memory:

@@ -89,3 +89,4 @@ class DequantType(Enum):
 class ScheduleType(Enum):
     INNER_PRODUCT = 0
     OUTER_PRODUCT = 1
+    N_BUFFER_33 = 2

@@ -1,6 +1,6 @@
 """Matmul and its companions."""
 
-from emulator.api.matmul.client import Matmul, register_matmul
+from emulator.api.matmul.client import Matmul
 from emulator.api.matmul.config import (
     MatmulBatchParams,
     MatmulConfig,
@@ -9,6 +9,7 @@ from emulator.api.matmul.config import (
     MatmulShapeParams,
     MatmulType,
 )
+from emulator.api.matmul.registration import register_matmul
 from emulator.api.matmul.templates import (
     get_basic_config,
     get_ib_share_norm_config,

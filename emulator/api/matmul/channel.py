@@ -51,24 +51,49 @@ def tensor_at(address: GlobalAddress) -> GlobalTensor:
     return tensor
 
 
+def engine_of(cube: Core) -> Engine:
+    cube.matmul_engine = cube.matmul_engine or Engine()
+    engine: Engine = cube.matmul_engine
+    return engine
+
+
+class Meeting:
+    """The leader's call counts, once each other core has made the same call. All get its reply."""
+
+    def __init__(self, leader: Core, *others: Core) -> None:
+        self.leader = leader
+        self.messages: dict[Core, list[int]] = {core: [] for core in others}
+        self.replies: list[int] = []
+
+    def await_others(self, name: str) -> list[int]:
+        turn = len(self.replies)
+        device.grid.wait(
+            lambda: all(len(sent) > turn for sent in self.messages.values()),
+            lambda: f"each core of its block must call {name}",
+        )
+        return [sent[turn] for sent in self.messages.values()]
+
+
 class Channel:
     """In a cube-only kernel both ends are the same core, and there are no messages."""
 
-    def __init__(self, cube: Core, workspace: GlobalAddress) -> None:
+    def __init__(self, cube: Core, workspace: GlobalAddress | None) -> None:
         self.core, self.cube = running.core, cube
-        cube.matmul_engine = cube.matmul_engine or Engine()
-        self.engine: Engine = cube.matmul_engine
-        self.workspace = tensor_at(workspace)
-        self.workspace_bytes = self.workspace.end - workspace.address
+        self.engine = engine_of(cube)
+        self.workspace = tensor_at(workspace) if workspace else None
+        self.workspace_bytes = self.workspace.end - self.workspace.address if self.workspace else 0
+        self._followed: Meeting | None = None  # Until its reply is awaited.
         self.staging = device.stagings[self.core.info.physical]
         self.unanswered = -1  # The latest reply, until it is awaited.
 
     @contextmanager
-    def request(self, name: str) -> Iterator[Engine]:
+    def request(self, name: str, meeting: Meeting | None = None) -> Iterator[Engine]:
         """Steps inside are the cube core's."""
         core, engine = self.core, self.engine
+        others = meeting.await_others(name) if meeting else []
         if core is self.cube:
             with frame(name):
+                self._receive(name, others)
                 yield engine
             return
         if device.grid.cube_only:
@@ -86,16 +111,41 @@ class Channel:
             if self.staging.fetched >= 0:
                 recorder.links += (received, self.staging.fetched)
                 self.staging.fetched = -1
+            self._receive(name, others)
             yield engine
 
-    def reply(self, name: str) -> int:
+    def _receive(self, name: str, messages: list[int]) -> None:
+        for sent in messages:
+            record(self.cube, message(name, Pipe.S), sent)
+
+    def meeting(self, owner: str, cube_leads: bool) -> Meeting:
+        cores = device.grid.group(self.core.info.group)[not cube_leads :]
+        meeting: Meeting = self.engine.meetings.setdefault(owner, Meeting(*cores))
+        return meeting
+
+    def follow(self, name: str, meeting: Meeting, sync: bool) -> None:
+        meeting.messages[self.core].append(record(self.core, message(name, Pipe.MTE3)))
+        self._followed = meeting
+        if sync:
+            self.wait(name)
+
+    def reply(self, name: str, meeting: Meeting | None = None) -> int:
         """Inside a request: tell the client once the results so far are in GM."""
         if self.core is not self.cube:
             self.staging.answered = self.unanswered = record(self.cube, message(name, Pipe.FIX))
+        if meeting:
+            answered = self.core is not self.cube
+            meeting.replies.append(self.unanswered if answered else record(self.cube, message(name, Pipe.FIX)))
         return self.unanswered
 
     def wait(self, name: str, reply: int | None = None) -> None:
         """For a reply; by default the latest."""
+        if meeting := self._followed:
+            turn, self._followed = len(meeting.messages[self.core]) - 1, None
+            device.grid.wait(
+                lambda: len(meeting.replies) > turn, lambda: f"{meeting.leader.name} has not called {name}"
+            )
+            reply = meeting.replies[turn]
         reply = self.unanswered if reply is None else reply
         if reply >= 0:
             record(self.core, message(name, Pipe.S), reply)
@@ -112,6 +162,9 @@ class Channel:
         require_space(name, "its tensor", local, Space.GM, Space.UB)
         if self.core is self.cube:
             stop("bad-parameter", f"{name} gets a tensor in UB, and a cube core has no UB", "pass a GlobalTensor")
+        if self.workspace is None:
+            message = f"{name} passes data through the workspace, and has none"
+            stop("bad-parameter", message, "give register_matmul what api::get_sys_workspace() returns")
         mirror = self.workspace.view(self.core.info.physical * CAPACITY[Space.UB] + local.address, local.dtype)
         if mirror.address + local.end - local.address > mirror.end:
             stop(
@@ -123,7 +176,7 @@ class Channel:
 
     def to_gm(self, name: str, tensor: BaseTensor) -> BaseTensor:
         """An input, where the cube core can read it. The kernel may point its own tensor elsewhere afterwards."""
-        if tensor.space is Space.GM:
+        if tensor.space in (Space.GM, Space.L1):
             return tensor.view()
         mirror = self.mirror(name, tensor)
         step = issue(

@@ -9,25 +9,21 @@ from emulator.api.cube.modes import scalar_step
 from emulator.api.enums import LayoutMode
 from emulator.api.forms import call
 from emulator.api.matmul.batch import Axes, Stack, stack_of
-from emulator.api.matmul.channel import Channel
+from emulator.api.matmul.channel import Meeting
 from emulator.api.matmul.job import Job, Matrix, Target, Tile
 from emulator.api.matmul.settings import Settings, misuse
-from emulator.api.matmul.templates import static_tiling
-from emulator.api.matmul.tiling import TCubeTiling
-from emulator.api.pipe import TPipe
 from emulator.api.scalars import scalar
-from emulator.api.tensor import BaseTensor, GlobalAddress, LocalTensor
+from emulator.api.tensor import BaseTensor, LocalTensor
 from emulator.isa.cube.fractal import SIDE, round_up
 from emulator.isa.dtype import int32
 from emulator.isa.hardware import Space
 from emulator.machine.core import running
-from emulator.machine.device import SYSTEM_WORKSPACE_BYTES, device
-from emulator.machine.grid import KernelExit
-from emulator.machine.guards.report import report, stop, unsupported
+from emulator.machine.device import device
+from emulator.machine.guards.arguments import require_space
+from emulator.machine.guards.report import unsupported
 from emulator.machine.issue import issue
 from emulator.trace.recorder import recorder
 
-MAX_OBJECTS = 4
 Work = list[tuple[Job, Target]]
 
 
@@ -52,28 +48,32 @@ class Matmul(Settings):
     @call
     def iterate(self, en_partial_sum: bool = False, sync: bool = True, local_c_matrix: Any = None) -> Any:
         """An iterator. Each `next` multiplies one tile, and a new iterator goes on where the last one was."""
-        if local_c_matrix is not None:
-            unsupported("Matmul.iterate with local_c_matrix")
-        return self._passes(en_partial_sum, sync)
+        return self._passes(en_partial_sum, sync, local_c_matrix)
 
-    def _passes(self, partial_sum: bool, sync: bool) -> Iterator[Any]:
+    def _passes(self, partial_sum: bool, sync: bool, sums: LocalTensor | None) -> Iterator[Any]:
         site, count = recorder.site, 0
-        while not self.job or self.done < len(self.job.tiles):
-            recorder.site = site
-            if not self.job:
-                self.job = self.new_job("iterate")
-                if partial_sum and len(self.job.tiles) > 1:
-                    message = f"en_partial_sum needs C to be one base tile, and it has {len(self.job.tiles)}"
-                    misuse(message, "raise base_m and base_n, or add the parts in GM with en_atomic=1")
-                if not sync:
-                    self._run_ahead(self.job, partial_sum)
-                continue
-            if sync:
-                with self.channel.request("iterate") as engine:
-                    engine.multiply(self.job, self.job.tiles[self.done], partial_sum)
-            self.done += 1
+        while self.next_tile(partial_sum, sync, sums):
             yield scalar(count, int32)
-            count += 1
+            recorder.site, count = site, count + 1
+
+    def next_tile(self, partial_sum: bool, sync: bool, sums: LocalTensor | None = None) -> bool:
+        """Multiplies one, if any is left. `sums` is a place in L0C that the kernel itself manages."""
+        if not self.job:
+            self.job = self.new_job("iterate")
+            if partial_sum and len(self.job.tiles) > 1 and sums is None:
+                message = f"en_partial_sum needs C to be one base tile, and it has {len(self.job.tiles)}"
+                misuse(message, "raise base_m and base_n, or add the parts in GM with en_atomic=1")
+            if not sync:
+                self._run_ahead(self.job, partial_sum)
+        if self.done >= len(self.job.tiles):
+            return False
+        if sums is not None:
+            require_space("iterate", "its tensor", sums, Space.L0C)
+        if sync:
+            with self.channel.request("iterate") as engine:
+                engine.multiply(self.job, self.job.tiles[self.done], partial_sum, sums)
+        self.done += 1
+        return True
 
     def _own_workspace(self, name: str) -> BaseTensor:
         if self.workspace is None:
@@ -152,14 +152,14 @@ class Matmul(Settings):
     def async_get_tensor_c(self, c: LocalTensor) -> None:
         self._next_ready("async_get_tensor_c", c)
 
-    def _run(self, name: str, work: Work, partial_sum: bool = False) -> int:
+    def _run(self, name: str, work: Work, partial_sum: bool = False, meeting: Meeting | None = None) -> int:
         """Gives the end of the furthest result."""
-        with self.channel.request(name) as engine:
+        with self.channel.request(name, meeting) as engine:
             for job, target in work:
                 for tile in job.tiles:
                     engine.multiply(job, tile, partial_sum)
                     engine.drain(tile, target)
-            self.channel.reply(name)
+            self.channel.reply(name, meeting)
         self.channel.give_way()
         ends = (target.c.tensor.address + extent(target, job.tiles[-1]) for job, target in work if job.tiles)
         return max(ends, default=0)
@@ -179,10 +179,21 @@ class Matmul(Settings):
         if fake_msg:
             issue(scalar_step(name))
             return
+        meeting = self._meeting()
+        if meeting and meeting.leader is not running.core:
+            self.channel.follow(name, meeting, sync)
+            return
         job, place = self.new_job(name), self._in_gm(name, tensor, en_atomic)
-        end = self._run(name, [(job, self.target(name, place, False, en_atomic))])
+        end = self._run(name, [(job, self.target(name, place, False, en_atomic))], meeting=meeting)
         self.rewind()
         self._deliver(name, tensor, place, end - place.address, sync)
+
+    def _meeting(self) -> Meeting | None:
+        """With two masters, or with both A and B shared, the cores of a block make one product together."""
+        dual, shared = self.config.enable_mix_dual_master, self.types["a"].shared and self.types["b"].shared
+        if device.grid.mixed and not device.grid.cube_only and (dual or (shared and not running.core.info.cube)):
+            return self.channel.meeting(self.name, cube_leads=bool(dual))
+        return None
 
     def _stack(self, letter: str, tensor: BaseTensor, stride: int, packed: bool = False) -> tuple[Matrix, Stack]:
         axes = ("b", "s1", "n", "g", "s2") if letter == "c" else "bsngd"
@@ -318,38 +329,3 @@ class Matmul(Settings):
                 engine.free_sums()
             self.channel.give_way()
         self.rewind()
-
-
-@call
-def register_matmul(pipe: TPipe, workspace: GlobalAddress, matmul: Matmul, tiling: TCubeTiling | None = None) -> None:
-    """In a mixed kernel the cube core stays here to serve its vector cores, so only they run the rest."""
-    core, grid = running.core, device.grid
-    cube = grid.group(core.info.group)[0]
-    if not cube.info.cube:
-        misuse("a Matmul needs a cube core, and this launch has none", "leave kernel_type out, or make it MIX_AIC_1_2")
-    issue(scalar_step("register_matmul"))
-    registered = core.matmul_sites
-    registered.add(recorder.site)
-    if len(registered) > MAX_OBJECTS:
-        stop("capacity", f"a kernel has room for {MAX_OBJECTS} Matmul objects", "reuse one, with set_org_shape")
-    if grid.mixed and not grid.cube_only:
-        flags = device.cross_core_flags
-        flags.reserved = max(flags.reserved, 2 * len(registered))
-    matmul.name = recorder.site.argument("register_matmul", 2, "matmul") or matmul.name
-    channel = matmul.link = Channel(cube, workspace)
-    if tiling is None and matmul.config.single_core_m:
-        a, b, c = matmul.types.values()
-        tiling = static_tiling(matmul.config, a, b, c, matmul.bias_type)
-    if tiling is not None:
-        matmul.use_tiling(tiling)
-    if core is cube:
-        channel.engine.serving = True
-    if grid.mixed and core is cube and not grid.cube_only:
-        if (size := channel.workspace_bytes) < SYSTEM_WORKSPACE_BYTES:
-            report(
-                "out-of-bounds",
-                f"the workspace has {size:,} bytes, and the library reserves {SYSTEM_WORKSPACE_BYTES:,}",
-                "pass np.zeros(16 * 1024 * 1024, np.uint8)",
-                severity="warning",
-            )
-        raise KernelExit

@@ -1,6 +1,6 @@
 """What a Matmul is built from: the types of its matrices, and its template."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from emulator.api.enums import (
@@ -23,6 +23,9 @@ class MatmulType:
     dtype: DataType
     is_trans: bool = False
     layout: LayoutMode = LayoutMode.NONE
+    # Only C++ can ask for these.
+    shared: bool = field(default=False, kw_only=True)  # Both vector cores of a block use the same matrix.
+    aligned_rows: bool = field(default=False, kw_only=True)  # Each row of C begins on a block of 32 bytes.
 
 
 @dataclass

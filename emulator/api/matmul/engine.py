@@ -1,5 +1,7 @@
 """The cube core's side of a Matmul: each tile as real loads, mmads and a fixpipe."""
 
+from typing import Any
+
 from emulator.api.cube.unit_flags import HANDS_OVER, WAITS, order_by_unit_flag
 from emulator.api.enums import TPosition
 from emulator.api.matmul.job import Job, Target, Tile
@@ -38,7 +40,8 @@ class Buffers:
         rings = self.rings = Rings(owner, tops)
         self.a = Loader(rings, plan, plan.a, TPosition.A1, TPosition.A2)
         self.b = Loader(rings, plan, plan.b, TPosition.B1, TPosition.B2)
-        self.sums = rings.add(TPosition.CO1, ACCUMULATORS[plan.dtype], plan.l0c_buffers, plan.tile)
+        if plan.l0c_buffers:
+            self.sums = rings.add(TPosition.CO1, ACCUMULATORS[plan.dtype], plan.l0c_buffers, plan.tile)
         self.unit_flag = plan.unit_flag
         if plan.unit_flag:
             self.sums.queue.order_nothing()
@@ -62,6 +65,7 @@ class Engine:
         self.sums: LocalTensor | None = None  # The latest tile in L0C.
         self.summed: Job | None = None  # The job that it belongs to.
         self.undrained = False
+        self.meetings: dict[str, Any] = {}  # By the name of their Matmul.
 
     def release(self) -> None:
         """Forget what L1 holds."""
@@ -102,15 +106,19 @@ class Engine:
         assert self.sums
         return self.sums
 
-    def multiply(self, job: Job, tile: Tile, partial_sum: bool = False) -> None:
+    def multiply(self, job: Job, tile: Tile, partial_sum: bool = False, sums: LocalTensor | None = None) -> None:
         """Leave a tile in L0C, added to what is there if it is a `partial_sum`."""
         recorder.work += TILE_WORK
         plan, buffers = job.plan, self.turn_to(job)
-        sums, self.summed = self.hold_sums(buffers.sums, partial_sum), job
+        if sums is None:
+            if not plan.l0c_buffers:
+                stop("bad-parameter", f"C of {job.owner} is in CO1, and has no place there", "pass one to iterate")
+            sums, self.summed = self.hold_sums(buffers.sums, partial_sum), job
+        first, last = tile.along_k[0], tile.along_k[-1]
         # With m = 1 the cube would read A as a flat vector.
         m, n = tile.rows if tile.rows > 1 else SIDE, round_up(tile.columns, plan.unit(plan.b))
-        bias = [self.load_bias(buffers, job.bias, tile)] if job.bias and not partial_sum else []
-        for k in range(0, job.k, plan.base_k):
+        bias = [self.load_bias(buffers, job.bias, tile)] if job.bias and not partial_sum and not first else []
+        for k in tile.along_k:
             recorder.work += MDL_WORK if plan.mdl else NORM_WORK
             depth = min(plan.base_k, job.k - k)
             recorder.note(POSITION, tile.top, tile.left, k)
@@ -120,10 +128,12 @@ class Engine:
             recorder.note(OPERANDS, buffers.a.piece, buffers.b.piece, a, b, sums)
             buffers.a.l0.queue.deque()
             buffers.b.l0.queue.deque()
-            mmad = mmad_instruction(plan.dtype, m, n, depth, k > 0 or partial_sum, bool(bias), job.hf32, plan.unit_flag)
+            mmad = mmad_instruction(
+                plan.dtype, m, n, depth, k > first or partial_sum, bool(bias), job.hf32, plan.unit_flag
+            )
             step = issue(mmad, sums, a, b, *bias)
             # Also without unit flags, as the next Matmul to use this part of L0C may have them.
-            order_by_unit_flag(HANDS_OVER if k + depth == job.k else 0 if k else WAITS, step, mmad, sums)
+            order_by_unit_flag(HANDS_OVER if k == last else 0 if k > first else WAITS, step, mmad, sums)
             if round_up(m, SIDE) * n < SMALL_MMAD * SIDE * SIDE:
                 barrier(running.core, Pipe.M)
             buffers.a.finish(a)

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from emulator.api.enums import MatmulPolicy
 from emulator.api.matmul.plan import Plan
 from emulator.api.tensor import BaseTensor
 from emulator.isa.cube.fixpipe import Conversion
 from emulator.isa.cube.fractal import ceil_div
 from emulator.isa.cube.mmad import Hf32
+
+# On which side of the diagonal a policy's tiles lie.
+TRIANGLES = {MatmulPolicy.TrianUpperMatmulPolicy: 1, MatmulPolicy.TrianLowerMatmulPolicy: -1}
 
 
 class Matrix(NamedTuple):
@@ -33,6 +37,7 @@ class Tile(NamedTuple):
     left: int
     rows: int
     columns: int
+    along_k: range  # Where its base blocks start.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,8 @@ class Job:
     k: int
     n_first: bool
     hf32: Hf32 | None
+    policy: MatmulPolicy
+    partial: bool  # Each base block along K gives a tile of its own.
 
     @cached_property
     def tiles(self) -> list[Tile]:
@@ -54,8 +61,14 @@ class Job:
         a, b = self.plan.a, self.plan.b
         cells = [(i, j) for i in range(ceil_div(self.m, a.base)) for j in range(ceil_div(self.n, b.base))]
         cells.sort(key=lambda cell: (cell[0] // a.step, *cell[::-1]) if self.n_first else (cell[1] // b.step, *cell))
-        corners = [(i * a.base, j * b.base) for i, j in cells]
-        return [Tile(top, left, min(a.base, self.m - top), min(b.base, self.n - left)) for top, left in corners]
+        corners = [(i * a.base, j * b.base) for i, j in cells if (j - i) * TRIANGLES.get(self.policy, 0) >= 0]
+        whole = range(0, self.k, self.plan.base_k)
+        runs = [whole[index : index + 1] for index in range(len(whole))] if self.partial else [whole]
+        return [
+            Tile(top, left, min(a.base, self.m - top), min(b.base, self.n - left), run)
+            for top, left in corners
+            for run in runs
+        ]
 
 
 class Target(NamedTuple):

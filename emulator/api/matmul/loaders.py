@@ -87,7 +87,7 @@ class Loader:
         self.wide, self.deep = (side.step, side.step_k) if plan.mdl else (1, 1)
         self.span, blocks = self.deep * plan.base_k, self.wide * self.deep
         self.buffers, self.cached = min(side.depth // blocks, 2), 0
-        if not plan.mdl and (wanted := side.step * plan.k_blocks) > 1:
+        if side.depth and not plan.mdl and (wanted := side.step * plan.k_blocks) > 1:
             self.buffers, self.cached = (0, wanted) if side.depth >= wanted else (self.buffers, max(side.depth - 2, 0))
         if self.cached:
             self.cache = rings.add(l1, plan.dtype, 1, self.cached * self.block, "_cache" if self.buffers else "")
@@ -119,6 +119,9 @@ class Loader:
     def fetch(self, first: int, k: int) -> None:
         """Have in L1 the base block that starts at row `first` of A, or column `first` of B, and at `k`."""
         side, base_k = self.side, self.plan.base_k
+        if not side.depth:
+            self.corner, self.within, self.piece = (0, 0), (first, k), self.source.tensor
+            return
         self.corner = corner = (first - first % (self.wide * side.base), k - k % self.span)
         self.within = (first - corner[0], k - corner[1])
         group, index = divmod(first // side.base, side.step)
@@ -127,7 +130,8 @@ class Loader:
 
     def split(self, count: int, depth: int) -> LocalTensor:
         """Bring `count` by `depth` of that block to L0."""
-        height, dtype, k_major = self.extent(self.corner)[2], self.plan.dtype, self.side.k_major
+        height = self.extent(self.corner)[2] if self.side.depth else self.source.pitch
+        dtype, k_major = self.plan.dtype, self.side.k_major
         source = Matrix(self.piece, height, BLOCK // dtype.size).at(*(self.within if k_major else self.within[::-1]))
         block = self.l0.alloc()
         issue(split_instruction(block.memory.space, dtype, k_major, height, count, depth), block, source)

@@ -20,7 +20,7 @@ class Side(NamedTuple):
     k_major: bool  # Its rows in memory run along K: A as it is, or B transposed.
     step: int = 1  # Base blocks that L1 keeps along M or N...
     step_k: int = 1  # ...and along K.
-    depth: int = 1  # Base blocks that L1 has room for.
+    depth: int = 1  # Base blocks that L1 has room for. 0 if the kernel has put the matrix there itself.
     l0_buffers: int = 1
 
 
@@ -37,7 +37,7 @@ class Plan:
     b: Side
     base_k: int
     k: int
-    l0c_buffers: int = 1
+    l0c_buffers: int = 1  # 0 if the kernel gives each tile its place.
     bias: DataType | None = None
     scales: bool = False  # The result is quantised, perhaps by a parameter for each column.
     mdl: bool = False  # L1 is filled `step` by `step_k` blocks at once. The Norm template loads one at a time.
@@ -108,7 +108,7 @@ class Plan:
                 return Fault("bad-parameter", message, "if the tiling came from get_tiling, check that it returned 0")
         for side, letter, axis in ((self.a, "a", "m"), (self.b, "b", "n")) if self.mdl else ():
             step, step_k = f"step_{axis}", f"step_k_{letter}"
-            if side.depth < side.step * side.step_k:
+            if 0 < side.depth < side.step * side.step_k:
                 message = f"depth_{letter}1 is {side.depth}, too few for one load of {side.step * side.step_k} blocks"
                 return Fault("bad-parameter", message, f"make it {step} x {step_k}, or twice that to double buffer")
             if side.step > 1 and side.step_k < self.k_blocks:

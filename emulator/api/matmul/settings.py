@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 from emulator.api.cube.modes import scalar_step
 from emulator.api.cube.results import modes_for
-from emulator.api.enums import CubeFormat, IterateOrder, MatmulPolicy
+from emulator.api.enums import CubeFormat, IterateOrder, MatmulPolicy, TPosition
 from emulator.api.forms import call
 from emulator.api.matmul.channel import Channel, tensor_at
 from emulator.api.matmul.config import MatmulConfig, MatmulType
@@ -47,11 +47,7 @@ class Settings(Handle):
     ) -> None:
         self.types, self.bias_type = {"a": a, "b": b, "c": c}, bias or c
         self.config = matmul_config or MatmulConfig()
-        if matmul_policy:
-            unsupported(f"Matmul with {MatmulPolicy(matmul_policy).name}")
-        for switch in ("enable_mix_dual_master", "is_partial_output"):
-            if getattr(self.config, switch):
-                unsupported(f"Matmul with {switch}")
+        self.policy = MatmulPolicy(matmul_policy)
         require_dtype("Matmul", a.dtype, ACCUMULATORS)
         require_dtype(f"B of a Matmul whose A is {a.dtype}", b.dtype, (a.dtype,))
         self.quantises = len(modes_for("Matmul", ACCUMULATORS[a.dtype], c.dtype)) > 1
@@ -89,7 +85,11 @@ class Settings(Handle):
             self.rewind()
 
     def use_tiling(self, tiling: TCubeTiling) -> None:
-        t = self.tiling = {name: int(getattr(tiling, name)) for name in TCubeTiling.struct_fields}
+        self.use_fields({name: int(getattr(tiling, name)) for name in TCubeTiling.struct_fields})
+
+    def use_fields(self, fields: dict[str, int]) -> None:
+        t = self.tiling = dict.fromkeys(TCubeTiling.struct_fields, 0) | fields
+        self.rewind()
         self.shape = [t["single_core_m"], t["single_core_n"], t["single_core_k"]]
         self.org = [t["m"], t["n"], t["k_a"], t["k_b"], 0]
 
@@ -125,8 +125,10 @@ class Settings(Handle):
 
     def _set_input(self, letter: str, tensor: BaseTensor | float, transpose: bool) -> None:
         name, kind = f"set_tensor_{letter}", self.types[letter]
-        if not isinstance(tensor, BaseTensor) or tensor.space is Space.L1:
-            unsupported(f"{name} with a scalar, or with a tensor in L1")
+        if not isinstance(tensor, BaseTensor):
+            unsupported(f"{name} with a scalar")
+        if tensor.space is Space.L1 and kind.format != CubeFormat.NZ:
+            unsupported(f"{name} with a tensor in L1 that is not NZ")
         require_dtype(name, tensor.dtype, (kind.dtype,), f"give the Matmul's {letter} the type of this tensor")
         if transpose and not kind.is_trans:
             help = f"give the Matmul's {letter} a MatmulType with is_trans=True"
@@ -204,7 +206,8 @@ class Settings(Handle):
 
     def matrix(self, letter: str, tensor: BaseTensor, rows: int, columns: int) -> Matrix:
         if self.types[letter].format == CubeFormat.ND:
-            return Matrix(tensor, columns)
+            unit = BLOCK // tensor.dtype.size if self.types[letter].aligned_rows else 1
+            return Matrix(tensor, round_up(columns, unit))
         if letter != "c":
             return Matrix(tensor, round_up(rows, SIDE), BLOCK // tensor.dtype.size)
         split = bool(self.config.is_enable_channel_split) and tensor.dtype is float32
@@ -213,6 +216,8 @@ class Settings(Handle):
     def whole(self, letter: str, tensor: BaseTensor) -> Matrix:
         """An operand as part of the full matrix that the tiling, or `set_org_shape`, describes."""
         m, n, k_a, k_b, n_c = (max(size, 0) for size in self.org)
+        if tensor.space is Space.L1:  # It holds only this core's part.
+            m, n, k_a, k_b = *self.shape, self.shape[2]
         rows, columns = self.stored_shape(letter, m, (n_c or n) if letter == "c" else n, k_b if letter == "b" else k_a)
         if columns > MAX_PITCH and letter != "c" and not self.config.intrinsics_check:
             message = f"a row of {letter.upper()} has {columns:,} elements, and one copy strides {MAX_PITCH:,} at most"
@@ -244,26 +249,30 @@ class Settings(Handle):
 
         def side(letter: str, axis: str, k_major: bool) -> Side:
             counts = (max(t[field], 1) for field in (f"step_{axis}", f"step_k_{letter}", f"depth_{letter}1"))
-            return Side(t[f"base_{axis}"], k_major, *counts)._replace(l0_buffers=buffers(letter))
+            made = Side(t[f"base_{axis}"], k_major, *counts)._replace(l0_buffers=buffers(letter))
+            return made._replace(depth=0) if self.inputs[letter][0].space is Space.L1 else made
 
+        cached = self.policy is MatmulPolicy.NBuffer33MatmulPolicy  # Its blocks of A stay in L1, as with Norm.
+        own_sums = self.types["c"].position is TPosition.CO1
         plan = Plan(
             a.dtype,
             side("a", "m", not a_transposed),
             side("b", "n", b_transposed),
             t["base_k"],
             max(k, t["single_core_k"]),
-            l0c_buffers=buffers("c"),
+            l0c_buffers=0 if own_sums else buffers("c"),
             bias=self.bias.dtype if self.bias and t["is_bias"] else None,
             scales=self.quantises,
-            mdl=bool(config.do_multi_data_load or config.do_special_mdl) and not config.do_norm,
-            unit_flag=bool(config.en_unit_flag),
+            mdl=bool(config.do_multi_data_load or config.do_special_mdl) and not config.do_norm and not cached,
+            unit_flag=bool(config.en_unit_flag) and not own_sums,
         )
         if fault := plan.misshapen(m, n):
             stop(fault.code, f"in the tiling of {self.name}, {fault.message}", fault.help)
         self.check_sizes(name, (1, 1))
         order = t["iterate_order"] if config.iterate_order == IterateOrder.UNDEF else config.iterate_order
         matrices = self.whole("a", a), self.whole("b", b), self.bias if plan.bias else None
-        return Job(self.name, plan, *matrices, m if k > 0 else 0, n, k, order == IterateOrder.ORDER_N, self.hf32)
+        options = order == IterateOrder.ORDER_N, self.hf32, self.policy, bool(config.is_partial_output)
+        return Job(self.name, plan, *matrices, m if k > 0 else 0, n, k, *options)
 
     def target(self, name: str, tensor: BaseTensor, sequential: bool, atomic: int = 0) -> Target:
         kind = self.types["c"]

@@ -143,12 +143,12 @@ def get_matmul_api_tiling(
     bias_type: MatmulType,
     l1_size: int | None = None,
 ) -> Any:
-    return static_tiling(mm_cfg, a_type, b_type, c_type, bias_type, l1_size)
+    return MatmulApiStaticTiling(**static_tiling(mm_cfg, a_type, b_type, c_type, bias_type, l1_size))
 
 
 def static_tiling(
     config: MatmulConfig, a: MatmulType, b: MatmulType, c: MatmulType, bias: MatmulType, l1_size: int | None = None
-) -> MatmulApiStaticTiling:
+) -> dict[str, int]:
     """From the shapes in a config."""
     request = Request(
         dtype=a.dtype,
@@ -162,6 +162,6 @@ def static_tiling(
     if l1_size:
         request.room[Space.L1] = min(l1_size, request.room[Space.L1])
     try:
-        return MatmulApiStaticTiling(**find_tiling(request))
+        return find_tiling(request)
     except NoTiling as refusal:
         stop("bad-parameter", f"the config's shapes give no tiling: {refusal}", "check its MatmulShapeParams")

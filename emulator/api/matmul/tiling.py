@@ -21,7 +21,7 @@ class TCubeTiling(Struct):
     step_m = Field(dtype=int32, default=0, name="stepM")
     step_n = Field(dtype=int32, default=0, name="stepN")
     is_bias = Field(dtype=int32, default=0, name="isBias")
-    trans_length = Field(dtype=int32, default=0, name="trans_length")
+    trans_length = Field(dtype=int32, default=0, name="transLength")
     iterate_order = Field(dtype=int32, default=0, name="iterateOrder")
     share_mode = Field(dtype=int32, default=0, name="shareMode")
     share_l1_size = Field(dtype=int32, default=0, name="shareL1Size")

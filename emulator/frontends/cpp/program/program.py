@@ -4,12 +4,14 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from emulator.api import host as tilers
 from emulator.frontends.cpp.compiler.build import Build
-from emulator.frontends.cpp.program import device, undefined
+from emulator.frontends.cpp.program import device, tiling, undefined
 from emulator.frontends.cpp.program.acl import Acl
 from emulator.frontends.cpp.program.calls import CallCompiler, Handler, Thread
 from emulator.frontends.cpp.program.channel import HOST, Batch, Channel, ProgramEnded
 from emulator.frontends.cpp.program.launcher import Launcher
+from emulator.frontends.cpp.program.matmul import Matmuls
 from emulator.frontends.cpp.program.memory import DeviceMemory
 from emulator.frontends.cpp.program.pointers import Pointers
 from emulator.frontends.cpp.program.variables import VariableLog
@@ -46,7 +48,10 @@ class Program:
             "acl": self.acl,
             "device": device,
             "launcher": self.launcher,
+            "matmul": Matmuls(pointers),
             "pointers": pointers,
+            "tilers": tilers,
+            "tiling": tiling,
             "undefined": undefined,
         }
         self._calls = CallCompiler(self.sites, self.services)

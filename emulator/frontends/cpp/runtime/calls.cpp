@@ -130,7 +130,8 @@ Reply Ask(const char* name, Args args)
 
 int64_t Make(const char* name, Args args, int code)
 {
-    const int64_t handle = core.firstHandle + (fiber ? ++fiber->made << 8 : 0) + code;
+    static int64_t madeOnHost = 0;
+    const int64_t handle = (fiber ? core.firstHandle + (++fiber->made << 8) : ++madeOnHost << 8) + code;
     Record('=', name, args, handle);
     FlushIfFull();
     return handle;

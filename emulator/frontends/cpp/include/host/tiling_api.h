@@ -1,0 +1,3 @@
+// What tiling code gets from tiling/tiling_api.h.
+#pragma once
+#include "host/matmul_tilers.h"

@@ -1,0 +1,36 @@
+// Tiling structs that are declared field by field. One layout serves the tiling function and the kernel.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace emu {
+template <class Derived> struct alignas(8) TilingStruct {
+    size_t GetDataSize() const { return sizeof(Derived); }
+    void SaveToBuffer(void* buffer, size_t capacity) const
+    {
+        if (capacity >= sizeof(Derived)) std::memcpy(buffer, static_cast<const Derived*>(this), sizeof(Derived));
+    }
+};
+}  // namespace emu
+
+#define BEGIN_TILING_DATA_DEF(Name) struct Name : emu::TilingStruct<Name> {
+#define END_TILING_DATA_DEF }
+#define TILING_DATA_FIELD_DEF(Type, name)               \
+    Type name = {};                                     \
+    void set_##name(Type value) { this->name = value; } \
+    Type get_##name() const { return this->name; }
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                             \
+    Type name[count] = {};                                                                       \
+    void set_##name(const Type* values) { std::memmove(this->name, values, sizeof this->name); } \
+    Type* get_##name() { return this->name; }
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name;
+#define REGISTER_TILING_DATA_CLASS(operatorName, Name)
+
+#include "generated/cube_tiling.h"
+namespace AscendC::tiling {
+using ::TCubeTiling;
+}
+namespace optiling {
+using ::TCubeTiling;
+}
