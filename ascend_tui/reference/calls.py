@@ -13,7 +13,8 @@ from ascend_tui.reference.spelling import form_text, full_name, parameter_name, 
 from emulator.api import enums
 from emulator.api.forms import Form, hints
 from emulator.api.registry import ENTRIES, Entry
-from emulator.api.tensor import BaseTensor
+from emulator.api.tensor import BaseTensor, GlobalAddress
+from emulator.isa.chips import Chip
 
 MOST_FIELDS = 12  # A larger struct is not spelled out on a call's page.
 
@@ -24,11 +25,11 @@ def _types(form: Form) -> Iterator[tuple[str, type]]:
 
 
 def _structs(form: Form) -> list[tuple[str, type]]:
-    """By parameter. Addresses and tensors may be dataclasses too, but users do not fill them in."""
+    """By parameter. Addresses and chips are dataclasses too, but users do not fill them in."""
     return [
         (name, kind)
         for name, kind in _types(form)
-        if dataclasses.is_dataclass(kind) and kind.__module__ != BaseTensor.__module__
+        if dataclasses.is_dataclass(kind) and kind not in (GlobalAddress, Chip)
     ]
 
 

@@ -24,6 +24,10 @@ _ROWS = {
     "depth": "How many tensors may be enqueued at once. The number of buffers is set apart from this.",
     "TQue.mask TQueBind.mask": "Leave it at 0.",
     "TQueBind.src TQueBind.dst src_user_pos dst_user_pos": "The TPosition of that end, which chooses its pipe.",
+    "dim": "An axis, from 0.",
+    "buf_id_size": "How many **buffers** the pool may hand out.",
+    "tag dump_tensor.desc": "A number of your own choice.",
+    "pre_fetch_len": "In units of **2 KiB** of code.",
     "shared_tmp_buffer temp_buffer tmp": "A work buffer in UB. What it held is lost.",
     "is_reuse_source reuse_source": "Whether the call may overwrite its source.",
     # Copies.
@@ -88,6 +92,13 @@ _ROWS = {
     "src_base": "In **bytes**; it is added to each offset.",
     "v_r_offset": "From one vertical pass to the next in the target, in **elements**.",
     "adv.quant.offset set_deq_scale.offset": "A number that is added after the scale.",
+    "gather_mask.mask": "In **elements** of each repeat, if reduce_mode is on. Otherwise 0.",
+    "src1_pattern": "One **bit** for each element in a tensor, or a built-in pattern from 1 to 7.",
+    "h_repeat v_repeat": "How many **passes** along that axis.",
+    "c_size h_size w_size offset_count scale_count": "In **elements**.",
+    "taylor_expand_level": "How many **terms** of the series.",
+    "value_in": "A scalar.",
+    "count_value": "The bit to look for: 0 or 1.",
     # The cube.
     "fm": "The left matrix, A.",
     "filter": "The right matrix, B.",
@@ -99,6 +110,14 @@ _ROWS = {
     "l1_size l0_c_size ub_size bt_size": "In **bytes**; -1 is all of that memory.",
     "step_m step_n": "In **base blocks**.",
     "batch batch_a batch_b": "How many **matrices**.",
+    "batch_loop": "How many **batches**; in a template's settings, whether there are several.",
+    "b s g d MatmulApiTiling.set_a_layout.n MatmulApiTiling.set_b_layout.n MatmulApiTiling.set_c_layout.n": (
+        "The length of that axis of the layout."
+    ),
+    "adv.Matmul.a adv.Matmul.b adv.Matmul.c": "A MatmulType: that matrix's position, format and type.",
+    "MatmulApiTiling.set_double_buffer.b": "",
+    "quant_scalar deq_scalar set_fix_pipe_pre_quant_flag.config": "A scale, as the **bits** of a 64-bit word.",
+    "MultiCoreMatmulTiling.set_dim.dim used_cores": "How many **cores**.",
     "cmatrix_init_val": "True starts a new sum. False adds to what L0C holds.",
     "cmatrix_source": "Whether the sum starts from the bias table.",
     "unit_flag": "0 is off. 2 and 3 let the move out of L0C overlap with the product; 3 marks the last.",
@@ -136,4 +155,4 @@ MEANINGS = {name: meaning for names, meaning in _ROWS.items() for name in names.
 
 def meaning(owner: str, parameter: str) -> str:
     """`owner` is a registry key or a struct's name. It is empty for a name that explains itself."""
-    return MEANINGS.get(f"{owner}.{parameter}") or MEANINGS.get(parameter, "")
+    return MEANINGS.get(f"{owner}.{parameter}", MEANINGS.get(parameter, ""))
