@@ -2,19 +2,18 @@
 
 from typing import ClassVar
 
-from rich.style import Style
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from ascend_tui.learn.attempt import Attempt
 from ascend_tui.views import lesson
-from ascend_tui.widgets.pane import ListPane
+from ascend_tui.widgets.pane_screen import ScrollingPane
 
 LOW = 12  # Rows. A pane with fewer opens at the task, and not at the top.
 
 
-class LessonPane(ListPane):
+class LessonPane(ScrollingPane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "screen.do('go_to_fault')", "Go to the failure"),
         Binding("x", "screen.do('switch_lang')", "Language"),
@@ -23,7 +22,6 @@ class LessonPane(ListPane):
     def __init__(self, attempt: Attempt) -> None:
         super().__init__()
         self._attempt = attempt
-        self._lines: list[Text] = []
         self._drawn: object = None
         self._hints_seen = self._hints
 
@@ -45,8 +43,8 @@ class LessonPane(ListPane):
         lines = [*idea, *task, *outcome]
         last = outcome or [Text(), *task]
         pinned = len(last) if len(last) + len(keys) <= height * 3 // 5 else 0
-        self._lines, self.footer = lines[: len(lines) - pinned], (*lines[len(lines) - pinned :], *keys)
-        self.set_count(len(self._lines))
+        self.lines, self.footer = lines[: len(lines) - pinned], (*lines[len(lines) - pinned :], *keys)
+        self.set_count(len(self.lines))
 
         if self._hints != self._hints_seen:
             self._hints_seen, top = self._hints, len(idea + task) - self.page
@@ -55,12 +53,3 @@ class LessonPane(ListPane):
         else:
             top = 0
         self.call_after_refresh(self.scroll_to, y=max(0, top), animate=False, force=True)
-
-    def row(self, index: int, width: int) -> Text:
-        return self._lines[index]
-
-    def ground(self, index: int) -> Style | None:
-        return None
-
-    def action_move(self, rows: int) -> None:
-        self.scroll_relative(y=rows, animate=False, immediate=True)

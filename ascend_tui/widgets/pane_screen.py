@@ -1,6 +1,6 @@
 """What the tuning screens share: one framed pane over a key bar, closed by Esc."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar, TypeVar
 
 from rich.style import Style
@@ -27,18 +27,10 @@ class PaneScreen(ModalScreen[Result | None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss", "Back")]
 
 
-class TextPane(ListPane):
-    """Text to scroll through. `make` gives its lines for a width."""
+class ScrollingPane(ListPane):
+    """Lines that scroll, with none selected."""
 
-    def __init__(self, make: Callable[[int], list[Text]], theme: Theme) -> None:
-        super().__init__(classes="framed")
-        self.set_reactive(TextPane.theme, theme)
-        self.make = make
-        self.lines: list[Text] = []
-
-    def follow(self) -> None:
-        self.lines = self.make(max(20, self.size.width - 1))
-        self.set_count(len(self.lines))
+    lines: Sequence[Text] = ()
 
     def row(self, index: int, width: int) -> Text:
         return self.lines[index]
@@ -48,3 +40,16 @@ class TextPane(ListPane):
 
     def action_move(self, rows: int) -> None:
         self.scroll_relative(y=rows, animate=False, immediate=True)
+
+
+class TextPane(ScrollingPane):
+    """Text to scroll through. `make` gives its lines for a width."""
+
+    def __init__(self, make: Callable[[int], list[Text]], theme: Theme) -> None:
+        super().__init__(classes="framed")
+        self.set_reactive(TextPane.theme, theme)
+        self.make = make
+
+    def follow(self) -> None:
+        self.lines = self.make(max(20, self.size.width - 1))
+        self.set_count(len(self.lines))
