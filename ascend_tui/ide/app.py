@@ -32,6 +32,7 @@ class Ide(OrderedApp[None]):
     CSS = """
     #opening { height: 1; padding: 0 1; background: $panel; }
     CommandPalette > Vertical { width: 72; max-width: 100%; margin-top: 2; }
+    CommandPalette CommandList, Picker OptionList { min-width: 12; }  /* Textual fails to wrap a list to no width. */
     CommandPalette #--input { border: round $accent; padding: 0 1; }
     CommandPalette #--input.--list-visible { border-bottom: none; }
     CommandPalette SearchIcon { display: none; }

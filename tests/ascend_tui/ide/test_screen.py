@@ -34,6 +34,17 @@ async def test_any_size_shows_the_step_the_cycles_and_the_chart(script):
                 assert all(words in user.rows[-1] for words in ("s step", "b break", "e edit", "q quit"))
 
 
+async def test_the_lists_of_the_palette_and_the_picker_survive_any_width(script):
+    async with opened(Job(script)) as user:
+        for key, words in (("ctrl+p", "Step back"), ("ctrl+o", "Gallery")):
+            await user.press(key)
+            await user.sees(words)
+            for width in (*range(3, 10), 27, 120):
+                await user.pilot.resize_terminal(width, 30)
+                assert {cell_len(row) for row in user.rows} == {width}
+            await user.press("escape")
+
+
 async def test_ascii_and_no_color(script, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with opened(Job(script), ["21"], ascii=True) as user:
