@@ -35,3 +35,4 @@ class Job:
     limits: Limits = Limits()
     after: Callable[[str], None] | None = None  # Launches more in the worker, given the script's path. It is pickled.
     cpp: CppOptions = CppOptions()
+    sample: int | None = None  # How many blocks of each launch to emulate.

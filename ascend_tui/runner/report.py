@@ -55,6 +55,7 @@ def _launch(launch: Launch) -> dict[str, Any]:
         "platform": launch.chip.name,
         "cores": launch.blocks,
         "finished": launch.finished,
+        "sampled": bool(launch.sample),
         "steps": len(launch),
         "cycles": schedule.cycles,
         "core_time_us": round(schedule.core_time_us, 4),

@@ -42,7 +42,7 @@ def execute(job: Job, source: str, folder: Path, announce: Callable[[str], objec
     with (folder / store.RECORDS).open("wb") as records:
         sink = partial(store.write, records)
         arrays = folder if job.replayable else None
-        run = Run(sink=sink, folder=arrays, platform=job.platform, l2=job.l2, max_steps=job.limits.steps)
+        run = Run(sink=sink, folder=arrays, platform=job.platform, l2=job.l2, max_steps=job.limits.steps, sample=job.sample)
         use_source(run, file, source)
         with run, emulated_imports(job.seed):
             try:
@@ -121,7 +121,7 @@ class ProgressPipe:
             ):
                 frame = frame.f_back
             with suppress(RuntimeError):  # No run, just before or after it.
-                place = (frame.f_code.co_filename, frame.f_lineno or 0) if frame else ()
+                place = (frame.f_code.co_filename, frame.f_lineno or 0) if frame else ("", 0)
                 self.say(progress=(Run.current().launches, recording.recorder.count, *place), uses=slow_imports())
 
 

@@ -114,11 +114,17 @@ class Lane:
 
 @per_launch
 def turns(launch: Launch) -> dict[int, tuple[int, ...]]:
-    """For each core of a launch: all that share its physical core, in the order of their turns."""
-    sharing: dict[tuple[bool, int], list[int]] = {}
+    """For each core of a launch: all that share its physical core, in the order of their turns.
+
+    A block that was left out of a sample gets the one that stands for it.
+    """
+    sharing: dict[int, list[int]] = {}
+    physical = launch.schedule.physical.tolist()
     for core, info in enumerate(launch.cores):
-        sharing.setdefault((info.cube, info.physical), []).append(core)
-    return {core: cores for cores in map(tuple, sharing.values()) for core in cores}
+        if not launch.sample or info.group in launch.sample:
+            sharing.setdefault(physical[core], []).append(core)
+    shared = {number: tuple(cores) for number, cores in sharing.items()}
+    return {core: shared[number] for core, number in enumerate(physical)}
 
 
 def core_at(launch: Launch, core: int, cycle: int) -> int:

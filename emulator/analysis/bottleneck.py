@@ -11,7 +11,7 @@ from emulator.analysis.words import PIPE_NAMES
 from emulator.isa.hardware import CUBE_PIPES, VECTOR_PIPES, Pipe
 from emulator.isa.layout import Array
 from emulator.timing.overhead import chip_cores
-from emulator.timing.workload import Kind, Workload, physical_cores
+from emulator.timing.workload import Kind, Workload
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
@@ -51,12 +51,12 @@ class ChainLink(NamedTuple):
 
 def by_physical_core(launch: Launch, cycles: Array) -> tuple[Array, Array]:
     """Sums a table by core and Pipe over the blocks that share a core. Also gives which are cube cores."""
-    physical = physical_cores(launch)
+    physical = launch.schedule.physical
     sums = np.zeros((physical.max() + 1, len(Pipe)), np.int64)
     np.add.at(sums, physical, cycles)
     cube = np.zeros(len(sums), bool)
     cube[physical] = [core.cube for core in launch.cores]
-    return sums, cube
+    return np.rint(sums * launch.schedule.rounds).astype(np.int64), cube
 
 
 def mean_of(launch: Launch, cycles: Array, cores: Array) -> float:

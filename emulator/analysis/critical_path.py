@@ -52,7 +52,7 @@ def critical_path(launch: Launch) -> CriticalPath:
         pieces.append((steps, np.zeros(len(steps), np.int8), starts))
     none = np.zeros(0, np.int64)
     steps, pipe, starts = (np.concatenate(column) for column in zip((none, none, none), *pieces[::-1], strict=True))
-    ends = np.append(starts[1:], schedule.cycles)[: len(starts)]
+    ends = np.append(starts[1:], schedule.end.max(initial=0))[: len(starts)]
     lasts = ends > starts
     return CriticalPath(steps[lasts], pipe[lasts], starts[lasts], ends[lasts], np.array(waits[::-1], np.int64))
 

@@ -7,7 +7,6 @@ import numpy as np
 from emulator.isa.hardware import Pipe
 from emulator.isa.layout import Array
 from emulator.isa.sync import Sync
-from emulator.timing.workload import physical_cores
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
@@ -61,12 +60,12 @@ class Issue(NamedTuple):
 
 
 def issue_of(launch: Launch, step: int) -> Issue:
-    return _issue(launch, int(physical_cores(launch)[launch.core[step]]))
+    return _issue(launch, int(launch.schedule.physical[launch.core[step]]))
 
 
 @per_launch
 def _issue(launch: Launch, physical: int) -> Issue:
     schedule = launch.schedule
-    steps = np.flatnonzero((physical_cores(launch) == physical)[launch.core])
+    steps = np.flatnonzero((launch.schedule.physical == physical)[launch.core])
     waits = (launch.pipe[steps] == Pipe.S) & (schedule.cause[steps] >= 0)
     return Issue(steps, np.flatnonzero(waits | (schedule.held_by[steps] >= 0)))

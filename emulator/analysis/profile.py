@@ -8,7 +8,6 @@ from emulator.analysis.critical_path import critical_path
 from emulator.analysis.lanes import is_wait
 from emulator.isa.hardware import Pipe, Stage
 from emulator.isa.layout import Array
-from emulator.timing.workload import physical_cores
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
@@ -46,7 +45,7 @@ def by_stage(launch: Launch) -> dict[Stage | None, Cost]:
 def _costs(launch: Launch, group: Array, groups: int) -> dict[int, Cost]:
     if not len(launch):
         return {}
-    schedule, path, physical = launch.schedule, critical_path(launch), physical_cores(launch)
+    schedule, path, physical = launch.schedule, critical_path(launch), launch.schedule.physical
     work = np.bincount(group * len(Pipe) + launch.pipe, schedule.active, groups * len(Pipe)).reshape(groups, -1)
     work[:, Pipe.S] += np.bincount(group, schedule.scalar, groups)
     waits = np.flatnonzero(is_wait(launch))

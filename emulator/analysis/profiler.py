@@ -6,7 +6,6 @@ from emulator.analysis.bottleneck import by_physical_core, load, mean_of
 from emulator.isa.hardware import CUBE_PIPES, VECTOR_PIPES, Pipe
 from emulator.isa.layout import Array
 from emulator.timing.overhead import overhead_of
-from emulator.timing.workload import physical_cores
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
@@ -14,8 +13,9 @@ from emulator.trace.model import Launch
 def cold_start_cycles(launch: Launch) -> Array:
     """By core. Only the first block on a physical core finds its caches cold."""
     cycles = np.zeros(len(launch.cores), np.int64)
-    firsts = np.unique(physical_cores(launch), return_index=True)[1]
-    cycles[firsts] = overhead_of(launch).mean_cold_start_us * launch.chip.mhz
+    emulated = np.flatnonzero([not launch.sample or core.group in launch.sample for core in launch.cores])
+    firsts = emulated[np.unique(launch.schedule.physical[emulated], return_index=True)[1]]
+    cycles[firsts] = overhead_of(launch).mean_cold_start_us * launch.chip.mhz / launch.schedule.rounds
     return cycles
 
 

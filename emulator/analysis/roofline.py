@@ -9,7 +9,6 @@ from emulator.isa.instruction import CubeInstruction, Instruction, Transfer, Vec
 from emulator.timing import costs
 from emulator.timing.instructions import cube_k
 from emulator.timing.memory import gm_operand
-from emulator.timing.workload import physical_cores
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
@@ -45,7 +44,7 @@ def rates(launch: Launch) -> tuple[Rate, ...]:
     chip, peak, schedule = launch.chip, costs.bandwidth(launch.chip), launch.schedule
     hertz = chip.mhz * 1e6
     seconds = max(1, schedule.cycles) / hertz
-    weight = schedule.weight[physical_cores(launch)][launch.core]
+    weight = schedule.rounds * schedule.weight[schedule.physical][launch.core]
     counts = np.bincount(launch.instruction, weight, len(launch.instructions))
     amounts = np.array([_amounts(instruction) for instruction in launch.instructions], float).reshape(-1, 5)
     moved, vector, vector_cycles, cube, cube_cycles = (counts @ amounts).tolist()

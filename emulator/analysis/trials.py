@@ -12,7 +12,7 @@ import numpy as np
 from emulator.isa.layout import Array
 from emulator.timing.overhead import overhead_of
 from emulator.timing.scheduler import Times, times_of
-from emulator.timing.workload import Workload, physical_cores, workload_of
+from emulator.timing.workload import Workload, workload_of
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
@@ -65,12 +65,12 @@ def gain_at(launch: Launch, cycles: float, alone: float, added: float = 0, block
 def excerpt(launch: Launch) -> Excerpt:
     schedule, budget = launch.schedule, max(LEAST_STEPS, int(len(launch) * STEP_SHARE))
     if len(launch) <= budget:
-        work = workload_of(launch, schedule.traffic, schedule.weight)
+        work = workload_of(launch, schedule.traffic, schedule.physical, schedule.weight)
         return Excerpt((Part(work, times_of(work)),), windowed=False)
     weight = _representatives(launch)
-    steps = np.flatnonzero((weight > 0)[physical_cores(launch)][launch.core])
+    steps = np.flatnonzero((weight > 0)[launch.schedule.physical][launch.core])
     windows = _windows(schedule.issue[steps], budget) if len(steps) > budget else [np.arange(len(steps))]
-    work = workload_of(launch, schedule.traffic, weight, steps[np.sort(np.concatenate(windows))])
+    work = workload_of(launch, schedule.traffic, schedule.physical, weight, steps[np.sort(np.concatenate(windows))])
     parts = [work.take(np.searchsorted(work.step, steps[window])) for window in windows]
     return Excerpt(tuple(Part(part, times_of(part)) for part in parts), windowed=len(steps) > budget)
 
@@ -78,14 +78,14 @@ def excerpt(launch: Launch) -> Excerpt:
 def groups_of(launch: Launch) -> Array:
     """Per physical core: a number from 0 that a cube core shares with its vector cores."""
     first_block = np.zeros(len(launch.schedule.weight), np.int64)
-    first_block[physical_cores(launch)[::-1]] = [core.group for core in launch.cores[::-1]]
+    first_block[launch.schedule.physical[::-1]] = [core.group for core in launch.cores[::-1]]
     groups: Array = np.unique(first_block, return_inverse=True)[1]
     return groups
 
 
 def _representatives(launch: Launch) -> Array:
     """Weights by physical core: the group that ends last and those least like it stand for the groups nearest them."""
-    schedule, physical, group = launch.schedule, physical_cores(launch), groups_of(launch)
+    schedule, physical, group = launch.schedule, launch.schedule.physical, groups_of(launch)
     work = np.zeros((group.max() + 1, 2, schedule.least.shape[1]))
     np.add.at(work, (group[physical], [int(core.cube) for core in launch.cores]), schedule.least)
     work = work.reshape(len(work), -1)

@@ -102,6 +102,8 @@ class BaseTensor(Tensor):
     def _get(self, index: int) -> Any:
         element = self.view(active.frontend.index(index) * self.dtype.size)
         issue(get_value_instruction(self.memory.space, self.dtype), element)
+        if self.memory.base and device.grid.sample:
+            device.grid.note_read(element.address)
         offset, data = element.address - self.memory.base, self.memory.data
         if 0 <= offset <= len(data) - self.dtype.size:
             return scalar(np.ndarray((), self.dtype.numpy, data, offset).item(), self.dtype)

@@ -87,6 +87,8 @@ class CrossCoreFlags:
 
     def arrive(self, core: Core, step: Sync, setters: list[Core], waiters: list[Core]) -> None:
         assert step.flag_id is not None
+        if self._grid.sample and any(setter.info.group != core.info.group for setter in setters):
+            self._grid.run_all_blocks()
         counts = [self._counts[waiter, step.flag_id] for waiter in waiters]
         sets = self._partial.setdefault((step.flag_id, tuple(setters), tuple(waiters)), {})
         if len(sets.get(core, ())) >= MAX_COUNT or any(len(count) >= MAX_COUNT for count in counts):

@@ -15,10 +15,12 @@ from emulator.machine.core import Core, running
 from emulator.machine.flags import check_drained
 from emulator.machine.guards.modes import check_modes_at_end
 from emulator.machine.guards.queues import check_leaks
-from emulator.machine.guards.report import related, stop
+from emulator.machine.guards.report import related, report, stop
 from emulator.trace.model import CoreInfo
 from emulator.trace.recorder import NOWHERE, recorder
 from emulator.trace.values import Site
+
+MAX_POLLS = 10_000
 
 
 class KernelExit(BaseException):
@@ -54,6 +56,7 @@ class Grid:
         insert_sync: bool = False,
         cube_only: bool = False,
         syncs_cores: bool = True,
+        sample: tuple[int, ...] = (),
     ) -> None:
         self.chip = chip
         self.blocks = blocks
@@ -65,6 +68,11 @@ class Grid:
         self.cores = [Core(index, info, info.name(self.mixed)) for index, info in enumerate(infos)]
         self.lacks_core = False  # It has been reported that a call needs the other kind of core.
         self.resident = chip.cube_cores if infos[0].cube else chip.vector_cores  # Groups on the chip at once.
+        self.sample = sample  # The only blocks to run, unless they turn out to wait for the others.
+        self.ended = self.steps_of_ended = 0  # Blocks, and the steps up to the end of the latest.
+        self._started: set[int] = set()
+        self._turns: deque[Core] = deque()
+        self._polls = (-1, 0)  # The address in GM that was last read by itself, and how many times running.
         self._waits: dict[Core, Wait] = {}
         self._greenlets: dict[Core, greenlet] = {}
         self._scheduler = getcurrent()
@@ -83,14 +91,18 @@ class Grid:
                 pass
 
         running.thread = get_ident()
-        turns, passed = deque(self.cores[: self.resident * self.group_size]), 0
+        turns, passed = self._turns, 0
+        for group in self.sample or range(self.resident):
+            self._start(group)
         try:
             while turns:
                 core = turns.popleft()
                 if core in self._waits and not self._waits[core].until():
                     turns.append(core)
                     passed += 1
-                    if passed >= len(turns):
+                    if passed >= len(turns) and self.sample:
+                        self.run_all_blocks(self._waits[core].site)
+                    elif passed >= len(turns):
                         self._deadlock()
                     continue
                 passed = 0
@@ -104,9 +116,35 @@ class Grid:
                 del self._greenlets[core]
                 if not any(other.info.group == core.info.group for other in turns):
                     self._end_group(core.info.group)
-                    turns += self.group(core.info.group + self.resident)
+                    if not self.sample:
+                        self._start(core.info.group + self.resident)
         finally:
             vars(running).pop("core", None)
+
+    def _start(self, group: int) -> None:
+        """A block, or else the next that has yet to run on its physical core."""
+        while group in self._started:
+            group += self.resident
+        self._started.add(group)
+        self._turns += self.group(group)
+
+    def run_all_blocks(self, site: Site | None = None) -> None:
+        """Ends the sampling: a block needs the others."""
+        if self.sample:
+            self.sample = ()
+            message = f"the blocks wait for each other here, so all {self.blocks:,} are emulated in spite of --sample"
+            report("sampled", message, "for a quicker run, make the data smaller", severity="note", site=site)
+            cores = (*self._turns, running.core)
+            busy = {core.info.group % self.resident for core in cores if core in self._greenlets or core in self._turns}
+            for group in set(range(self.resident)) - busy:
+                self._start(group)
+
+    def note_read(self, address: int) -> None:
+        """A core that reads one place in GM over and over is waiting for another block, which has to run."""
+        self._polls = address, (self._polls[1] + 1 if address == self._polls[0] else 0)
+        if self._polls[1] >= MAX_POLLS:
+            self.run_all_blocks()
+            self.pause()
 
     def close(self) -> None:
         """Unwind the cores that a stop left waiting."""
@@ -140,6 +178,7 @@ class Grid:
         running.core, recorder.core = core, core.index
 
     def _end_group(self, group: int) -> None:
+        self.ended, self.steps_of_ended = self.ended + 1, recorder.count
         for core in self.group(group):
             self._enter(core)
             for queue in core.queues:

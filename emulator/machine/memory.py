@@ -15,7 +15,7 @@ GOOD = memoryview(bytes(max(CAPACITY.values())))  # The marks of written data, t
 class Memory:
     """One on-chip memory of one core, or one array in GM."""
 
-    __slots__ = ("base", "borrowed", "changes", "data", "good", "initial", "marks", "name", "read", "space", "written")
+    __slots__ = ("base", "borrowed", "changes", "data", "good", "initial", "marks", "name", "read", "space", "stored", "written")
 
     def __init__(self, space: Space, name: str, data: Array, base: int = 0) -> None:
         self.space = space
@@ -27,6 +27,7 @@ class Memory:
         # On chip: arrays over good data, by layout and offset. A loop uses the same few again and again.
         self.good: dict[tuple[Layout, int], Array] = {}
         self.written: tuple[int, int] | None = None  # In GM: the addresses between which all writes so far lie.
+        self.stored = 0  # In GM: the bytes of all writes so far.
         self.read = False  # In GM: whether any step has read it.
         # In GM: bytes from which the launch can be executed again, once `data` will no longer do.
         self.initial: Array | None = None
@@ -61,7 +62,7 @@ class Memory:
             self.initial = self.data.copy()
         if self.borrowed:
             self.own()
-        end = start + layout.span
+        end, self.stored = start + layout.span, self.stored + layout.nbytes
         self.written = (start if start < low else low, end if end > high else high)
         if start < high and end > low and start >= self.base:
             return self._covered(start, layout).copy()

@@ -16,6 +16,7 @@ from emulator.machine.grid import Grid, plan_cores
 from emulator.machine.guards.unwritten import check_results
 from emulator.machine.memory import Memory
 from emulator.run.run import Run
+from emulator.run.sampling import chosen_blocks
 from emulator.run.store import Header
 from emulator.trace.model import gm_base
 
@@ -87,10 +88,12 @@ def _launch(run: Run, spec: Spec, body: Callable[[], None]) -> None:
     chip, blocks = device.chip, spec.blocks
     cores = plan_cores(chip, blocks, *CORES[spec.kernel_type])
     syncs_cores = spec.kernel_type not in (KernelType.AIV_ONLY, KernelType.AIC_ONLY)
-    grid = Grid(chip, blocks, cores, insert_sync=spec.insert_sync, cube_only=spec.cube_only, syncs_cores=syncs_cores)
+    sample = chosen_blocks(blocks, run.sample)
+    options = {"insert_sync": spec.insert_sync, "cube_only": spec.cube_only, "syncs_cores": syncs_cores}
+    grid = Grid(chip, blocks, cores, **options, sample=sample)
     arrays = [run.describe(array.memory, array.host) for array in spec.arrays]
     header = Header(
-        spec.kernel, chip, blocks, cores, arrays, spec.auto_sync, spec.insert_sync, run.l2, spec.frontend.language
+        spec.kernel, chip, blocks, cores, arrays, spec.auto_sync, spec.insert_sync, run.l2, spec.frontend.language, sample
     )
     with using(spec.frontend), run.recording(header, [array.memory for array in spec.arrays]):
         device.start_launch(grid, spec.workspace)

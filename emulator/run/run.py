@@ -3,6 +3,7 @@
 import linecache
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from emulator.machine.guards.report import STOP, KernelStop
 from emulator.machine.memory import Memory
 from emulator.run.array_files import ArrayFiles
 from emulator.run.finish import finish
+from emulator.run.progress import share_done
 from emulator.run.store import Header, Record, Source, assemble
 from emulator.trace.model import GlobalArray
 from emulator.trace.recorder import Chunk, StepLimit, recorder
@@ -32,6 +34,7 @@ class Run:
     platform: str | None = None  # Overrides the script's.
     l2: bool = True
     timed: bool = True
+    sample: int | None = None  # How many blocks of each launch to emulate.
     max_steps: int = sys.maxsize
     process: int | None = field(default_factory=os.getpid)  # The one whose launches are recorded.
     launches: int = 0
@@ -39,6 +42,7 @@ class Run:
     steps: int = 0  # Of the launches that have ended.
     sources: dict[str, str] = field(default_factory=dict)
     _array_files: ArrayFiles = field(default_factory=ArrayFiles)
+    _running: tuple[list[Memory], float] = field(default_factory=lambda: ([], 0))  # A launch's arrays and its start.
     _current: ClassVar[list["Run"]] = []
 
     @classmethod
@@ -67,6 +71,12 @@ class Run:
                 "a kernel cannot be launched from a child process, such as a pool's: launch it from the script's own"
             )
 
+    def progress(self) -> tuple[float, float] | tuple[()]:
+        """The share of the running launch that is done, and the seconds that it still needs, if they can be told."""
+        memories, began = self._running
+        share = share_done(memories)
+        return (share, (time.monotonic() - began) * (1 - share) / share) if share else ()
+
     def keep_source(self, file: str) -> None:
         if file not in self.sources and (text := "".join(linecache.getlines(file))):
             self.sources[file] = text
@@ -90,6 +100,7 @@ class Run:
             chunks.append(chunk.without_log())
 
         self.launches += 1
+        self._running = memories, time.monotonic()
         self.sink(header)
         recorder.start(
             take, header.language, replayable=self.folder is not None, max_steps=self.max_steps, steps_before=self.steps
@@ -105,6 +116,7 @@ class Run:
                     recorder.step(STOP)  # So that the debugger can stand on the line that failed.
             raise
         finally:
+            self._running = [], 0
             recorder.flush()
             self.steps += recorder.count
             recorder.reset()

@@ -5,7 +5,7 @@ The file lasts only as long as the run is open, so it has no format number.
 
 import pickle
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from emulator.isa.chips import Chip
 from emulator.machine.guards.report import fold
+from emulator.run import sampling
 from emulator.run.finish import Result, finish
 from emulator.trace.finding import Finding
 from emulator.trace.language import Language
@@ -41,6 +42,7 @@ class Header:
     insert_sync: bool
     l2: bool
     language: Language
+    sample: tuple[int, ...] = ()  # As planned.
 
 
 Record: TypeAlias = Source | Header | Chunk | Result | Finding | Failure
@@ -61,8 +63,9 @@ def assemble(header: Header, chunks: list[Chunk]) -> Launch:
     core, instruction, site, tile, work, log_end = map(np.ascontiguousarray, steps)
     log_note, log_site, log_core = np.concatenate([chunk.log for chunk in chunks], axis=1)
     notes = [note for chunk in chunks for note in chunk.notes]
+    ran = {header.cores[index].group for index in np.flatnonzero(np.bincount(core))} if header.sample else set()
     return Launch(
-        **vars(header),
+        **vars(header if ran and ran <= set(header.sample) else replace(header, sample=())),
         instructions=instructions,
         sites=[site for chunk in chunks for site in chunk.sites],
         core=core,
@@ -103,6 +106,8 @@ class Reader:
             case Finding():  # The host's, between launches.
                 fold(self._findings, record)
                 self.trace.findings = list(self._findings.values())
+            case Failure(is_check=True) if self.trace.sampled and self.trace.launches[-1].finished:
+                self._add_finding(sampling.not_checked_note(record, str(self.trace.script)))
             case Failure():
                 self.trace.failure = record
 
@@ -117,10 +122,17 @@ class Reader:
         launch.links, launch.tile, launch.finished = result.links, result.tile, result.finished
         if result.schedule:
             launch.schedule = result.schedule
-        for finding in result.findings:
-            finding.launch = len(self.trace.launches)
-            fold(self._findings, finding)
+        findings, unsound = result.findings, sampling.INCOMPLETE_INPUT if self.trace.sampled else frozenset()
+        if launch.sample:
+            findings, unsound = [sampling.sample_note(launch), *findings], unsound | sampling.INCOMPLETE_OUTPUT
+        for finding in findings:
+            if finding.stops or finding.code not in unsound:
+                finding.launch = len(self.trace.launches)
+                self._add_finding(finding)
         self.trace.launches.append(launch)
+
+    def _add_finding(self, finding: Finding) -> None:
+        fold(self._findings, finding)
         self.trace.findings = list(self._findings.values())
 
 

@@ -102,7 +102,7 @@ def traffic_of(launch: Launch, l2_share: float = 1.0) -> Array:
     kind = launch.instruction[steps]
     address, lines = packed_addresses(launch, copy_addresses(launch, steps))
 
-    batch = np.cumsum(lines_each[kind]) // max(1, int(BATCH_LINES * l2_share))
+    batch = np.cumsum(lines_each[kind]) // int(BATCH_LINES * max(l2_share, 1 / 4))
     edges = [0, *(np.flatnonzero(np.diff(batch)) + 1), len(steps)]
     cache = Cache(int((launch.chip.l2_mib << 20) * l2_share) // LINE, lines, len(edges))
     traffic = np.zeros(len(steps), TRAFFIC)

@@ -4,17 +4,34 @@ import numpy as np
 
 from emulator.isa.hardware import Pipe
 from emulator.isa.layout import Array
+from emulator.timing import sample
 from emulator.timing.memory import traffic_of
 from emulator.timing.overhead import overhead_of
 from emulator.timing.scheduler import times_of
-from emulator.timing.workload import Workload, physical_cores, workload_of
+from emulator.timing.workload import Workload, workload_of
 from emulator.trace.model import Launch, Schedule
 
 
+def _physical_cores(launch: Launch) -> tuple[Array, Array]:
+    """`Schedule.physical` and `weight`. In a sample, every emulated block has cores of its own."""
+    if not launch.sample:
+        numbers: dict[tuple[bool, int], int] = {}
+        physical = [numbers.setdefault((core.cube, core.physical), len(numbers)) for core in launch.cores]
+        return np.array(physical, np.int32), np.ones(len(numbers))
+    size = len(launch.cores) // launch.blocks
+    standing = (sample.stand_ins(launch)[:, None] * size + np.arange(size)).ravel()
+    return standing, np.bincount(standing) / sample.rounds_of(launch)
+
+
 def schedule(launch: Launch) -> Schedule:
-    traffic, weight = traffic_of(launch), np.ones(physical_cores(launch).max() + 1)
-    work = workload_of(launch, traffic, weight)
+    traffic = sample.sampled_traffic(launch) if launch.sample else traffic_of(launch)
+    physical, weight = _physical_cores(launch)
+    work = workload_of(launch, traffic, physical, weight)
     times, overhead = times_of(work), overhead_of(launch)
+    cycles, rounds = times.cycles, 1.0
+    if launch.sample:
+        block_of_step = np.array([core.group for core in launch.cores])[launch.core]
+        cycles, rounds = sample.whole_cycles(launch, times, block_of_step), sample.rounds_of(launch)
     to_and_from_hbm = (traffic["fetched"] + traffic["stored"]) * weight[work.physical[traffic["step"]]]
     return Schedule(
         issue=times.issue,
@@ -22,17 +39,19 @@ def schedule(launch: Launch) -> Schedule:
         end=times.end,
         cause=times.cause,
         busy=_by_core_and_pipe(launch, work, times.active),
-        cycles=times.cycles,
-        core_time_us=overhead.core_time_us(times.cycles),
-        time_us=overhead.time_us(times.cycles, times.cycles_alone),
+        cycles=cycles,
+        core_time_us=overhead.core_time_us(cycles),
+        time_us=overhead.time_us(cycles, times.cycles_alone * cycles / max(1, times.cycles)),
         scalar=work.costs["scalar"].copy(),
         active=times.active,
         held_by=times.held_by,
         least=_by_core_and_pipe(launch, work, times.hold),
         traffic=traffic,
+        physical=physical,
         weight=weight,
-        hbm_bytes=round(to_and_from_hbm.sum()),
-        memory_cycles=times.memory_cycles,
+        rounds=rounds,
+        hbm_bytes=round(to_and_from_hbm.sum() * rounds),
+        memory_cycles=round(times.memory_cycles * rounds),
     )
 
 

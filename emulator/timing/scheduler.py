@@ -117,7 +117,7 @@ class Scheduler:
         """
         hbm, reads = self.demand.hbm[copies], self.traffic["reads"][copies]
         weight = float(self.work.weight[core])
-        ahead = np.ones(len(copies))
+        ahead = np.full(len(copies), min(1, weight))
         for kind in (reads, ~reads, hbm > 0):
             ahead[np.flatnonzero(kind)[-1:]] = weight
         loaded = (self.traffic["misses"][copies] > 0) * self.traffic["latencies"][copies] * costs.LOADED_LATENCY

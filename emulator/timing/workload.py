@@ -89,13 +89,6 @@ class Workload:
         return self.with_costs(rows, kind=kinds, hold=0, latency=0)
 
 
-@per_launch
-def physical_cores(launch: Launch) -> Array:
-    """Per core of the launch: a number from 0 that it shares with the blocks that take turns with it."""
-    numbers: dict[tuple[bool, int], int] = {}
-    return np.array([numbers.setdefault((core.cube, core.physical), len(numbers)) for core in launch.cores], np.int16)
-
-
 def pipe_mask(pipes: tuple[Pipe, ...]) -> int:
     return sum(1 << pipe for pipe in pipes)
 
@@ -116,7 +109,7 @@ def _cost_table(launch: Launch) -> Array:
     return np.array([_costs_of(instruction) for instruction in launch.instructions], COSTS)
 
 
-def workload_of(launch: Launch, traffic: Array, weight: Array, steps: Array | None = None) -> Workload:
+def workload_of(launch: Launch, traffic: Array, physical: Array, weight: Array, steps: Array | None = None) -> Workload:
     """Of all steps, or of some, which are sorted."""
     links = launch.links
     if steps is None:
@@ -136,4 +129,4 @@ def workload_of(launch: Launch, traffic: Array, weight: Array, steps: Array | No
     copy[np.searchsorted(steps, traffic["step"])] = np.arange(len(traffic))
     priced["kind"][(priced["kind"] == Kind.COPY) & (copy < 0)] = Kind.WORK
     core = launch.core[steps]
-    return Workload(launch.chip, steps, core, physical_cores(launch)[core], priced, copy, traffic, links, weight)
+    return Workload(launch.chip, steps, core, physical[core], priced, copy, traffic, links, weight)

@@ -99,7 +99,9 @@ class Schedule:
     held_by: Array  # The step that kept the scalar unit from going on, as by a full queue; otherwise -1.
     least: Array  # Cycles by core and Pipe if no latency showed and no other core were in the way.
     traffic: Array  # A record for each copy to or from GM; see `emulator.timing.memory.TRAFFIC`.
+    physical: Array  # By core: the physical core that it runs on, or that stands for it.
     weight: Array  # By physical core: how many of the chip's cores it stands for. 1 unless the launch is sampled.
+    rounds: float  # How many times over the chip's cores do the steps' work. 1 unless the launch is sampled.
     hbm_bytes: int  # What reached HBM, past L2.
     memory_cycles: int  # How long the chip's HBM or L2, whichever takes longer, needs for all copies.
 
@@ -128,6 +130,7 @@ class Launch:
     log: Log
     language: Language = field(default_factory=Language)
     insert_sync: bool = False
+    sample: tuple[int, ...] = ()  # The blocks that were emulated, if not all were. The others' cores have no steps.
     finished: bool = False
     schedule: Schedule = field(init=False, repr=False)
 
@@ -186,6 +189,7 @@ class Failure:
     message: str  # As in `ValueError: bad shape`. It may have several lines.
     frames: tuple[tuple[str, int, str], ...] = ()  # The user's own (file, line, function), innermost last.
     is_finding: bool = False  # A finding stopped the launch, and says the rest.
+    is_check: bool = False  # The script gave up by itself, as after a comparison: it did not crash.
 
 
 @dataclass(eq=False)
@@ -197,6 +201,10 @@ class Trace:
     output: str = ""  # What the script and its kernels printed.
     failure: Failure | None = None
     folder: Path | None = None  # `emulator.run.store.load` reads the trace from here, while this object lives.
+
+    @property
+    def sampled(self) -> bool:
+        return any(launch.sample for launch in self.launches)
 
     @property
     def ok(self) -> bool:

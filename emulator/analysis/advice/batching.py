@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, costliest, slowest_steps, spare_bytes, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, costliest, slowest_steps, spare_bytes, pays, worth
 from emulator.analysis.bottleneck import verdict
 from emulator.analysis.trials import Gain, excerpt, gain_of
 from emulator.analysis.usage import peak_bytes
@@ -47,7 +47,7 @@ def _joining(launch: Launch, wanted: Callable[[Transfer], bool]) -> tuple[int, i
     if len(rows) < MANY:
         return None
     gain = gain_of(launch, lambda work: _joined(launch, work, *_runs(launch, work, single)))
-    if not worth(launch, gain.cycles):
+    if not pays(launch, gain):
         return None
     step = costliest(launch, work.step[rows])
     lengths = np.unique(heads[launch.site[work.step[rows]] == launch.site[step]], return_counts=True)[1]
@@ -116,7 +116,7 @@ def small_pieces(launch: Launch) -> Iterator[Advice]:
     instruction = launch.instruction_at(step)
     size, name = _bytes(instruction), spelled(launch, instruction.name)
     batch = _batch_size(launch, size, passes)
-    if batch < 2 or not worth(launch, (gain := _batch_gain(launch, calls, batch, passes)).cycles):
+    if batch < 2 or not pays(launch, gain := _batch_gain(launch, calls, batch, passes)):
         return
     message = f"{name} handles only {size:,} bytes at a time, {count:,} times on a core, so "
     message += f"{PIPE_NAMES[instruction.pipe]} spends its time on {'starting calls' if on_vector else 'latency'}"

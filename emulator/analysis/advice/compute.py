@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, critical_work, rows_of, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, critical_work, rows_of, pays, worth
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.lanes import is_sync
 from emulator.analysis.trials import Gain, gain_of
@@ -52,7 +52,7 @@ def scalar_loops(launch: Launch) -> Iterator[Advice]:
         changed = work.with_costs(order[inside & ~follows], pipe=Pipe.V, hold=hold)
         return changed.take(np.sort(order[~follows]))
 
-    if worth(launch, (gain := gain_of(launch, vectorised)).cycles):
+    if pays(launch, gain := gain_of(launch, vectorised)):
         yield advice_at(
             launch,
             next(by_site(launch, steps, cycles))[0][0],
@@ -84,7 +84,7 @@ def slow_reductions(launch: Launch) -> Iterator[Advice]:
         rows = np.flatnonzero(launch.instruction[work.step] == kind)
         return work.with_costs(rows, hold=np.minimum(hold, work.costs["hold"][rows]))
 
-    if worth(launch, (gain := gain_of(launch, halved)).cycles):
+    if pays(launch, gain := gain_of(launch, halved)):
         message = f"{spelled(launch, name)} reduces {repeats[kind]} repeats at 7 cycles each"
         help = "combine the two halves of the data element by element until one repeat is left, and reduce only that"
         yield advice_at(launch, step, "slow-reduction", gain, message, help)
@@ -103,7 +103,7 @@ def bank_conflicts(launch: Launch) -> Iterator[Advice]:
         return
     for mine, cycles in islice(by_site(launch, steps[lost > 0], lost[lost > 0]), MAX_LINES):
         remedy = _offset(launch, mine) or _stride(launch, mine[0])
-        if remedy and worth(launch, (gain := _gain_at_site(launch, mine[0], remedy.removes)).cycles):
+        if remedy and pays(launch, gain := _gain_at_site(launch, mine[0], remedy.removes)):
             name = spelled(launch, launch.instruction_at(mine[0]).name)
             message = f"{name} loses {cycles / len(mine):,.0f} cycles each time to UB bank conflicts"
             yield advice_at(launch, mine[0], "bank-conflict", gain, message, remedy.help)

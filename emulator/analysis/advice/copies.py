@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, critical_work, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, critical_work, pays, worth
 from emulator.analysis.trials import gain_of
 from emulator.analysis.words import spelled
 from emulator.isa.hardware import Pipe
@@ -43,7 +43,7 @@ def narrow_rows(launch: Launch) -> Iterator[Advice]:
         return work.scaled(rows, requests=share, misses=misses, moved=sectors, hold=hold, latencies=calls, scalar=calls)
 
     gain = gain_of(launch, widened)
-    if not worth(launch, gain.cycles):
+    if not pays(launch, gain):
         return
     help = f"widen the tile to {widest[kind]} bytes a row or more"
     if adjacent[kind]:
@@ -79,7 +79,7 @@ def unaligned_rows(launch: Launch) -> Iterator[Advice]:
         return work.scaled(rows, requests=share, misses=share, fetched=share, moved=share)
 
     gain = gain_of(launch, aligned)
-    if not worth(launch, gain.cycles):
+    if not pays(launch, gain):
         return
     copies, _ = next(by_site(launch, steps[unaligned], cycles[unaligned]))
     shape = shapes[launch.instruction[copies[0]]]

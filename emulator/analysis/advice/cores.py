@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, slowest_steps, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, slowest_steps, pays, worth
 from emulator.analysis.bottleneck import by_physical_core, load
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.trials import Gain, excerpt, gain_at, with_weight
@@ -15,7 +15,6 @@ from emulator.timing import costs
 from emulator.timing.memory import copy_addresses
 from emulator.timing.overhead import overhead_of
 from emulator.timing.scheduler import times_of
-from emulator.timing.workload import physical_cores
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch, gm_array
 
@@ -71,7 +70,7 @@ def _split(launch: Launch) -> Split:
             marker, longest = once, cycles
     if marker < 0:
         return Split(np.zeros(len(launch), bool), 1, load(launch).cores)
-    weights = launch.schedule.weight[physical_cores(launch)][launch.core[keys == marker]]
+    weights = launch.schedule.weight[launch.schedule.physical][launch.core[keys == marker]]
     passes = int(np.count_nonzero(keys[mine] == marker))
     if launch.cores[0].cube and not launch.cores[launch.core[mine[0]]].cube:
         weights = weights / (
@@ -150,16 +149,18 @@ def core_count(launch: Launch) -> Iterator[Advice]:
 def uneven_cores(launch: Launch) -> Iterator[Advice]:
     summary = load(launch)
     least, _ = by_physical_core(launch, launch.schedule.least)
-    if not worth(launch, least.max() * (1 - summary.balance)):
+    if not pays(launch, Gain(0, least.max() * (1 - summary.balance))):
         return
     split = _split(launch)
     # Tiles cannot be cut, unless the cores differ in the size of their tiles and not in the number.
     whole_tiles = ceil(split.all_passes / summary.cores) / split.passes
+    if launch.sample and launch.blocks > summary.cores:
+        whole_tiles = 1  # The emulated blocks are one round, and show nothing of the last.
     share = whole_tiles if split.all_passes < split.passes * summary.cores else summary.balance
     gain = _spread(launch, summary.cores, share)
-    if not worth(launch, gain.cycles):
+    if not pays(launch, gain):
         return
-    busiest = np.flatnonzero(physical_cores(launch) == least.max(axis=1).argmax())
+    busiest = launch.core[launch.schedule.physical[launch.core] == least.max(axis=1).argmax()]
     if launch.blocks > summary.cores and launch.blocks % summary.cores:
         help = f"{launch.blocks} blocks take turns on {summary.cores} cores: launch a multiple of {summary.cores}"
     else:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, costliest, steps_where, waited, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, costliest, steps_where, waited, pays, worth
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.trials import gain_of
 from emulator.analysis.words import spelled
@@ -55,7 +55,7 @@ def small_blocks(launch: Launch) -> Iterator[Advice]:
         fewer = work.scaled(rows, scalar=calls, latency=calls, latencies=calls)
         return fewer.scaled(moves, hold=loads, requests=loads, moved=loads)
 
-    if worth(launch, (gain := gain_of(launch, enlarged)).cycles):
+    if pays(launch, gain := gain_of(launch, enlarged)):
         message = (
             f"the Matmul's base block is only {mmad.m} x {mmad.n}, so it loads A and B {1 / loads:.1f} times as often"
         )
@@ -86,7 +86,7 @@ def unit_flags(launch: Launch) -> Iterator[Advice]:
         links[chosen[valid]] = found[valid]
         return work.with_costs(rows, unit_flag=True).with_links(links)
 
-    if worth(launch, (gain := gain_of(launch, overlapped)).cycles):
+    if pays(launch, gain := gain_of(launch, overlapped)):
         step = costliest(launch, steps_where(launch, lambda each: each.pipe == Pipe.FIX and each.operands))
         help = "give the mmad and the fixpipe unit flags in place of M_FIX and FIX_M, or use two buffers in L0C"
         if uses_matmul(launch):
@@ -108,7 +108,7 @@ def vector_epilogues(launch: Launch) -> Iterator[Advice]:
     def cube_alone(work: Workload) -> Workload:
         return work.take(np.flatnonzero(_on_cube(launch, work.step)))
 
-    if worth(launch, (gain := gain_of(launch, cube_alone)).cycles):
+    if pays(launch, gain := gain_of(launch, cube_alone)):
         step = costliest(launch, steps_where(launch, lambda each: isinstance(each, VectorInstruction)))
         names = ", ".join(sorted(spelled(launch, op) for op in ops))
         message = f"the product goes through GM to the vector cores, only for {names}"
@@ -129,7 +129,7 @@ def waits_for_requests(launch: Launch) -> Iterator[Advice]:
         step, source = work.step[work.links].T
         return work.with_links(work.links[~(_on_cube(launch, step) & ~_on_cube(launch, source))])
 
-    if worth(launch, (gain := gain_of(launch, ahead)).cycles):
+    if pays(launch, gain := gain_of(launch, ahead)):
         step = next(by_site(launch, waits, waited(launch, waits)))[0][0]
         name = spelled(launch, "iterate")
         message = f"the cube core waits for a request before each tile, as {name} is synchronous"

@@ -40,7 +40,12 @@ def advice_at(launch: Launch, step: int, code: str, gain: Gain, message: str, he
 
 
 def worth(launch: Launch, cycles: float) -> bool:
-    return cycles >= max(WORTH_CYCLES, WORTH_SHARE * launch.schedule.cycles)
+    """Whether some cycles of the steps are enough to try a change."""
+    return pays(launch, Gain(0, round(cycles * launch.schedule.rounds)))
+
+
+def pays(launch: Launch, gain: Gain, share: float = WORTH_SHARE) -> bool:
+    return gain.cycles >= max(WORTH_CYCLES, share * launch.schedule.cycles)
 
 
 def steps_where(launch: Launch, wanted: Callable[[Instruction], object]) -> Array:

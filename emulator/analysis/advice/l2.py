@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import WORTH_SHARE, Advice, advice_at, by_site, worth
+from emulator.analysis.advice.evidence import WORTH_SHARE, Advice, advice_at, by_site, pays, worth
 from emulator.analysis.trials import gain_of
 from emulator.analysis.words import bytes_text, spelled
 from emulator.isa.layout import Array
 from emulator.timing import costs
 from emulator.timing.memory import copy_addresses, copy_shapes
-from emulator.timing.workload import Workload, physical_cores
+from emulator.timing.workload import Workload
 from emulator.trace.model import Launch, gm_array
 
 ONCE = 0.9  # An array is streamed if this share of the bytes that are read from it comes from HBM for the first time.
@@ -22,8 +22,8 @@ def _copies(work: Workload) -> Array:
 
 def _weights(launch: Launch) -> Array:
     """For each row of the traffic: how many cores' copies it stands for."""
-    weights: Array = launch.schedule.weight[physical_cores(launch)][launch.core[launch.schedule.traffic["step"]]]
-    return weights
+    weights: Array = launch.schedule.weight[launch.schedule.physical][launch.core[launch.schedule.traffic["step"]]]
+    return weights * launch.schedule.rounds
 
 
 def _worst(launch: Launch, amounts: Array) -> int:
@@ -38,7 +38,7 @@ def repeated_misses(launch: Launch) -> Iterator[Advice]:
         return
     kept = 1 - traffic["repeat_misses"].sum() / traffic["misses"].sum()
     gain = gain_of(launch, lambda work: work.scaled(_copies(work), misses=kept, fetched=kept))
-    if worth(launch, gain.cycles):
+    if pays(launch, gain):
         size = f"L2's {launch.chip.l2_mib} MiB"
         message = f"{bytes_text(again.sum())} come from HBM again, as they had left {size} before their next use"
         help = f"cut the data into parts that fit {size}, and let all cores finish with one part before the next"
@@ -61,7 +61,7 @@ def evicting_reads(launch: Launch) -> Iterator[Advice]:
     others = np.where(traffic["reads"], first_misses * ~streamed[arrays], traffic["moved"]) * cached
     kept = min(1, max(0, (others * weights).sum() - (launch.chip.l2_mib << 20)) / evicted)
     gain = gain_of(launch, lambda work: work.scaled(_copies(work), stored=kept))
-    if worth(launch, gain.cycles):
+    if pays(launch, gain):
         names = " and ".join(launch.arrays[index].name for index in np.flatnonzero(streamed))
         message = f"data that is read only once pushes {bytes_text(evicted)} of results out of L2 and into HBM"
         help = f"call {spelled(launch, 'set_l2_cache_hint')} with CACHE_MODE_DISABLE on {names}"
@@ -71,7 +71,7 @@ def evicting_reads(launch: Launch) -> Iterator[Advice]:
 def same_addresses(launch: Launch) -> Iterator[Advice]:
     traffic = launch.schedule.traffic
     lost = traffic["requests"] * traffic["rivals"] * costs.SHARED_REQUEST
-    if not worth(launch, np.bincount(physical_cores(launch)[launch.core[traffic["step"]]], lost, 1).max()):
+    if not worth(launch, np.bincount(launch.schedule.physical[launch.core[traffic["step"]]], lost, 1).max()):
         return
     step = _worst(launch, lost)
     mine = (launch.site[traffic["step"]] == launch.site[step]) & (launch.core[traffic["step"]] == launch.core[step])
@@ -79,7 +79,7 @@ def same_addresses(launch: Launch) -> Iterator[Advice]:
     rivals = float(traffic["rivals"][mine].max())
     kept = max(0, (rivals + 1) / places - 1) / rivals  # With fewer places than cores, some still meet.
     gain = gain_of(launch, lambda work: work.scaled(_copies(work), rivals=kept))
-    if worth(launch, gain.cycles):
+    if pays(launch, gain):
         name = spelled(launch, launch.instruction_at(step).name)
         message = f"{rivals + 1:.0f} cores reach the same lines of GM at the same time in {name}, and take turns"
         help = "let each core start at another tile and go round: take tile (i + block index) % count"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from emulator.analysis.advice import barriers, buffers, reuse, sync_trial
-from emulator.analysis.advice.evidence import Advice, worth
+from emulator.analysis.advice.evidence import Advice, pays, worth
 from emulator.analysis.bottleneck import load
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.trials import Gain, gain_of
@@ -18,7 +18,7 @@ NEGLIGIBLE = 0.02  # Of the launch's cycles.
 
 
 def lost_overlap(launch: Launch) -> Iterator[Advice]:
-    if not worth(launch, launch.schedule.cycles - load(launch).lower_bound):
+    if not pays(launch, Gain(0, launch.schedule.cycles - load(launch).lower_bound)):
         return
     single = buffers.single_queues(launch)
     suspects = [barriers.drains_all(each) or buffers.awaits_buffer(each, single) for each in launch.instructions]
@@ -38,7 +38,7 @@ def lost_overlap(launch: Launch) -> Iterator[Advice]:
         return gain_of(launch, change) if doubled or changes else Gain(0.0, 0)
 
     best = gain(singles, needless)
-    if not worth(launch, best.cycles):
+    if not pays(launch, best):
         return
     # Leave out whatever the gain does not depend on. Changes can hide each other, so none is judged alone.
     enough = best.cycles - NEGLIGIBLE * launch.schedule.cycles

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, pays, worth
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.trials import gain_of
 from emulator.analysis.words import call_at, spelled
@@ -29,7 +29,7 @@ def late_loads(launch: Launch) -> Iterator[Advice]:
     loads, _ = next(by_site(launch, path.steps[late], path.cycles[late]))
     site = int(launch.site[loads[0]])
     gain = gain_of(launch, lambda work: _hoisted(launch, work, site))
-    if not worth(launch, gain.cycles):
+    if not pays(launch, gain):
         return
     step = int(loads[len(loads) // 2])
     earlier = launch.steps_of(launch.core[step])[: launch.number(step)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from emulator.analysis.advice.evidence import (
+    WORTH_SHARE,
     Advice,
     advice_at,
     costliest,
@@ -13,7 +14,7 @@ from emulator.analysis.advice.evidence import (
     slowest_steps,
     spare_bytes,
     steps_where,
-    worth,
+    pays, worth,
 )
 from emulator.analysis.advice.sync_trial import with_second_buffers
 from emulator.analysis.trials import Gain, gain_of
@@ -66,7 +67,7 @@ def repeated_loads(launch: Launch) -> Iterator[Advice]:
         distinct = np.unique(copy_addresses(launch, mine), return_index=True)[1]
         size = int((shapes["rows"] * shapes["row_bytes"])[distinct].sum())
         space = launch.instruction_at(mine[0]).operands[0].space
-        if size <= spare_bytes(launch, space) and worth(launch, (gain := _gain_without(launch, loads)).cycles):
+        if size <= spare_bytes(launch, space) and pays(launch, gain := _gain_without(launch, loads)):
             times = 1 + round(len(mine) / len(distinct))
             message = f"a core loads the same {size:,} bytes of {launch.arrays[array].name} {times} times"
             help = f"load them once, before the loop, and keep them in {space.name}, which has room"
@@ -98,7 +99,7 @@ def round_trips(launch: Launch) -> Iterator[Advice]:
         free = with_second_buffers(launch, work.free_of_cost(rows_of(work, np.append(loads, stores))), allocations)
         return free.with_links(free.links[~orders_them[free.step[free.links[:, 0]]]])
 
-    if worth(launch, (gain := gain_of(launch, fused)).cycles):
+    if pays(launch, gain := gain_of(launch, fused)):
         step = costliest(launch, loads)
         stored_at = line_name(launch, int(stores[loads == step][0]), step)
         message = f"{spelled(launch, launch.instruction_at(step).name)} loads what this core stored at {stored_at}"
@@ -112,7 +113,7 @@ def needless_copies(launch: Launch) -> Iterator[Advice]:
         return
     steps = steps_where(launch, lambda each: isinstance(each, VectorInstruction) and each.passes)
     # A copy within UB is so much faster than one from GM that it never takes a tenth, but removing it costs nothing.
-    if worth(launch, 3 * (gain := _gain_without(launch, steps)).cycles):
+    if pays(launch, gain := _gain_without(launch, steps), WORTH_SHARE / 3):
         message = "Vector does nothing but copy each tile from one buffer in UB to another"
         help = "use one TQueBind from VECIN to VECOUT, and store the tile from where it was loaded"
         yield advice_at(launch, costliest(launch, steps), "needless-copy", gain, message, help)

@@ -56,7 +56,9 @@ def run_program(run: Run, project: Project, args: Sequence[str] = (), auto_sync:
     if not status:
         program.acl.report_leaks()
         return None
-    return Failure(f"the program exited with status {status}" if status > 0 else f"the program {how_it_ended(status)}")
+    if status > 0:
+        return Failure(f"the program exited with status {status}", is_check=True)
+    return Failure(f"the program {how_it_ended(status)}")
 
 
 def _macros(run: Run, project: Project) -> dict[str, object]:

@@ -60,7 +60,9 @@ def failure_of(run: Run, error: BaseException) -> Failure | None:
         return replace(inner, frames=(*frames, *inner.frames))
     for file, _, _ in frames:
         run.keep_source(file)
-    return Failure(_message(error)[:MAX_MESSAGE], tuple(frames), isinstance(error, KernelStop))
+    raised = bool(frames) and linecache.getline(*frames[-1][:2]).lstrip().startswith("raise ")
+    is_check = raised or isinstance(error, AssertionError | SystemExit) or type(error).__name__ == "Failed"  # pytest's.
+    return Failure(_message(error)[:MAX_MESSAGE], tuple(frames), isinstance(error, KernelStop), is_check)
 
 
 def _message(error: BaseException) -> str:

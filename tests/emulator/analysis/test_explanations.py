@@ -164,7 +164,7 @@ def test_pipes_that_take_turns_are_a_chain_of_waits_and_no_single_bottleneck():
 def test_gains_from_an_excerpt_are_those_of_the_whole_launch(command, constants):
     launch = launch_of(command, **constants)
     schedule = launch.schedule
-    whole = workload_of(launch, schedule.traffic, schedule.weight)
+    whole = workload_of(launch, schedule.traffic, schedule.physical, schedule.weight)
     assert sum(len(part.work) for part in excerpt(launch).parts) < len(launch)
     for pipe, gain in verdict(launch).gains.items():
         times = times_of(without_work_of(pipe, whole))
