@@ -18,7 +18,7 @@ COMMANDS = {
     "doc": "explain a call, a finding's code or a term",
     "run": "run a script, and print its charts and findings",
     "sweep": "run every combination of values for some constants, and rank them",
-    "compare": "run two scripts, and print what changed",
+    "compare": "run two scripts and print what changed, or check one against a device's profile",
     "new": "start a kernel from the gallery, or from an msopgen operator definition",
     "lower": "print the Ascend C that the real pyasc makes of a script",
 }
@@ -46,7 +46,7 @@ def _platform(text: str) -> str:
 
 def _setting(text: str) -> tuple[str, str]:
     name, _, value = (part.strip() for part in text.partition("="))
-    if not name.isidentifier() or not value:
+    if not all(map(str.isidentifier, name.split("."))) or not value:
         raise argparse.ArgumentTypeError(f"{text} is not NAME=VALUE")
     return name, value
 
@@ -74,10 +74,11 @@ def _add_script_options(parser: argparse.ArgumentParser, values: str) -> None:
         action="append",
         default=[],
         metavar=f"NAME={values}",
-        help="replace a top-level constant",
+        help="replace a top-level constant of the script, or of one of its own modules",
     )
     add("--platform", type=_platform, metavar="NAME", help="the chip, in place of the script's choice")
     add("--seed", type=int, default=0, metavar="N", help="for random generators (default: 0)")
+    add("--sample", type=_positive(int), metavar="N", help="emulate N blocks of each launch, and estimate the whole")
     add("--no-l2", action="store_true", help="estimate times without the L2 cache")
     add = parser.add_argument_group("limits").add_argument
     for flag, kind, default, what in (
@@ -130,7 +131,8 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         return parser
     if command == "compare":
         add("before", metavar="BEFORE.py")
-        add("after", metavar="AFTER.py")
+        add("after", metavar="AFTER.py", nargs="?")
+        add("--profile", type=Path, metavar="DIR", help="in place of AFTER.py: what `msprof op` measured on a device")
     else:
         add("file", metavar="FILE", nargs=None if command else "?", help="a .py or .asc file, or test_x.py::case")
     if command in (None, "run"):
@@ -179,6 +181,7 @@ def job_of(options: argparse.Namespace, file: str) -> Job:
             tuple(given.get("include", ())),
             given.get("auto_sync") != "off",
         ),
+        sample=options.sample,
     )
 
 

@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ascend_tui.commands.console import open_console, print_comparison, write_plain
+from ascend_tui.commands.progress_line import progress_line
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.report import report
@@ -59,7 +60,13 @@ def _cancelled_by_ctrl_c(runner: Runner) -> Iterator[threading.Event]:
 
 
 def _run_once(runner: Runner, job: Job, options: argparse.Namespace, console: Console, theme: Theme) -> Trace:
-    trace = runner.run(job, on_output=lambda text: write_plain(console, safe(text)))
+    with progress_line(theme) as line:
+
+        def on_output(text: str) -> None:
+            line.clear(text)
+            write_plain(console, safe(text))
+
+        trace = runner.run(job, line.show, on_output)
     if trace.output and not trace.output.endswith("\n"):
         console.out()
     stops = _stops(trace, options)

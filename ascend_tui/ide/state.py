@@ -13,6 +13,7 @@ from ascend_tui.runner.job import Job
 from ascend_tui.runner.runner import Progress
 from ascend_tui.views.findings import counted
 from ascend_tui.views.safe_text import safe
+from ascend_tui.views.progress import progress_words
 from ascend_tui.views.theme import Theme
 from emulator.trace.model import Trace
 
@@ -96,9 +97,4 @@ class IdeState:
             return "working" if self.debugger_busy else f"playing {self.play_speed}/s" if self.play_speed else ""
         if not self.long_running:
             return "running"
-        words, progress = [f"running {time.monotonic() - self.run_began:.0f} s"], self.progress
-        if progress and progress.line:
-            words.append(f"{os.path.basename(progress.file)}:{progress.line}")
-        if progress and progress.steps:
-            words.append(counted(progress.steps, "step"))
-        return ", ".join(words)
+        return progress_words(self.progress, time.monotonic() - self.run_began)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ascend_tui.runner.job import Job
+from ascend_tui.runner.source import changed_modules
 from emulator.frontends.cpp.compiler.build import Project
 from emulator.frontends.cpp.compiler.toolchain import ToolError, toolchain
 from emulator.frontends.cpp.run_program import run_program
@@ -22,7 +23,7 @@ def run_cpp(run: Run, file: str, job: Job, announce: Callable[[str], object]) ->
         files,
         job.cpp.defines,
         list(map(str, job.cpp.include)),
-        {file: run.sources[file]},
+        {file: run.sources[file], **changed_modules(job)},
         None,
         job.limits.source_bytes,
     )

@@ -8,7 +8,7 @@ import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,7 +32,17 @@ class Progress:
     steps: int = 0
     file: str = ""
     line: int = 0
+    share: float | None = None  # Of the launch, if that can be told.
+    seconds_left: float = 0
     setting_up: str = ""  # What must be done once before the run can start. Its time does not count.
+
+
+def _suggest_sample(job: Job, trace: "Trace") -> None:
+    failure = trace.failure
+    if job.sample or not failure or not failure.message.endswith(("--timeout", "--max-steps")):
+        return
+    if any(launch.blocks > 2 for launch in trace.launches):
+        trace.failure = replace(failure, message=f"{failure.message}, or emulate only two blocks with --sample 2")
 
 
 class Runner:
@@ -87,6 +97,7 @@ class Runner:
             if launch and not launch.finished and last.steps < len(launch):  # Its last step is the later news.
                 last = Progress(file=(site := launch.site_at(len(launch) - 1)).file, line=site.line)
             trace.failure = Failure(ending, ((last.file, last.line, ""),) if last.line else ())
+        _suggest_sample(job, trace)
         self._start_spare(self._preload)
         return trace
 

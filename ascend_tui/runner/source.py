@@ -1,8 +1,10 @@
 """A job's script, read in this process."""
 
-import tokenize
+import os
+from dataclasses import replace
 
 from ascend_tui.errors import UsageError
+from ascend_tui.runner.constants import changed_texts, read
 from ascend_tui.runner.job import CppOptions, Job
 from emulator.frontends.cpp.language import CPP
 from emulator.frontends.cpp.text import decode
@@ -13,6 +15,25 @@ from emulator.trace.language import Language
 
 def source_of(job: Job) -> str:
     """With the job's constants put in. One that does not parse comes as it is, and running it says why."""
+    source = _read_script(job)
+    return _changed(job, source).get(os.path.realpath(job.script), source)
+
+
+def changed_modules(job: Job) -> dict[str, str]:
+    """The other files in which the job sets constants: their texts, by real path."""
+    texts = _changed(job, _read_script(job)) if job.constants else {}
+    texts.pop(os.path.realpath(job.script), None)
+    return texts
+
+
+def _changed(job: Job, source: str) -> dict[str, str]:
+    try:
+        return changed_texts(job, source)
+    except SyntaxError:
+        return {}
+
+
+def _read_script(job: Job) -> str:
     language = language_of(job.script)
     _check_options(job, language)
     try:
@@ -21,23 +42,14 @@ def source_of(job: Job) -> str:
             raise UsageError(f"{job.script} is larger than the limit of {limit}")
         if not job.script.is_file():
             raise UsageError(f"cannot read {job.script}: it is not a file")
-        if language is CPP:
-            source = decode(job.script.read_bytes())
-        else:
-            with tokenize.open(job.script) as file:
-                source = file.read()
+        source = read(job.script, language)
     except OSError as error:
         raise UsageError(f"cannot read {job.script}: {error.strerror}") from None
     except (SyntaxError, UnicodeError):
         raise UsageError(f"cannot read {job.script}: save it as UTF-8, or declare its encoding in line 1") from None
     if job.case is not None and job.constants:
         raise UsageError("the constants of a pytest case cannot be set; edit the file")
-    try:
-        return language.with_constants(source, job.constants) if job.constants else source
-    except SyntaxError:
-        return source
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+    return source
 
 
 def _check_options(job: Job, language: Language) -> None:
@@ -53,10 +65,9 @@ def _check_options(job: Job, language: Language) -> None:
             raise UsageError(f"-I {folder}: there is no such folder")
 
 
-def with_constants(source: str, constants: dict[str, str], language: Language = PYTHON) -> str:
+def with_constants(job: Job, source: str, constants: dict[str, str]) -> dict[str, str]:
+    """The files that some constants change, by real path, if the script has this text. Raises UsageError."""
     try:
-        return language.with_constants(source, constants) if constants else source
+        return changed_texts(replace(job, constants=constants), source)
     except SyntaxError as error:
         raise UsageError(f"line {error.lineno} of the script does not parse: {error.msg}") from None
-    except ValueError as error:
-        raise UsageError(str(error)) from None

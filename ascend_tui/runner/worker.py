@@ -20,9 +20,11 @@ from typing import BinaryIO
 import emulator.api.host  # noqa: F401  All of the emulator, before the script's folder joins the path.
 from ascend_tui.private_names import run_exit_handlers
 from ascend_tui.runner.job import Job
+from ascend_tui.runner.source import changed_modules
 from emulator.frontends.cpp.language import CPP
 from emulator.frontends.languages import language_of
 from emulator.frontends.pyasc.imports import emulated_imports
+from emulator.frontends.pyasc.module_texts import modules_from
 from emulator.frontends.pyasc.script import failure_of, keep_modules, run_script, use_source
 from emulator.frontends.pyasc.user_code import in_library
 from emulator.run import store
@@ -44,7 +46,7 @@ def execute(job: Job, source: str, folder: Path, announce: Callable[[str], objec
         arrays = folder if job.replayable else None
         run = Run(sink=sink, folder=arrays, platform=job.platform, l2=job.l2, max_steps=job.limits.steps, sample=job.sample)
         use_source(run, file, source)
-        with run, emulated_imports(job.seed):
+        with run, emulated_imports(job.seed), modules_from(changed_modules(job)):
             try:
                 if language_of(file) is CPP:
                     from ascend_tui.runner.cpp_job import run_cpp  # Python needs none of it.
@@ -122,7 +124,8 @@ class ProgressPipe:
                 frame = frame.f_back
             with suppress(RuntimeError):  # No run, just before or after it.
                 place = (frame.f_code.co_filename, frame.f_lineno or 0) if frame else ("", 0)
-                self.say(progress=(Run.current().launches, recording.recorder.count, *place), uses=slow_imports())
+                run = Run.current()
+                self.say(progress=(run.launches, recording.recorder.count, *place, *run.progress()), uses=slow_imports())
 
 
 def buffer_long_output() -> None:

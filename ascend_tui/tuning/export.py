@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from emulator.analysis.profiler import cold_start_cycles, counted_cycles
 from emulator.isa.hardware import Pipe
 from emulator.isa.instruction import Instruction
 from emulator.isa.sync import QueueCall, Sync
@@ -165,20 +166,27 @@ def _write_table(path: Path, columns: list[str], rows: Iterable[dict[str, Any]])
 
 def _utilization(trace: Trace) -> Iterator[dict[str, Any]]:
     for number, launch in enumerate(trace.launches, 1):
-        schedule, mhz = launch.schedule, launch.chip.mhz
-        subs: defaultdict[tuple[int, bool], int] = defaultdict(int)
-        for index, core in sorted(enumerate(launch.cores), key=lambda each: (each[1].group, not each[1].cube)):
-            steps = launch.steps_of(index)
-            total = int(schedule.end[steps].max() - schedule.issue[steps[0]]) if len(steps) else 0
-            kind, name = ("aic", "cube") if core.cube else ("aiv", "vector")
-            row = {"block_id": core.group, "sub_block_id": f"{name}{subs[core.group, core.cube]}"}
-            subs[core.group, core.cube] += 1
-            row |= {f"{kind}_time(us)": f"{total / mhz:.6f}", f"{kind}_total_cycles": total}
-            for unit, pipe in UNITS[kind].items():
-                busy = schedule.busy[index, pipe]
-                row[f"{kind}_{unit}_time(us)"] = f"{busy / mhz:.6f}"
-                row[f"{kind}_{unit}_ratio"] = f"{busy / max(total, 1):.6f}"
-            yield row | {"launch": number, "kernel": launch.kernel}
+        yield from (row | {"launch": number, "kernel": launch.kernel} for row in utilization_rows(launch))
+
+
+def utilization_rows(launch: Launch) -> Iterator[dict[str, Any]]:
+    """One for each core, as the profiler counts. A block that a sample left out has the times of its stand-in."""
+    schedule, mhz, cold_start = launch.schedule, launch.chip.mhz, cold_start_cycles(launch)
+    subs: defaultdict[tuple[int, bool], int] = defaultdict(int)
+    emulated = {schedule.physical[at]: at for at, core in enumerate(launch.cores) if core.group in launch.sample}
+    for own, core in sorted(enumerate(launch.cores), key=lambda each: (each[1].group, not each[1].cube)):
+        index = emulated.get(schedule.physical[own], own)
+        steps = launch.steps_of(index)
+        total = int(cold_start[index] + (schedule.end[steps].max() - schedule.issue[steps[0]] if len(steps) else 0))
+        kind, name = ("aic", "cube") if core.cube else ("aiv", "vector")
+        row = {"block_id": core.group, "sub_block_id": f"{name}{subs[core.group, core.cube]}"}
+        subs[core.group, core.cube] += 1
+        row |= {f"{kind}_time(us)": f"{total / mhz:.6f}", f"{kind}_total_cycles": total}
+        for unit, pipe in UNITS[kind].items():
+            busy = counted_cycles(launch)[index, pipe]
+            row[f"{kind}_{unit}_time(us)"] = f"{busy / mhz:.6f}"
+            row[f"{kind}_{unit}_ratio"] = f"{busy / max(total, 1):.6f}"
+        yield row
 
 
 def _lines(trace: Trace) -> Iterator[dict[str, Any]]:

@@ -1,11 +1,15 @@
 """A script's top-level numbers, which can be changed for a run without editing the file."""
 
 import ast
+import os
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
 from ascend_tui.errors import UsageError
+from ascend_tui.runner.constants import named_constants, own_files
+from ascend_tui.runner.job import Job
+from emulator.frontends.languages import language_of
 from emulator.frontends.pyasc.constants import find_constants
 from emulator.frontends.pyasc.language import PYTHON
 from emulator.trace.language import Constant, Language
@@ -51,27 +55,18 @@ def _number(text: str) -> float | None:
     return number if isinstance(number, int | float) else None
 
 
-@lru_cache(maxsize=2)
-def _constants(source: str, language: Language) -> dict[str, Constant]:
-    try:
-        return language.constants(source)
-    except (SyntaxError, ValueError, RecursionError):
-        return {}
-
-
-def find_knobs(source: str, values: dict[str, str], language: Language = PYTHON) -> list[Knob]:
-    """The numbers, and whatever else `values` replaces."""
-    lines = source.split("\n")
-    return [
-        Knob(
-            name,
-            each.text,
-            values.get(name, each.text),
-            lines[each.line - 1].partition(f" {language.comment} ")[2].strip(),
-        )
-        for name, each in _constants(source, language).items()
-        if each.is_number or name in values
-    ]
+def find_knobs(job: Job, source: str) -> list[Knob]:
+    """The numbers of the script and of its own modules, and whatever else the job replaces."""
+    language, knobs = language_of(job.script), []
+    files = own_files(job, source)
+    lines = {file: file.text.split("\n") for file in files}
+    for name, (file, each) in named_constants(files, language).items():
+        value = job.constants.get(name, job.constants.get(f"{file.module}.{each.name}"))
+        if each.is_number or value is not None:
+            comment = lines[file][each.line - 1].partition(f" {language.comment} ")[2].strip()
+            where = f"{os.path.basename(file.path)}{': ' * bool(comment)}" * (file is not files[0])
+            knobs.append(Knob(name, each.text, each.text if value is None else value, where + comment))
+    return knobs
 
 
 def suggested_grid(knobs: list[Knob]) -> str:
@@ -82,7 +77,7 @@ def suggested_grid(knobs: list[Knob]) -> str:
 
 def parse_grid(text: str) -> dict[str, list[str]]:
     """`TILE=512,1024 BUFFER_NUM=1,2`."""
-    stray, *parts = re.split(r"(?:--set\s+)?(\w+)\s*=", text)
+    stray, *parts = re.split(r"(?:--set\s+)?([\w.]+)\s*=", text)
     grid: dict[str, list[str]] = {}
     for name, values in zip(parts[::2], parts[1::2], strict=True):
         grid.setdefault(name, []).extend(filter(None, map(str.strip, values.split(","))))

@@ -12,7 +12,7 @@ from typing import Any
 
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
-from ascend_tui.runner.source import source_of
+from ascend_tui.runner.source import changed_modules, source_of
 from emulator.frontends.languages import is_cpp
 from emulator.run.child_process import ChildProcess, temporary_folder
 
@@ -49,7 +49,8 @@ def lower(job: Job, cancelled: threading.Event | None = None) -> Lowering:
     if is_cpp(job.script):
         raise UsageError(f"{job.script.name} is Ascend C already; this shows what pyasc makes of a Python kernel")
     script = job.script.resolve()
-    request = {"script": str(script), "source": source_of(job), "case": job.case, "args": job.args}
+    request: dict[str, object] = {"script": str(script), "source": source_of(job), "case": job.case, "args": job.args}
+    request["modules"] = changed_modules(job)
     folder = temporary_folder()
     try:
         (folder / "request.json").write_text(json.dumps({**request, "platform": job.platform, "seed": job.seed}))

@@ -207,7 +207,9 @@ def main() -> None:
     reach_emulator()
     stand_in_for_cann(request["platform"])
     intercept_launches(session)
-    with npu_for_torch(request["source"]):
+    from emulator.frontends.pyasc.module_texts import modules_from
+
+    with npu_for_torch(request["source"]), modules_from(request["modules"]):
         run_script(session, request)
     session.tell("done")
 

@@ -38,7 +38,7 @@ class Sweep:
         self.source = source_of(replace(job, constants={}))
         for name, values in self.grid.items():
             for value in values:
-                with_constants(self.source, job.constants | {name: value}, language_of(job.script))
+                with_constants(job, self.source, job.constants | {name: value})
         self.outcomes: list[Outcome] = []  # Ranked.
         self._ranking = threading.Lock()
         self._waiting = deque(itertools.product(*self.grid.values()))

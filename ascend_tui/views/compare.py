@@ -62,6 +62,8 @@ def _heading(label: str, name: str, launch: Launch | None, theme: Theme) -> Text
     if launch is None:
         return heading.append("  has no such launch", palette.muted)
     heading.append(f"  {safe(launch.kernel)}", palette.muted).append(f"  {launch.schedule.cycles:,} cycles")
+    if launch.sample:
+        heading.append(" from a sample", palette.warning)
     if not launch.finished:
         heading.append(" until it stopped", palette.error)
     return heading.append(f"  {bound_words(launch)}" * launch.finished + f"  {launch.chip.name}", palette.muted)

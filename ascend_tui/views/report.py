@@ -98,6 +98,7 @@ def _heading(trace: Trace, index: int, theme: Theme, width: int) -> list[Text]:
     figures = Text.assemble(
         (counted(launch.schedule.cycles, "cycle"), palette.strong),
         ("" if launch.finished else " until it stopped", palette.error),
+        (f" from a sample of {len(launch.sample):,} blocks" if launch.sample else "", palette.warning),
         f"  {launch.schedule.time_us:,.2f} us as a task",
         (f"  {counted(len(launch), 'step')}  {cores}  {launch.chip.name}", palette.muted),
     )

@@ -51,6 +51,8 @@ def status_line(status: Status, width: int, theme: Theme) -> Text:
             parts.append((2, Text(" (pinned)", palette.muted)))
         elif status.before is not None:
             parts.append((2, change(status.before, cycles, theme, status.baseline is not None)))
+    if cursor and cursor.launch.sample:
+        parts.append((1, Text(f"sample of {len(cursor.launch.sample)}", palette.warning)))
     if status.stale:
         parts.append((1, Text("stale", palette.warning + palette.marked)))
     if status.activity:

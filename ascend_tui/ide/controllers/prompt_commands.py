@@ -18,6 +18,7 @@ COMMANDS = {
     "open FILE": "Open another kernel",
     "saveas PATH": "Write the editor's text to a new file",
     "doc NAME": "Explain a call, a finding or a term",
+    "sample N": "Emulate only N blocks of each launch, and estimate the whole; sample off ends that",
     "help": "List every key",
     "tour": "Take the tour of the first start",
     "w, q, wq": "Save, quit, or both",
@@ -46,11 +47,13 @@ class Commands:
         pane_area: PaneArea,
         move: Callable[[Callable[[], str]], Awaitable[None]],
         open_kernel: Callable[[Path], None],
+        set_sample: Callable[[str], None],
         explain: Callable[[str], None],
     ) -> None:
         """`move` runs a call of the session in the debugger's thread."""
         self._state, self._prompt, self._editor, self._files = state, prompt, editor, files
         self._pane_area, self._move, self._open_kernel = pane_area, move, open_kernel
+        self._set_sample = set_sample
         self._explain, self._needle = explain, ""
 
     def ask(self, text: str = "") -> None:
@@ -61,7 +64,7 @@ class Commands:
     async def run(self, text: str) -> None:
         state, text = self._state, text.strip()
         word, _, rest = text.partition(" ")
-        own = {"open": self._open, "saveas": self._save_as, "doc": self._explain}
+        own = {"open": self._open, "saveas": self._save_as, "sample": self._set_sample, "doc": self._explain}
         try:
             if text.isdecimal():
                 self._go_to_line(text)

@@ -42,7 +42,7 @@ class Tuning:
     @property
     def knobs(self) -> list[Knob]:
         job = self._state.job
-        return [] if job.case else find_knobs(self._source, job.constants, language_of(job.script))
+        return [] if job.case else find_knobs(job, self._source)
 
     def follow_file(self) -> None:
         """Before each run. A constant that was edited in the file drops its knob's value, which would hide the edit."""
@@ -58,7 +58,7 @@ class Tuning:
         written = {knob.name: knob.written for knob in self.knobs}
         constants = {name: value for name, value in constants.items() if value != written.get(name)}
         try:
-            with_constants(self._source, constants, language_of(state.job.script))
+            with_constants(state.job, self._source, constants)
         except UsageError as error:
             state.warn(str(error))
             return
@@ -66,6 +66,13 @@ class Tuning:
             state.job = replace(state.job, constants=constants)
             self._rerun()
             state.changed()
+
+    def set_sample(self, text: str) -> None:
+        """`text` is a number of blocks, or `off`."""
+        if text != "off" and not (text.isdecimal() and len(text) < 9 and int(text)):
+            raise ValueError("sample takes a number of blocks, as in sample 2, or off")
+        self._state.job = replace(self._state.job, sample=None if text == "off" else int(text))
+        self._rerun()
 
     def ask_value(self, knob: Knob) -> None:
         def entered(text: str) -> None:
@@ -83,12 +90,15 @@ class Tuning:
             state.warn("You have unsaved edits. Save them with ctrl+s or drop them with ctrl+l, then press w again.")
         else:
             try:
-                self._files.rewrite(buffer, with_constants(buffer.text, constants, language_of(state.job.script)))
+                texts = with_constants(state.job, buffer.text, constants)
             except UsageError as error:
                 state.warn(str(error))
                 return
+            for file, text in texts.items():
+                self._files.rewrite(self._files.open(file), text)
             values = ", ".join(f"{name} = {value}" for name, value in constants.items())
-            self._files.save(lambda: state.say(f"Wrote {values} to {buffer.name}."))
+            names = " and ".join(self._files.buffers[file].name for file in texts)
+            self._files.save(lambda: state.say(f"Wrote {values} to {names}."))
 
     def sweep(self, selected: Knob | None) -> None:
         """Shows the last sweep again while the file is as it was. A new one suggests the selected knob."""

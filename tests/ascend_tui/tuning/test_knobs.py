@@ -1,16 +1,23 @@
 import pytest
 
 from ascend_tui.errors import UsageError
+from pathlib import Path
+
+from ascend_tui.runner.job import Job
 from ascend_tui.tuning.knobs import Knob, find_knobs, parse_grid, suggested_grid
 
 SOURCE = "TILE = 8 * 1024  # Elements.\nM, N = 1, 0.5\nHALF = TILE // 2\nNAME = 'a'\n"
 
 
+def knobs_of(source, **constants):
+    return find_knobs(Job(Path("script.py"), constants=constants), source)
+
+
 def test_knobs_are_the_numbers_and_whatever_is_set():
-    assert [knob.name for knob in find_knobs(SOURCE, {})] == ["TILE", "M", "N"]
-    tile, *_, name = find_knobs(SOURCE, {"TILE": "64", "NAME": "b"})
+    assert [knob.name for knob in knobs_of(SOURCE)] == ["TILE", "M", "N"]
+    tile, *_, name = knobs_of(SOURCE, TILE="64", NAME="b")
     assert (tile, name.changed) == (Knob("TILE", "8 * 1024", "64", "Elements."), True)
-    assert find_knobs("A = (", {}) == []
+    assert knobs_of("A = (") == []
 
 
 @pytest.mark.parametrize(
@@ -34,7 +41,7 @@ def test_halving_and_doubling(value, half, double):
 
 def test_a_grid_is_read_as_people_type_it():
     grid = {"TILE": ["4096", "8 * 1024", "16384"], "M": ["1", "2"]}
-    assert parse_grid(suggested_grid(find_knobs(SOURCE, {})[:2])) == grid
+    assert parse_grid(suggested_grid(knobs_of(SOURCE)[:2])) == grid
     assert parse_grid("--set TILE = 4096, 8 * 1024,16384, --set M=1 M=2") == grid
     with pytest.raises(UsageError, match="TILE 512 is not NAME=V1,V2"):
         parse_grid("TILE 512")
