@@ -35,9 +35,15 @@ def main(options: argparse.Namespace) -> int:
     (trace,) = traces
     if not trace.launches and not trace.failure:
         raise UsageError(f"{jobs[0].script} launched no kernel")
-    lines = profile_lines(profiles, trace, console.width, theme) if trace.launches and trace.launches[-1].finished else []
+    lines = (
+        profile_lines(profiles, trace, console.width, theme) if trace.launches and trace.launches[-1].finished else []
+    )
     told = [each for each in trace.findings if each.severity == "error" or each.code == "sampled"]
-    for text in (*lines, *(finding_text(each, trace, theme) for each in told), *filter(None, [failure_text(trace, theme)])):
+    for text in (
+        *lines,
+        *(finding_text(each, trace, theme) for each in told),
+        *filter(None, [failure_text(trace, theme)]),
+    ):
         text.rstrip()
         console.print(text, soft_wrap=True)
     return 0 if trace.ok else 1

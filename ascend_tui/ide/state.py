@@ -1,6 +1,5 @@
 """All that the IDE knows at one moment. Controllers change it and say so; the main screen then draws it."""
 
-import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,9 +10,8 @@ from ascend_tui.debugger.session import Session
 from ascend_tui.learn.attempt import Attempt
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.runner import Progress
-from ascend_tui.views.findings import counted
-from ascend_tui.views.safe_text import safe
 from ascend_tui.views.progress import progress_words
+from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
 from emulator.trace.model import Trace
 

@@ -7,9 +7,7 @@ from ascend_tui.errors import UsageError
 from ascend_tui.runner.constants import changed_texts, read
 from ascend_tui.runner.job import CppOptions, Job
 from emulator.frontends.cpp.language import CPP
-from emulator.frontends.cpp.text import decode
 from emulator.frontends.languages import language_of
-from emulator.frontends.pyasc.language import PYTHON
 from emulator.trace.language import Language
 
 

@@ -44,7 +44,9 @@ def execute(job: Job, source: str, folder: Path, announce: Callable[[str], objec
     with (folder / store.RECORDS).open("wb") as records:
         sink = partial(store.write, records)
         arrays = folder if job.replayable else None
-        run = Run(sink=sink, folder=arrays, platform=job.platform, l2=job.l2, max_steps=job.limits.steps, sample=job.sample)
+        run = Run(
+            sink=sink, folder=arrays, platform=job.platform, l2=job.l2, max_steps=job.limits.steps, sample=job.sample
+        )
         use_source(run, file, source)
         with run, emulated_imports(job.seed), modules_from(changed_modules(job)):
             try:
@@ -125,7 +127,9 @@ class ProgressPipe:
             with suppress(RuntimeError):  # No run, just before or after it.
                 place = (frame.f_code.co_filename, frame.f_lineno or 0) if frame else ("", 0)
                 run = Run.current()
-                self.say(progress=(run.launches, recording.recorder.count, *place, *run.progress()), uses=slow_imports())
+                self.say(
+                    progress=(run.launches, recording.recorder.count, *place, *run.progress()), uses=slow_imports()
+                )
 
 
 def buffer_long_output() -> None:

@@ -4,15 +4,12 @@ import ast
 import os
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.constants import named_constants, own_files
 from ascend_tui.runner.job import Job
 from emulator.frontends.languages import language_of
 from emulator.frontends.pyasc.constants import find_constants
-from emulator.frontends.pyasc.language import PYTHON
-from emulator.trace.language import Constant, Language
 
 CPP_SUFFIX = re.compile(r"\b(0[xX][\da-fA-F]+|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)[uUlLfF]*")  # As in 256U and 0.5f.
 

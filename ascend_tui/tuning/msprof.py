@@ -77,7 +77,9 @@ def read_profiles(place: Path) -> list[Profile]:
     if not paths:
         raise UsageError(f"{place} holds no PipeUtilization.csv; `msprof op ./program` writes one into OPPROF_*")
     if len(paths) > MAX_FILES:
-        raise UsageError(f"{place} holds {len(paths):,} profiles, and the limit is {MAX_FILES}; name one of its folders")
+        raise UsageError(
+            f"{place} holds {len(paths):,} profiles, and the limit is {MAX_FILES}; name one of its folders"
+        )
     profiles = []
     for path in paths:
         rows = _read_table(path)
@@ -123,7 +125,9 @@ def pairs(profile: Profile, launch: Launch) -> Iterator[Pair]:
             column = f"{kind}_{unit}_time".replace("__", "_")
             estimated, measured = _times(ours, column), _times(profile.rows, column)
             if measured and (any(estimated) or any(measured)):
-                yield Pair("" if pipe is not None else "mean core", kind, pipe, fmean(estimated or [0]), fmean(measured))
+                yield Pair(
+                    "" if pipe is not None else "mean core", kind, pipe, fmean(estimated or [0]), fmean(measured)
+                )
 
 
 def differences(profile: Profile, launch: Launch) -> Iterator[str]:
@@ -131,4 +135,5 @@ def differences(profile: Profile, launch: Launch) -> Iterator[str]:
     if "block_id" in profile.rows[0] and profile.blocks != launch.blocks:
         yield f"the profile has {profile.blocks:,} blocks and the launch {launch.blocks:,}"
     if (mhz := _times([profile.info], "current freq")) and mhz[0] != launch.chip.mhz:
-        yield f"the device ran at {mhz[0]:,.0f} MHz and {launch.chip.name} at {launch.chip.mhz:,}; choose one with --platform"
+        chip = launch.chip
+        yield f"the device ran at {mhz[0]:,.0f} MHz and {chip.name} at {chip.mhz:,}; choose a chip with --platform"

@@ -14,7 +14,6 @@ from ascend_tui.runner.job import Job
 from ascend_tui.runner.runner import Runner
 from ascend_tui.runner.source import source_of, with_constants
 from ascend_tui.tuning.outcome import Outcome, outcome_of, ranked
-from emulator.frontends.languages import language_of
 
 Grid = dict[str, list[str]]  # For each constant, the text of each of its values.
 

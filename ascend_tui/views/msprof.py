@@ -41,7 +41,8 @@ def _table(profile: Profile, launch: Launch, width: int, theme: Theme) -> list[T
     palette, rows = theme.palette, list(pairs(profile, launch))
     mixed = len({pair.kind for pair in rows} - {""}) > 1
     names = [
-        (pair.name if pair.pipe is None else PIPE_NAMES[pair.pipe]) + (f" ({KINDS[pair.kind]})" if mixed and pair.kind else "")
+        (pair.name if pair.pipe is None else PIPE_NAMES[pair.pipe])
+        + (f" ({KINDS[pair.kind]})" if mixed and pair.kind else "")
         for pair in rows
     ]
     left = max(map(len, names), default=0) + 1
@@ -51,12 +52,20 @@ def _table(profile: Profile, launch: Launch, width: int, theme: Theme) -> list[T
     lines = [Text(header + f"  {'estimated':{cells}} measured" * (cells >= 9), palette.muted)]
     for name, pair in zip(names, rows, strict=True):
         error = _error(pair)
-        style = palette.error if error is None or abs(error) > FAR else palette.warning if abs(error) > CLOSE else palette.good
+        style = (
+            palette.error
+            if error is None or abs(error) > FAR
+            else palette.warning
+            if abs(error) > CLOSE
+            else palette.good
+        )
         line = Text(f"{name:{left}}{pair.estimated:>12,.2f}{pair.measured:>12,.2f}")
         line.append(f"{'' if error is None else f'{error:+,.1%}':>9}", style)
         if cells >= 9:
             bars = (theme.bar(time / longest, cells).ljust(cells) for time in (pair.estimated, pair.measured))
-            line.append(f"  {' '.join(bars)}", palette.muted if pair.pipe is None else theme.tile(PIPE_TINTS[pair.pipe]))
+            line.append(
+                f"  {' '.join(bars)}", palette.muted if pair.pipe is None else theme.tile(PIPE_TINTS[pair.pipe])
+            )
         lines.append(line)
     errors = [abs(error) for pair in rows if pair.pipe is not None and (error := _error(pair)) is not None]
     if errors:

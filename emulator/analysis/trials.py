@@ -86,9 +86,9 @@ def groups_of(launch: Launch) -> Array:
 def _representatives(launch: Launch) -> Array:
     """Weights by physical core: the group that ends last and those least like it stand for the groups nearest them."""
     schedule, physical, group = launch.schedule, launch.schedule.physical, groups_of(launch)
-    work = np.zeros((group.max() + 1, 2, schedule.least.shape[1]))
-    np.add.at(work, (group[physical], [int(core.cube) for core in launch.cores]), schedule.least)
-    work = work.reshape(len(work), -1)
+    work = np.zeros((2 * (group.max() + 1), schedule.least.shape[1]))
+    np.add.at(work, 2 * group[physical] + [core.cube for core in launch.cores], schedule.least)
+    work = work.reshape(len(work) // 2, -1)
     chosen = [int(group[physical[launch.core[schedule.end.argmax()]]])]
     while True:
         distance = np.abs(work[:, None] - work[chosen]).max(axis=2)

@@ -15,7 +15,20 @@ GOOD = memoryview(bytes(max(CAPACITY.values())))  # The marks of written data, t
 class Memory:
     """One on-chip memory of one core, or one array in GM."""
 
-    __slots__ = ("base", "borrowed", "changes", "data", "good", "initial", "marks", "name", "read", "space", "stored", "written")
+    __slots__ = (
+        "base",
+        "borrowed",
+        "changes",
+        "data",
+        "good",
+        "initial",
+        "marks",
+        "name",
+        "read",
+        "space",
+        "stored",
+        "written",
+    )
 
     def __init__(self, space: Space, name: str, data: Array, base: int = 0) -> None:
         self.space = space

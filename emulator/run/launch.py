@@ -93,7 +93,16 @@ def _launch(run: Run, spec: Spec, body: Callable[[], None]) -> None:
     grid = Grid(chip, blocks, cores, **options, sample=sample)
     arrays = [run.describe(array.memory, array.host) for array in spec.arrays]
     header = Header(
-        spec.kernel, chip, blocks, cores, arrays, spec.auto_sync, spec.insert_sync, run.l2, spec.frontend.language, sample
+        spec.kernel,
+        chip,
+        blocks,
+        cores,
+        arrays,
+        spec.auto_sync,
+        spec.insert_sync,
+        run.l2,
+        spec.frontend.language,
+        sample,
     )
     with using(spec.frontend), run.recording(header, [array.memory for array in spec.arrays]):
         device.start_launch(grid, spec.workspace)

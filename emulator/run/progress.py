@@ -15,6 +15,8 @@ def share_done(memories: list[Memory]) -> float | None:
     if grid.ended and not grid.mixed:
         expected_steps = grid.steps_of_ended / grid.ended * blocks
         return float(min(recorder.count / max(1, expected_steps), (grid.ended + 1) / blocks, 1))
-    results = [each.stored / len(each.data) for each in memories if each.stored and "workspace" not in each.name.lower()]
+    results = [
+        each.stored / len(each.data) for each in memories if each.stored and "workspace" not in each.name.lower()
+    ]
     share = min(results, default=0) * grid.blocks / blocks
     return float(share) if 0 < share < 1 else None

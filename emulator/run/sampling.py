@@ -23,11 +23,13 @@ def sample_note(launch: Launch) -> Finding:
         " and its times are estimated for all blocks"
     )
     site = launch.site_at(0)
-    return Finding("sampled", "note", message, "run without --sample to check the results", site.file, site.line, step=0)
+    return Finding(
+        "sampled", "note", message, "run without --sample to check the results", site.file, site.line, step=0
+    )
 
 
 def not_checked_note(failure: Failure, script: str) -> Finding:
     file, line, _ = failure.frames[-1] if failure.frames else (script, 1, "")
     reason = failure.message.partition("\n")[0].rstrip(": ")
-    message = f"the results are not checked: with incomplete outputs the comparison failed, and the run ended there ({reason})"
+    message = f"the results are not checked: the outputs are incomplete, and the run ended here ({reason})"
     return Finding("not-checked", "note", message, "run without --sample to check them", file, line)

@@ -27,6 +27,7 @@ TRAFFIC = np.dtype(
         ("reads", "?"),
         ("requests", "f4"),  # One for each line that each row touches.
         ("misses", "f4"),  # The requests that wait for HBM.
+        ("first_touches", "f4"),  # The lines that it is the first to bring into L2.
         ("repeat_misses", "f4"),  # The misses on lines that L2 had held before.
         ("fetched", "f4"),  # Bytes from HBM.
         ("stored", "f4"),  # Bytes to HBM: its own if it bypasses L2, or else the dirty lines that it evicts.
@@ -89,8 +90,11 @@ def copy_addresses(launch: Launch, steps: Array) -> Array:
     return addresses
 
 
-def traffic_of(launch: Launch, l2_share: float = 1.0) -> Array:
-    """Records of `TRAFFIC`, in the order of the steps. `l2_share` is how much of L2 these copies have to themselves."""
+def traffic_of(launch: Launch, l2_share: float = 1.0, shifts: Array | int = 0) -> Array:
+    """Records of `TRAFFIC`, in the order of the steps.
+
+    For a sample: `l2_share` is how much of L2 its copies have to themselves, and `shifts` moves each in GM.
+    """
     shapes = copy_shapes(launch)
     steps = np.flatnonzero((shapes["operand"] >= 0)[launch.instruction])
     if not len(steps) or not launch.arrays:
@@ -98,9 +102,9 @@ def traffic_of(launch: Launch, l2_share: float = 1.0) -> Array:
     lines_each = shapes["rows"] * (shapes["row_bytes"] // LINE + 1)
     progress = _progress(launch, steps, lines_each[launch.instruction[steps]])
     order = np.argsort(progress, kind="stable")
+    address, lines = _packed(launch, (copy_addresses(launch, steps) + shifts)[order])
     steps, progress = steps[order], progress[order]
     kind = launch.instruction[steps]
-    address, lines = packed_addresses(launch, copy_addresses(launch, steps))
 
     batch = np.cumsum(lines_each[kind]) // int(BATCH_LINES * max(l2_share, 1 / 4))
     edges = [0, *(np.flatnonzero(np.diff(batch)) + 1), len(steps)]
@@ -113,7 +117,7 @@ def traffic_of(launch: Launch, l2_share: float = 1.0) -> Array:
     # Cores that ask for one line at one moment queue for it. Whichever is first takes the miss, so they share that.
     _, group, size = np.unique(progress * (lines + 1) + address // LINE, return_inverse=True, return_counts=True)
     traffic["rivals"] = size[group] - 1
-    for column in ("misses", "repeat_misses", "fetched"):
+    for column in ("misses", "first_touches", "repeat_misses", "fetched"):
         traffic[column] = (np.bincount(group, traffic[column]) / size)[group]
     in_order: Array = traffic[np.argsort(steps)]
     return in_order
@@ -135,7 +139,7 @@ def _progress(launch: Launch, steps: Array, size: Array) -> Array:
     return progress
 
 
-def packed_addresses(launch: Launch, address: Array) -> tuple[Array, int]:
+def _packed(launch: Launch, address: Array) -> tuple[Array, int]:
     """Addresses as they would be with the arrays side by side, and how many lines those take."""
     sizes = np.array([(array.nbytes // LINE + 2) * LINE for array in launch.arrays])
     array = np.clip(gm_array(address), 0, len(sizes) - 1)
@@ -163,6 +167,8 @@ def _count_requests(traffic: Array, copies: Array, address: Array, cache: Cache,
     cached = ~missed
     known = cache.has_held(line)
     missed[cached], evicted = cache.access(line[cached], np.repeat(writes, requests)[cached])
+    repeat_misses = np.add.reduceat(missed & known, first_request[first_row], dtype=np.int64)
+    traffic["first_touches"] = np.add.reduceat(missed & ~known, first_request[first_row], dtype=np.int64)
     heads = first_request[ragged]
     missed[heads] |= missed[heads + 1]
     misses = np.add.reduceat(missed, first_request[first_row], dtype=np.int64)
@@ -171,7 +177,7 @@ def _count_requests(traffic: Array, copies: Array, address: Array, cache: Cache,
     fetches, passes = ~writes | copies["atomic"], 1 + copies["atomic"]
     allocated = misses * ~bypasses
     traffic["requests"], traffic["moved"], traffic["misses"] = requests * passes, moved * passes, misses * fetches
-    traffic["repeat_misses"] = np.add.reduceat(missed & known, first_request[first_row], dtype=np.int64) * fetches
+    traffic["repeat_misses"] = repeat_misses * fetches
     traffic["fetched"] = np.where(bypasses, moved, misses * LINE) * fetches
     traffic["stored"] = moved * (bypasses & writes) + allocated * (evicted * LINE / max(1, allocated.sum()))
 

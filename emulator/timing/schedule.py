@@ -28,10 +28,8 @@ def schedule(launch: Launch) -> Schedule:
     physical, weight = _physical_cores(launch)
     work = workload_of(launch, traffic, physical, weight)
     times, overhead = times_of(work), overhead_of(launch)
-    cycles, rounds = times.cycles, 1.0
-    if launch.sample:
-        block_of_step = np.array([core.group for core in launch.cores])[launch.core]
-        cycles, rounds = sample.whole_cycles(launch, times, block_of_step), sample.rounds_of(launch)
+    cycles, alone = sample.whole_cycles(launch, times) if launch.sample else (times.cycles, times.cycles_alone)
+    rounds = sample.rounds_of(launch) if launch.sample else 1.0
     to_and_from_hbm = (traffic["fetched"] + traffic["stored"]) * weight[work.physical[traffic["step"]]]
     return Schedule(
         issue=times.issue,
@@ -41,7 +39,7 @@ def schedule(launch: Launch) -> Schedule:
         busy=_by_core_and_pipe(launch, work, times.active),
         cycles=cycles,
         core_time_us=overhead.core_time_us(cycles),
-        time_us=overhead.time_us(cycles, times.cycles_alone * cycles / max(1, times.cycles)),
+        time_us=overhead.time_us(cycles, alone),
         scalar=work.costs["scalar"].copy(),
         active=times.active,
         held_by=times.held_by,

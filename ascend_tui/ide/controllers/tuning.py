@@ -11,7 +11,6 @@ from ascend_tui.tuning.knobs import Knob, find_knobs, parse_grid, suggested_grid
 from ascend_tui.tuning.sweep import Sweep
 from ascend_tui.widgets.prompt import Prompt
 from ascend_tui.widgets.sweep import Choice, SweepScreen
-from emulator.frontends.languages import language_of
 
 CHARTS = 50  # How many rows of a sweep keep their chart.
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, costliest, slowest_steps, spare_bytes, pays, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, costliest, pays, slowest_steps, spare_bytes
 from emulator.analysis.bottleneck import verdict
 from emulator.analysis.trials import Gain, excerpt, gain_of
 from emulator.analysis.usage import peak_bytes

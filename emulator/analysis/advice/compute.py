@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, critical_work, rows_of, pays, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, critical_work, pays, rows_of, worth
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.lanes import is_sync
 from emulator.analysis.trials import Gain, gain_of

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, slowest_steps, pays, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, pays, slowest_steps
 from emulator.analysis.bottleneck import by_physical_core, load
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.trials import Gain, excerpt, gain_at, with_weight

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, costliest, steps_where, waited, pays, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_site, costliest, pays, steps_where, waited
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.trials import gain_of
 from emulator.analysis.words import spelled

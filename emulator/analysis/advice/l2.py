@@ -53,7 +53,7 @@ def evicting_reads(launch: Launch) -> Iterator[Advice]:
         return
     arrays = np.clip(gm_array(copy_addresses(launch, traffic["step"])), 0, len(launch.arrays) - 1)
     reads = traffic["reads"] & cached
-    first_misses = (traffic["misses"] - traffic["repeat_misses"]) * costs.LINE
+    first_misses = traffic["first_touches"] * costs.LINE
     fresh, read = (np.bincount(arrays, each * reads, len(launch.arrays)) for each in (first_misses, traffic["moved"]))
     streamed = (fresh >= ONCE * read) & (read > 0)
     if not streamed.any():

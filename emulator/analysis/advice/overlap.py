@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from emulator.analysis.advice import barriers, buffers, reuse, sync_trial
-from emulator.analysis.advice.evidence import Advice, pays, worth
+from emulator.analysis.advice.evidence import Advice, pays
 from emulator.analysis.bottleneck import load
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.trials import Gain, gain_of

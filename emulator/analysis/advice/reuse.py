@@ -10,11 +10,12 @@ from emulator.analysis.advice.evidence import (
     advice_at,
     costliest,
     crosses_cores,
+    pays,
     rows_of,
     slowest_steps,
     spare_bytes,
     steps_where,
-    pays, worth,
+    worth,
 )
 from emulator.analysis.advice.sync_trial import with_second_buffers
 from emulator.analysis.trials import Gain, gain_of

@@ -1,8 +1,8 @@
+from pathlib import Path
+
 import pytest
 
 from ascend_tui.errors import UsageError
-from pathlib import Path
-
 from ascend_tui.runner.job import Job
 from ascend_tui.tuning.knobs import Knob, find_knobs, parse_grid, suggested_grid
 
