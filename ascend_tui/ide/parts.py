@@ -53,7 +53,15 @@ class Parts:
         self.explain = Explaining(state, self.editor).explain
         move = self.debugger.move
         self.commands = Commands(
-            state, self.prompt, self.editor, self.files, self.pane_area, move, self.open_kernel, self.tuning.set_sample, self.explain
+            state,
+            self.prompt,
+            self.editor,
+            self.files,
+            self.pane_area,
+            move,
+            self.open_kernel,
+            self.tuning.set_sample,
+            self.explain,
         )
         self.course = Course(state, self.pane_area, move, self.source.reveal, self.open_kernel)
         self.tour = Tour(state)

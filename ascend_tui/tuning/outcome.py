@@ -19,6 +19,7 @@ MAX_REASON = 300  # Characters.
 class Outcome:
     constants: dict[str, str]
     cycles: int  # Of all launches.
+    time_us: float
     peak: dict[Space, int]  # The most that any launch takes of each on-chip memory.
     bottleneck: Pipe | None  # Of the longest launch.
     warnings: tuple[str, ...]  # Their codes.
@@ -36,6 +37,7 @@ def outcome_of(constants: dict[str, str], trace: Trace) -> Outcome:
     return Outcome(
         constants=constants,
         cycles=sum(launch.schedule.cycles for launch in trace.launches),
+        time_us=sum(launch.schedule.time_us for launch in trace.launches),
         peak=peak,
         bottleneck=verdict(longest).bottleneck if longest else None,
         warnings=tuple(dict.fromkeys(finding.code for finding in trace.findings if finding.severity == "warning")),
@@ -73,10 +75,10 @@ def _said(trace: Trace, kind: str, file: str, line: int, message: str) -> str:
 
 
 def ranked(outcomes: Iterable[Outcome], grid: dict[str, list[str]]) -> list[Outcome]:
-    """Fewest cycles first, then least memory, and the failed ones last. Ties keep the order of the grid."""
+    """Least time first, then least memory, and the failed ones last. Ties keep the order of the grid."""
 
     def rank(outcome: Outcome) -> tuple[Any, ...]:
-        cost = (1,) if outcome.reason else (0, outcome.cycles, sum(outcome.peak.values()))
+        cost = (1,) if outcome.reason else (0, outcome.time_us, sum(outcome.peak.values()))
         return cost, [values.index(outcome.constants[name]) for name, values in grid.items()]
 
     return sorted(outcomes, key=rank)

@@ -12,7 +12,7 @@ from ascend_tui.views.core_overview import Overview, bands, first_blocks, legend
 from ascend_tui.views.lane_painter import Cells
 from ascend_tui.views.lanes import Window, turns
 from ascend_tui.views.theme import PIPE_NAMES, Theme
-from ascend_tui.views.wrap import clipped, fitted
+from ascend_tui.views.wrap import clipped, fitted, wrapped
 from emulator.trace.model import Launch
 
 FLIGHT_FROM = 150  # From this width on, what each pipe has in flight stands beside its lane.
@@ -76,9 +76,24 @@ class PipelineView:
     def overview(self) -> Overview:
         return Overview(self.chart, self.room)
 
+    @cached_property
+    def explanation(self) -> Text:
+        return explanation(self.cursor.trace, self.cursor.launch, self.point, self.theme)
+
+    @property
+    def more_notes(self) -> int:
+        """The lines that a long explanation needs besides the usual ones."""
+        if not self.focused or self.chart_layout.overview:
+            return 0
+        return max(0, len(wrapped(self.explanation, self.chart_layout.width)) - self.chart_layout.notes)
+
     @property
     def room(self) -> int:
-        """Lines for lanes. In a low pane, they come before the words."""
+        """Lines for lanes. In a low pane they come before the words, except while the user reads the chart."""
+        if self.focused and not self.chart_layout.overview:
+            needed = len(wrapped(self.explanation, self.chart_layout.width))
+            fitting = min(len(self.chart.rows), self.height - 1 - needed)
+            return max(1, fitting, self.height - 1 - max(needed, self.chart_layout.notes))
         wanted = sum(map(len, first_blocks(self.cursor.launch))) if self.chart_layout.overview else len(self.chart.rows)
         return max(1, self.height - 1 - self.chart_layout.notes, min(wanted, self.height - 1 - (self.height > 5)))
 
@@ -162,7 +177,7 @@ class PipelineView:
             return []
         if self.chart_layout.overview:
             return [legend(cursor.launch, self.theme)]
-        lines = clipped(explanation(cursor.trace, cursor.launch, self.point, self.theme), width, room, self.theme)
+        lines = clipped(self.explanation, width, room, self.theme)
         return [Text()] * (room > len(lines) + 1) + lines
 
     def flights(self) -> Text:

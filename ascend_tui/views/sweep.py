@@ -1,4 +1,4 @@
-"""The ranking of a sweep: a row for each combination, with bars for its cycles and its memory."""
+"""The ranking of a sweep: a row for each combination, with bars for its time and its memory."""
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -15,7 +15,7 @@ MAX_VALUE_CELLS = 20
 
 
 class SweepTable:
-    """`outcomes` are ranked. Cycle bars are scaled to the slowest row, and memory bars to the memory's size."""
+    """`outcomes` are ranked. Time bars are scaled to the slowest row, and memory bars to the memory's size."""
 
     def __init__(self, outcomes: list[Outcome], grid: dict[str, list[str]], width: int, theme: Theme) -> None:
         self.outcomes, self.theme = outcomes, theme
@@ -23,8 +23,9 @@ class SweepTable:
             name: max(cell_len(name), min(MAX_VALUE_CELLS, max(map(cell_len, values)))) for name, values in grid.items()
         }
         clean = [outcome for outcome in outcomes if not outcome.reason]
-        self.slowest = max((outcome.cycles for outcome in clean), default=0)
-        self.digits = max(len("cycles"), len(f"{self.slowest:,}"))
+        self.slowest = max((outcome.time_us for outcome in clean), default=0)
+        self.digits = max(len("cycles"), *(len(f"{outcome.cycles:,}") for outcome in clean), 0)
+        self.time_digits = max(len("task us"), len(f"{self.slowest:,.2f}"))
         self.lead = 5 + sum(cells + 2 for cells in self.columns.values())
 
         # Of a cube kernel's memories, show those that are fullest, as far as there is room.
@@ -32,17 +33,17 @@ class SweepTable:
             space: max(each.peak.get(space, 0) for each in clean) / size for space, size in CAPACITY.items() if clean
         }
         others = sorted((space for space in fullest if fullest[space] and space != Space.UB), key=lambda s: -fullest[s])
-        room = width - self.lead - self.digits - len("  +100%  bound by")
+        room = width - self.lead - self.digits - self.time_digits - 2 - len("  +100%  bound by")
         spaces = [Space.UB, *others] if fullest.get(Space.UB) or not others else others
         self.spaces = sorted(spaces[: max(1, (room - 16) // 18)])
         room -= 12 * len(self.spaces)
         self.memory_bar = max(3, min(10, room // (2 + len(self.spaces))))
-        self.cycles_bar = max(4, min(32, room - self.memory_bar * len(self.spaces) - 2))
+        self.time_bar = max(4, min(32, room - self.memory_bar * len(self.spaces) - 2))
 
     def header(self) -> Text:
         names = "".join(f"{name:>{cells - cell_len(name) + len(name)}}  " for name, cells in self.columns.items())
         memories = "".join(f"  {space.name:>9} {'':{self.memory_bar}}" for space in self.spaces)
-        cycles = f"{'cycles':>{self.digits}} {'':{self.cycles_bar + 6}}"
+        cycles = f"{'cycles':>{self.digits}}  {'task us':>{self.time_digits}} {'':{self.time_bar + 6}}"
         return Text(f"  #  {names}{cycles}{memories}  bound by", self.theme.palette.muted)
 
     def _bar(self, share: float, cells: int) -> str:
@@ -66,13 +67,13 @@ class SweepTable:
         if outcome.reason:
             kind, colon, rest = safe(outcome.reason).partition(":")
             return Text.assemble(row, "  ", (kind, palette.error), colon, rest)
-        ratio = outcome.cycles / max(1, self.outcomes[0].cycles)
+        ratio = outcome.time_us / self.outcomes[0].time_us
         behind = (
             "best" if best else f"+{ratio - 1:.0%}" if ratio < 2 else f"{ratio:.{ratio < 100:d}f}{theme.glyphs.times}"
         )
-        row.append(f"  {outcome.cycles:>{self.digits},} ", style)
+        row.append(f"  {outcome.cycles:>{self.digits},}  {outcome.time_us:>{self.time_digits},.2f} ", style)
         row.append(
-            self._bar(outcome.cycles / max(1, self.slowest), self.cycles_bar).ljust(self.cycles_bar),
+            self._bar(outcome.time_us / self.slowest, self.time_bar).ljust(self.time_bar),
             palette.good if best else theme.tile(0),
         )
         row.append(f"{behind:>6}", style if best else palette.muted)
@@ -109,6 +110,8 @@ def sweep_summary(outcomes: list[Outcome], total: int, theme: Theme) -> Text:
     if failed < len(outcomes):
         best = settings(outcomes[0]), palette.good + palette.strong
         summary += Text.assemble(" Best: ", best, f", {outcomes[0].cycles:,} cycles")
+    if any(launch["sampled"] for outcome in outcomes for launch in outcome.report["launches"]):
+        summary.append(". From samples: no result is checked.", palette.warning)
     return summary
 
 

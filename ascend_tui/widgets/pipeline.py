@@ -74,7 +74,6 @@ class PipelinePane(Pane, can_focus=True):
                 self.point, self.chain = point_of(cursor.launch, cursor.step), ()
             self.followed, self.asked = cursor, None
         chart_layout = PipelineLayout(cursor.launch, self.size.width, self.overview)
-        self.wanted_height = chart_layout.wanted_height(self.point.row.core, self.app.size.height >= ROOMY_FROM)
         window = self.window(chart_layout)
         if not window.shows(self.point.cycle):
             window = window.moved(self.point.cycle - window.span / 4, cursor.launch.schedule.cycles)
@@ -82,6 +81,8 @@ class PipelinePane(Pane, can_focus=True):
         self.view = PipelineView(
             cursor, self.point, chart_layout, self.size.height, window, self.theme, self.critical, self.has_focus
         )
+        roomy = self.app.size.height >= ROOMY_FROM
+        self.wanted_height = chart_layout.wanted_height(self.point.row.core, roomy) + self.view.more_notes
         self.lines = tuple(self.view.lines())
         self.set_titles(self.view)
 

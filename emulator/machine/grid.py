@@ -133,7 +133,7 @@ class Grid:
         if self.sample:
             self.sample = ()
             message = f"the blocks wait for each other here, so all {self.blocks:,} are emulated in spite of --sample"
-            report("sampled", message, "for a quicker run, make the data smaller", severity="note", site=site)
+            report("sampled", message, "for a quicker run, make the data smaller", site=site)
             cores = (*self._turns, running.core)
             busy = {core.info.group % self.resident for core in cores if core in self._greenlets or core in self._turns}
             for group in set(range(self.resident)) - busy:

@@ -63,9 +63,9 @@ def assemble(header: Header, chunks: list[Chunk]) -> Launch:
     core, instruction, site, tile, work, log_end = map(np.ascontiguousarray, steps)
     log_note, log_site, log_core = np.concatenate([chunk.log for chunk in chunks], axis=1)
     notes = [note for chunk in chunks for note in chunk.notes]
-    ran = {header.cores[index].group for index in np.flatnonzero(np.bincount(core))} if header.sample else set()
+    ran_in_full = not len(core) or any(finding.code == "sampled" for finding in chunks[-1].findings)
     return Launch(
-        **vars(header if ran and ran <= set(header.sample) else replace(header, sample=())),
+        **vars(replace(header, sample=()) if ran_in_full else header),
         instructions=instructions,
         sites=[site for chunk in chunks for site in chunk.sites],
         core=core,

@@ -107,7 +107,7 @@ def sampled_traffic(launch: Launch) -> Array:
     steps = _copies(launch)
     shifts, first = np.zeros(len(steps), np.int64), _sampled_block(launch, steps) == 0
     for use, whole in zip(uses, wholes, strict=True):
-        places = round(launch.blocks * whole / (use.footprints @ counts))
+        places = round(launch.blocks * whole / float(use.footprints @ counts))
         shifts[use.copies & first] = _worst_shift(launch, steps[use.copies & first], use.distance, places)
     traffic = traffic_of(launch, sum(use.together for use in uses) / sum(wholes) if uses else 1.0, shifts)
     cached = ~copy_shapes(launch)["bypasses"][launch.instruction[traffic["step"]]]

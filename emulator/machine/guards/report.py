@@ -35,6 +35,8 @@ SEVERITY: dict[str, Severity] = {
     "missing-synchronize": "error",
     "wrong-memory": "error",
     "leak": "note",
+    "sampled": "note",
+    "not-checked": "note",
     "undefined-behaviour": "error",
     "assertion": "error",
     "endless-loop": "error",

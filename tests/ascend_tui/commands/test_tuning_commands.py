@@ -48,3 +48,20 @@ def test_watch_compares_each_run_with_the_last_good_one():
             assert "changed BUFFER_NUM 1 > 2" in printed()
         finally:
             run.terminate()
+
+
+def test_a_sampled_run_says_so_and_is_compared_with_a_profile(capsys):
+    script = str(KERNELS / "add.py")
+    assert main(["run", script, "--sample", "2", "--json", "r.json", "--csv", "tables"]) == 0
+    assert "from a sample of 2 blocks" in (text := capsys.readouterr().out) and "not checked" in text
+    (launch,) = json.loads(Path("r.json").read_text())["launches"]
+    assert launch["sampled"] and launch["language"] == "python" and launch["core_time_us"] < launch["time_us"]
+    assert launch["pipes"][launch["bottleneck"]]["gain"] == max(pipe["gain"] for pipe in launch["pipes"].values())
+    assert main(["compare", script, "--profile", "tables"]) == 0
+    assert "measured" in capsys.readouterr().out
+    assert main(["compare", script]) == main(["compare", script, script, "--profile", "tables"]) == 2
+
+
+def test_a_run_that_hits_a_limit_suggests_a_sample(capsys):
+    assert main(["run", str(KERNELS / "add.py"), "--max-steps", "300"]) == 1
+    assert "--sample 2" in capsys.readouterr().out

@@ -127,3 +127,14 @@ async def test_a_low_chart_of_a_group_keeps_the_cube_core_and_the_cursors_own():
     async with app.run_test(size=(120, 14)):
         assert "Scalar" in app.row("cube 0") and "Scalar" in app.row("vector 1") and "vector 0" not in app.text
         assert "9 of 13 lanes" in app.rows[0]
+
+
+@pytest.mark.parametrize("size", [(50, 6), (120, 6)])
+@in_loop
+async def test_the_reason_for_a_gap_is_shown_whole(size):
+    trace = gallery("matmul_fused")
+    app = Host(PipelinePane(), Cursor(trace, 0, 0))
+    async with app.run_test(size=size) as pilot:
+        for keys in (("j", "l", "l", "l"), ("j", "l", "l"), ("j", "j", "l"), ("j", "l"), ("j", "j", "l")):
+            await pilot.press(*keys)
+            assert "".join(app.pane.view.explanation.plain.split()) in "".join(app.text.replace("│", "").split())

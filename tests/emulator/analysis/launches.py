@@ -9,12 +9,17 @@ from tests.support import KERNELS, run_file
 SCRIPTS = Path(__file__).parent / "scripts"
 
 
+def path_of(name):
+    return next(path for folder in (SCRIPTS, CASES, KERNELS) if (path := folder / name).exists())
+
+
 @cache
 def trace_of(command, **constants):
     """`command` is a script of this folder, of the accuracy cases or of the gallery, and its arguments."""
     name, *args = command.split()
-    path = next(path for folder in (SCRIPTS, CASES, KERNELS) if (path := folder / name).exists())
-    return run_file(path, *args, constants={key: str(value) for key, value in constants.items()}, replayable=False)
+    return run_file(
+        path_of(name), *args, constants={key: str(value) for key, value in constants.items()}, replayable=False
+    )
 
 
 def launch_of(command, **constants):
