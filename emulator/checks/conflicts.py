@@ -18,7 +18,7 @@ from emulator.isa.execute import MAX_STRAY_BYTES
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import Operand
 from emulator.isa.layout import Array, ranges
-from emulator.isa.scalar import CACHE_LINE
+from emulator.isa.scalar import CACHE_LINE, Uncached
 from emulator.isa.soft_barrier import BarrierCopy
 from emulator.trace.accesses import Accesses, all_accesses
 from emulator.trace.model import Launch, gm_array
@@ -76,14 +76,14 @@ class Footprints:
         atomic = launch.column(lambda each: ("", *ATOMICS).index(each.atomic or ""), np.int8)[step] * in_gm
         in_order = (pipe == Pipe.S) | ((launch.auto_sync or launch.insert_sync) & (pipe == Pipe.V))
         no_race_group = np.where(atomic > 0, len(Pipe) + atomic, np.where(in_order & ~in_gm, pipe.astype(np.int64), -1))
-        polls = launch.column(lambda each: isinstance(each, BarrierCopy), bool)[step] & in_gm
+        polls = launch.column(lambda each: isinstance(each, BarrierCopy | Uncached), bool)[step] & in_gm
         no_race_group = np.where(polls, len(Pipe), no_race_group)
         origin = first_uses.address + (space << SPACE_SHIFT)
         return cls(operand, origin, span, uses, launch.core[step], pipe, writes, in_gm, atomic, no_race_group)
 
     @cached_property
     def cached(self) -> Array:
-        cached: Array = self.in_gm & (self.pipe == Pipe.S)
+        cached: Array = self.in_gm & (self.pipe == Pipe.S) & (self.no_race_group < 0)
         return cached
 
     @cached_property

@@ -9,7 +9,7 @@ from emulator.checks.conflicts import Conflicts
 from emulator.checks.order import Order
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.layout import Array
-from emulator.isa.scalar import CACHE_LINE, FLUSH
+from emulator.isa.scalar import CACHE_LINE, FLUSH, Uncached
 from emulator.trace.model import Launch
 
 
@@ -17,7 +17,8 @@ def incoherent(launch: Launch, pairs: Conflicts, order: Order, ordered: Array) -
     """Of these rows of `pairs`: those where a set_value is still in the cache, and those where a stale line is."""
     accesses = pairs.accesses
     in_gm = np.array([each.space is Space.GM for each in accesses.operands], bool)[accesses.operand]
-    cached = in_gm & (launch.pipe[accesses.step] == Pipe.S)
+    uses_cache = launch.column(lambda each: each.pipe is Pipe.S and not isinstance(each, Uncached), bool)
+    cached = in_gm & uses_cache[accesses.step]
     writes = np.array([each.access.writes for each in accesses.operands], bool)[accesses.operand]
     ordered = ordered[writes[pairs.earlier[ordered]]]
     unwritten, stale = ordered[cached[pairs.earlier[ordered]]], ordered[cached[pairs.later[ordered]]]

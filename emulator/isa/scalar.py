@@ -1,5 +1,6 @@
 """The scalar unit's reads and writes of one element."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -28,6 +29,21 @@ def get_value_instruction(space: Space, dtype: DataType) -> Instruction:
 @cache
 def set_value_instruction(space: Space, dtype: DataType) -> Instruction:
     return SetValue(name="set_value", operands=element(Access.WRITE, space, dtype))
+
+
+class Uncached(Instruction):
+    """An access to GM that goes past the scalar unit's cache. Cores signal each other with these."""
+
+    def run(self, views: list[Array], value: Any) -> None:
+        if self.operands[0].access.writes:
+            views[0][0] = value
+
+
+@cache
+def uncached_instruction(dtype: DataType, writes: bool) -> Instruction:
+    (operand,) = element(Access.WRITE if writes else Access.READ, Space.GM, dtype)
+    name = f"{'write' if writes else 'read'}_gm_by_pass_dcache"
+    return Uncached(name=name, operands=(replace(operand, name="addr"),))
 
 
 CACHE_LINE = 64

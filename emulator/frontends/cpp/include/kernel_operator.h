@@ -4,6 +4,8 @@
 #include "basic/queues.h"
 #include "basic/copies.h"
 #include "basic/sync.h"
+#include "basic/signals.h"
+#include "basic/tensor_lists.h"
 #include "basic/system.h"
 #include "basic/printing.h"
 #include "basic/scalars.h"

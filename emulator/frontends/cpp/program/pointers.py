@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from emulator.api import system
-from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor, LocalTensor
+from emulator.api import printing, system
+from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor, LocalTensor, place
 from emulator.api.vector.addresses import tensor_at
 from emulator.frontends.cpp.compiler.generated import TYPES
 from emulator.frontends.cpp.program.device import get_value
 from emulator.frontends.cpp.program.memory import Allocation, DeviceMemory
 from emulator.frontends.cpp.program.objects import Unusable
 from emulator.isa.dtype import BY_NAME, DataType, uint8
+from emulator.isa.hardware import CAPACITY, Space
 from emulator.isa.layout import Layout
 from emulator.machine.core import running
 from emulator.machine.guards.report import stop
@@ -32,6 +33,9 @@ class Pointers:
         assert allocation
         memory = self.arrays[allocation]
         return GlobalAddress(memory, memory.base + pointer - allocation.address, dtype)
+
+    def argument(self, pointer: int, code: int) -> GlobalAddress:
+        return self.address(pointer, TYPES[code]) or stop(*self._unusable(pointer).finding[:3])
 
     def shown(self, pointer: int, dtype: DataType) -> TensorRef | None:
         """For the debugger. A GM_ADDR shows the type that the kernel gives it."""
@@ -84,6 +88,17 @@ class Pointers:
             what = "a null pointer" if pointer < 4096 else f"the address {pointer:#x}, which is in no tensor"
             stop("crash", f"the kernel dereferences {what}", "a pointer into UB comes from GetPhyAddr")
         return tensor_at("a pointer", pointer).view(0, dtype), size // dtype.size
+
+    def dump(self, pointer: int, dtype: DataType, memory: str, desc: int, count: int) -> None:
+        """A pointer does not say which on-chip memory it is in, so the call may."""
+        if self._memory.on_device(pointer):
+            tensor: BaseTensor = self._tensor(pointer, dtype)
+        elif memory:
+            space = Space[memory]
+            tensor = place(dtype, running.core.memory(space), space.name, pointer, CAPACITY[space] - pointer)
+        else:
+            tensor = tensor_at("asc_dump", pointer).view(0, dtype)
+        printing.dump_tensor(tensor, desc, count)
 
     def load(self, pointer: int, size: int, code: int = 0) -> bytes:
         tensor, count = self._elements(pointer, size, code)

@@ -79,6 +79,13 @@ Arg::Arg(const char* enumName, int64_t value)
 {
 }
 
+Arg Address(const volatile void* pointer, int code)
+{
+    Arg arg(pointer);
+    arg.text = "pointers.argument($i,$i)", arg.words = 2, arg.word[1] = code;
+    return arg;
+}
+
 Arg Named(const char* keyword, Arg value)
 {
     value.keyword = keyword;

@@ -89,6 +89,25 @@ EMU_COPY(Local, Local, DataCopyCO12DstParams)
 EMU_PADDED_COPIES(DataCopyParams, DataCopyPadParams)
 EMU_PADDED_COPIES(DataCopyExtParams, DataCopyPadExtParams<T>)
 
+struct SliceInfo {
+    uint32_t startIndex = 0, endIndex = ONE_BLK_SIZE - 1, stride = 0, burstLen = ONE_BLK_SIZE, shapeValue = 0;
+    EMU_CONSTRUCTOR(SliceInfo, startIndex, endIndex, stride, burstLen)
+    EMU_PARAMS(SliceInfo, startIndex, endIndex, stride, burstLen, shapeValue)
+};
+
+#define EMU_SLICES(Dst, Src) \
+    template <class T> void DataCopy(emu::Dst<T> dst, emu::Src<T> src, const SliceInfo* to, const SliceInfo* from, uint32_t dims = 1) \
+    { \
+        emu::Call("device.copy_slices", {dst, src, emu::List(to, dims), emu::List(from, dims)}); \
+    }
+EMU_SLICES(Local, Global)
+EMU_SLICES(Global, Local)
+
+template <class T> void InitOutput(GlobalTensor<T> dst, emu::Count size, emu::Same<T> value = 0)
+{
+    emu::Call("init_output", {dst, size, value});
+}
+
 template <class T, TPosition pos = TPosition::MAX> void SetPadValue(T value) { emu::Call("set_pad_value", {value}); }
 template <class T> void SetAtomicType() { emu::Call("set_atomic_type", {emu::Type<T>{}}); }
 template <class T> void SetAtomicAdd() { emu::Call("set_atomic_add", {emu::Type<T>{}}); }

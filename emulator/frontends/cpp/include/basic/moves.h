@@ -48,6 +48,16 @@ template <class T> void Brcb(emu::Local<T> dst, emu::Local<T> src, emu::Count re
     emu::Call("brcb", {dst, src, repeats, params});
 }
 
+template <class T> void CreateVecIndex(emu::Local<T> dst, emu::Same<T> first, emu::Count count)
+{
+    emu::Call("create_vec_index", {dst, first, count});
+}
+template <class T>
+void CreateVecIndex(emu::Local<T> dst, emu::Same<T> first, emu::Mask mask, emu::Count repeatTime, emu::Count dstBlkStride, emu::Count dstRepStride)
+{
+    emu::Call("create_vec_index", {dst, first, mask, repeatTime, dstBlkStride, dstRepStride});
+}
+
 template <class T>
 void Gather(emu::Local<T> dst, emu::Local<T> src, emu::Local<uint32_t> offsets, emu::Count base, emu::Count count)
 {

@@ -29,3 +29,14 @@ template <class Tensor> void DumpAccChkPoint(const Tensor& tensor, uint32_t inde
     DumpTensor(tensor[offset], index, dumpSize);
 }
 }  // namespace AscendC
+
+#define EMU_DUMP(name, memory) \
+    template <class T> void name(T* input, uint32_t desc, uint32_t dumpSize) \
+    { \
+        emu::Call("pointers.dump", {static_cast<const void*>(input), emu::Type<T>{}, memory, desc, dumpSize}); \
+    }
+EMU_DUMP(asc_dump, "")
+EMU_DUMP(asc_dump_gm, "")
+EMU_DUMP(asc_dump_ubuf, "UB")
+EMU_DUMP(asc_dump_l1buf, "L1")
+EMU_DUMP(asc_dump_cbuf, "L0C")

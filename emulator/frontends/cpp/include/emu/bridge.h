@@ -89,6 +89,9 @@ struct Arg {
 };
 using Args = std::initializer_list<Arg>;
 
+// A pointer into GM, which arrives as a GlobalAddress.
+Arg Address(const volatile void* pointer, int code);
+template <class T> Arg Address(T* pointer) { return Address(pointer, Type<T>::CODE); }
 Arg Named(const char* keyword, Arg value);
 Arg Bytes(const void* data, size_t size);
 template <class T> Arg List(const T* items, int64_t count) { return Arg(Arg::WriteList<T>, items, count); }
