@@ -16,7 +16,7 @@ from emulator.trace.accesses import Accesses, Use, uses
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch, gm_array
 
-CUBE_SPACES = (Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BT)
+CUBE_SPACES = (Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BT, Space.FB)
 
 
 @dataclass(frozen=True)

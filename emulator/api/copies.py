@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from emulator.api.cube.copies import BIAS_BLOCK, DATA_COPY_FORMS, DATA_COPY_PAD_FORMS, copy_on_chip
+from emulator.api.cube.copies import DATA_COPY_FORMS, DATA_COPY_PAD_FORMS, block_of, copy_on_chip
 from emulator.api.enums import TPosition
 from emulator.api.forms import call
 from emulator.api.frontend import active
@@ -125,7 +125,7 @@ def _by_params(dst: BaseTensor, src: BaseTensor, repeat_params: DataCopyParams) 
     if (src.memory.space, dst.memory.space) in ROUTES:
         copy_rows("data_copy", dst, src, rows, length * BLOCK, (length + dst_gap) * BLOCK, (length + src_gap) * BLOCK)
     else:
-        copy_on_chip(dst, src, rows, length * BIAS_BLOCK, src_gap, dst_gap)
+        copy_on_chip(dst, src, rows, length * block_of(dst.space), src_gap, dst_gap)
 
 
 def padded_fields(tensor: BaseTensor, params: DataCopyParams | DataCopyExtParams) -> list[int]:

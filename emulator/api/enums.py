@@ -290,6 +290,7 @@ class TPosition(IntEnum):
     VECOUT = 10
     VECCALC = 11
     MAX = 12
+    C2PIPE2GM = 15
 
 
 class TransposeType(IntEnum):

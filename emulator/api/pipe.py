@@ -212,7 +212,7 @@ class LocalMemAllocator:
     """For kernels without a TPipe."""
 
     def __init__(self, hard: Hardware = Hardware.UB) -> None:
-        space = Space.BT if hard is Hardware.BIAS else Space[Hardware(hard).name]
+        space = {Hardware.BIAS: Space.BT, Hardware.FIXBUF: Space.FB}.get(hard) or Space[Hardware(hard).name]
         self._space, self._arena = space, Arena(space.name, 0, CAPACITY[space])
         if running.core.owners.setdefault(f"allocator of {space.name}", recorder.site) is not recorder.site:
             message = f"this is a second LocalMemAllocator for {space.name}, so it hands out the same bytes again"

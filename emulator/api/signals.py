@@ -135,4 +135,6 @@ def read_gm_by_pass_dcache(addr: GlobalAddress) -> Any:
 @call
 def write_gm_by_pass_dcache(addr: GlobalAddress, value: float) -> None:
     instruction = uncached_instruction(addr.dtype, writes=True)
-    device.signals.uncached_writes[addr.address] = issue(instruction, _element(addr), value=converted(value, addr.dtype))
+    device.signals.uncached_writes[addr.address] = issue(
+        instruction, _element(addr), value=converted(value, addr.dtype)
+    )

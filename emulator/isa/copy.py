@@ -86,7 +86,7 @@ def copy_instruction(
     atomic: str | None,
     bypasses_l2: bool,
 ) -> Instruction:
-    pipe, stage = ROUTES[source, target]
+    pipe, stage = (Pipe.FIX, Stage.Aggregate) if target is Space.FB else ROUTES[source, target]
     access = Access.UPDATE if atomic else Access.WRITE
     operands = (
         Operand("dst", access, target, rows_of(dtype, rows, row_bytes, target_pitch), ALIGNMENT[target]),

@@ -30,6 +30,7 @@ class Space(IntEnum):
     L0B = 4
     L0C = 5
     BT = 6
+    FB = 7  # The fixpipe's buffer, for its quantisation parameters.
 
 
 CAPACITY = {
@@ -39,9 +40,19 @@ CAPACITY = {
     Space.L0B: 64 * 1024,
     Space.L0C: 128 * 1024,
     Space.BT: 1024,
+    Space.FB: 2048,
 }
 L1_RESERVED = 128  # Bytes at its top, which the library keeps.
-ALIGNMENT = {Space.GM: 1, Space.UB: 32, Space.L1: 32, Space.L0A: 512, Space.L0B: 512, Space.L0C: 64, Space.BT: 64}
+ALIGNMENT = {
+    Space.GM: 1,
+    Space.UB: 32,
+    Space.L1: 32,
+    Space.L0A: 512,
+    Space.L0B: 512,
+    Space.L0C: 64,
+    Space.BT: 64,
+    Space.FB: 128,
+}
 
 
 class Stage(IntEnum):

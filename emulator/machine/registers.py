@@ -1,7 +1,7 @@
 """The registers of one core, which calls set for later instructions to use."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from emulator.isa.cube.mmad import Hf32
 from emulator.isa.dtype import DataType
@@ -46,6 +46,7 @@ class Registers:
     mask_lost: Setting | None = None  # The call that last reset a mask which the kernel had set.
     compare_bits: bytes = bytes([POISON]) * REGISTER_BYTES  # Of a comparison, or what set_cmp_mask has put there.
     deq_scale: float | None = None
+    total: float | None = None  # Of the last reduce_sum by count.
     gathered: int = 0  # How many elements the last gather_mask kept.
     merged: tuple[int, ...] = ()  # How many records the last mrg_sort took from each list.
     # Copies.
@@ -57,6 +58,8 @@ class Registers:
     hf32: bool = False
     hf32_rounding: Hf32 = Hf32.TO_EVEN
     quant_scalar: int = 0
+    quant_scales: Any = None  # A tensor in FB, with one for each column.
+    nd_matrices: tuple[int, int, int] = (1, 0, 0)  # For a copy out of L0C: their number, and both strides.
 
     def reset_modes(self) -> None:
         """What a new TPipe and init_soc_state restore."""

@@ -24,6 +24,7 @@ class Signals:
         self._grid = grid
         self._given: defaultdict[Hashable, list[int]] = defaultdict(list)  # The steps.
         self._taken: Counter[tuple[Hashable, Hashable]] = Counter()  # By the key and by who takes it.
+        self.recent_reads: defaultdict[int, set[int]] = defaultdict(set)  # By core: what it may be polling.
         self.uncached_writes: dict[int, int] = {}  # By address: the last step that wrote there past the scalar cache.
 
     def pending(self, key: Hashable, taker: Hashable = None) -> int:

@@ -2,7 +2,9 @@
 
 from emulator.api.cube.loads import init_const_value, load_data, load_data_with_transpose
 from emulator.api.cube.modes import (
+    set_fix_pipe_config,
     set_fix_pipe_pre_quant_flag,
+    set_fixpipe_nz2nd_flag,
     set_hf32_mode,
     set_hf32_trans_mode,
     set_mm_layout_transform,

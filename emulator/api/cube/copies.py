@@ -15,6 +15,7 @@ from emulator.api.cube.params import (
 from emulator.api.cube.results import drain
 from emulator.api.forms import Form
 from emulator.api.tensor import BaseTensor, GlobalTensor, LocalTensor
+from emulator.isa.copy import copy_instruction
 from emulator.isa.cube.fractal import SIDE
 from emulator.isa.cube.load import bias_instruction, nd_to_nz_instruction, nz_to_nd_instruction
 from emulator.isa.dtype import float16, float32, int32
@@ -28,7 +29,7 @@ from emulator.machine.tensor import Tensor
 
 NAME = "data_copy"
 MAX_ROWS = 16384
-BIAS_BLOCK = 64
+BIAS_BLOCK, SCALES_BLOCK = 64, 128
 BIAS_SOURCES = {float32: (float32, float16), int32: (int32,)}
 OTHER_WAYS = {
     Space.L0A: "fill L0A with load_data",
@@ -46,8 +47,18 @@ def no_route(name: str, target: Space, source: Space) -> NoReturn:
     stop("bad-parameter", f"{name} has no path from {source.name} to {target.name}", help)
 
 
+def block_of(space: Space) -> int:
+    return SCALES_BLOCK if space is Space.FB else BIAS_BLOCK
+
+
 def copy_on_chip(dst: Tensor, src: Tensor, rows: int, size: int, src_gap: int, dst_gap: int) -> None:
-    """Rows of `size` bytes from L1 to the bias table, whose side of the path counts in blocks of 64 bytes."""
+    """Rows of `size` bytes from L1 to the bias table or to FB, whose sides count in blocks of `block_of` them."""
+    if (src.space, dst.space) == (Space.L1, Space.FB):
+        require_same_dtype(NAME, dst, src)
+        if rows and (length := size // SCALES_BLOCK * SCALES_BLOCK):
+            pitches = length + dst_gap * SCALES_BLOCK, length + src_gap * BLOCK
+            issue(copy_instruction(NAME, Space.FB, Space.L1, dst.dtype, rows, length, *pitches, None, False), dst, src)
+        return
     if (src.space, dst.space) != (Space.L1, Space.BT):
         no_route(NAME, dst.space, src.space)
     require_dtype("the bias table", dst.dtype, BIAS_SOURCES)
@@ -118,18 +129,27 @@ def nz_to_nd(dst: GlobalTensor, src: LocalTensor, intri_params: Nz2NdParamsFull)
 
 
 def from_l0c(dst: BaseTensor, src: LocalTensor, intri_params: DataCopyCO12DstParams) -> None:
-    given = intri_params
+    given, registers = intri_params, running.core.registers
     params = FixpipeParamsV220(
         given.n_size,
         given.m_size,
         given.src_stride,
         given.dst_stride,
         given.quant_pre,
-        running.core.registers.quant_scalar,
+        registers.quant_scalar,
+        *registers.nd_matrices,
+        unit_flag=given.unit_flag,
         relu_en=bool(given.relu_pre),
         is_channel_split=given.channel_split,
     )
-    drain(NAME, dst, src, None, params, FixpipeConfig.cfg_row_major if given.nz2nd_en else FixpipeConfig.cfg_nz)
+    drain(
+        NAME,
+        dst,
+        src,
+        registers.quant_scales,
+        params,
+        FixpipeConfig.cfg_row_major if given.nz2nd_en else FixpipeConfig.cfg_nz,
+    )
 
 
 def padded_to_nz(dst: LocalTensor, src: LocalTensor, data_copy_params: Any, nd2nz_params: Nd2NzParams) -> None:

@@ -46,6 +46,7 @@ class DataCopyCO12DstParams:
     relu_pre: int = 0
     channel_split: bool = False
     nz2nd_en: bool = False
+    unit_flag: int = 0
 
 
 @dataclass
@@ -90,6 +91,7 @@ class MmadParams:
     unit_flag: int | None = None
     cmatrix_source: bool | None = None
     cmatrix_init_val: bool | None = None
+    k_direction_align: bool | None = None
 
 
 @dataclass

@@ -48,7 +48,9 @@ def multiply(
         modes, unit_flag = running.core.registers, int(params.unit_flag or 0)
         start = () if clears or bias is None else (bias,)
         hf32 = modes.hf32_rounding if modes.hf32 else None
-        instruction = mmad_instruction(fm.dtype, m, n, k, not (clears or start), bool(start), hf32, unit_flag > 1)
+        instruction = mmad_instruction(
+            fm.dtype, m, n, k, not (clears or start), bool(start), hf32, unit_flag > 1, bool(params.k_direction_align)
+        )
         issue_with_unit_flag(unit_flag, instruction, dst, fm, filter, *start)
 
 

@@ -126,6 +126,7 @@ def drain(
         atomic=running.core.registers.atomic if dst.space is Space.GM else None,
         unit_flag=unit_flag > 1,
         bypasses_l2=dst.bypasses_l2,
+        scales_in=Space.L1 if scales is None else scales.space,
     )
     tensors = (dst, src, scales) if conversion.per_column and scales is not None else (dst, src)
     value = int(params.deq_scalar) % (1 << 64) if conversion.scales and not conversion.per_column else None

@@ -1,6 +1,6 @@
 """The basic API, apart from the vector unit's calls."""
 
-from emulator.api import aipp, copies, cube, pipe, printing, queues, shape, sync, system, tensor
+from emulator.api import aipp, copies, cube, pipe, printing, queues, shape, signals, slices, sync, system, tensor
 from emulator.api.registry.entry import entries, methods
 
 TENSORS, BUFFERS = "Tensors and shapes", "Buffers and queues"
@@ -86,6 +86,7 @@ TABLES = (
     entries("Copies", {
         copies.data_copy: "Copies whole 32-byte blocks between GM and on-chip memory, or between on-chip memories.",
         copies.data_copy_pad: "Copies rows of any length in bytes between GM and UB, and can pad them.",
+        slices.init_output: "Fills elements of GM with one value, by way of free UB.",
         copies.set_pad_value: "Sets the value that data_copy_pad pads with when its parameters give none.",
         copies.set_atomic_add: "Makes later copies to GM add to what is there.",
         copies.set_atomic_max: "Makes later copies to GM keep the larger value.",
@@ -101,6 +102,17 @@ TABLES = (
         sync.cross_core_set_flag: "Signals other cores once a pipe has finished its earlier work.",
         sync.cross_core_wait_flag: "Holds this core until the other cores have signalled.",
         sync.sync_all: "Holds each core until all have come this far.",
+        signals.ib_set: ("IBSet", "Signals one other vector core through GM, once all earlier work has ended."),
+        signals.ib_wait: ("IBWait", "Holds this vector core until another has called ib_set."),
+        signals.init_determine_compute_workspace: "Prepares the workspace with which blocks take turns.",
+        signals.wait_pre_block: "Holds this block until the one before it has called notify_next_block.",
+        signals.notify_next_block: "Gives the next block its turn.",
+        signals.read_gm_by_pass_dcache: ("ReadGmByPassDCache", "Reads one element of GM past the scalar cache."),
+        signals.write_gm_by_pass_dcache: ("WriteGmByPassDCache", "Writes one element of GM past the scalar cache."),
+        signals.GroupBarrier: "Lets one group of vector cores wait for another.",
+        "arrive": "Says that this core of the first group has come this far.",
+        "wait": "Holds this core of the second group until all of the first have arrived.",
+        "get_workspace_len": "Gives the bytes of GM that the barrier takes.",
     }),
     entries("Cube", {
         cube.load_data: "Moves fractals from GM or L1 towards the cube: into L1, L0A or L0B.",
@@ -111,6 +123,8 @@ TABLES = (
         cube.set_hf32_mode: ("SetHF32Mode", "Makes float32 products round their inputs to HF32, which is quicker."),
         cube.set_hf32_trans_mode: ("SetHF32TransMode", "Chooses how inputs are rounded to HF32."),
         cube.set_fix_pipe_pre_quant_flag: ("SetFixpipePreQuantFlag", "Sets the scale for quantising out of L0C."),
+        cube.set_fix_pipe_config: "Chooses the scales, one for each column, with which data_copy quantises out of L0C.",
+        cube.set_fixpipe_nz2nd_flag: ("SetFixpipeNz2ndFlag", "Sets how many matrices data_copy moves out of L0C as rows."),
         cube.set_mm_layout_transform: ("SetMMLayoutTransform", "Chooses whether mmad goes along M or N first."),
     }),
     entries("Printing", {

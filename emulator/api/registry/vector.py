@@ -38,6 +38,7 @@ TABLES = (
         v.shift_left: "dst = src << scalar.",
         v.shift_right: "dst = src >> scalar.",
         v.axpy: "dst = src * scalar + dst.",
+        v.create_vec_index: "dst = first_value, first_value + 1, and so on.",
         v.duplicate: "Fills dst with a scalar.",
     }),
     entries("Mask register", {
@@ -59,6 +60,7 @@ TABLES = (
     }),
     entries("Reductions", {
         v.reduce_sum: "Sums all elements into one.",
+        v.get_reduce_repeat_sum_spr: "Gives the result of the last reduce_sum by count, from a register.",
         v.reduce_max: "Finds the largest element, and its index if asked.",
         v.reduce_min: "Finds the smallest element, and its index if asked.",
         v.whole_reduce_sum: "Sums each repeat of 256 bytes.",

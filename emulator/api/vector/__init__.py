@@ -29,6 +29,7 @@ from emulator.api.vector.reductions import (
     block_reduce_max,
     block_reduce_min,
     block_reduce_sum,
+    get_reduce_repeat_sum_spr,
     pair_reduce_sum,
     reduce_max,
     reduce_min,
@@ -46,5 +47,6 @@ from emulator.api.vector.scalars import (
     scalar_get_sff_value,
 )
 from emulator.api.vector.selection import compare, compare_scalar, get_cmp_mask, select, set_cmp_mask
+from emulator.api.vector.sequences import create_vec_index
 from emulator.api.vector.sorting import get_mrg_sort_result, get_sort_len, get_sort_offset, mrg_sort, sort, sort32
 from emulator.api.vector.transposes import trans_data_to_5hd, transpose

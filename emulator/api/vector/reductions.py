@@ -1,13 +1,19 @@
 """The forms of the reductions."""
 
+from typing import Any
+
 from emulator.api.enums import ReduceOrder
 from emulator.api.forms import Form, call
+from emulator.api.scalars import scalar
 from emulator.api.tensor import LocalTensor
 from emulator.api.vector.arguments import WORD, Mask, alike, counted, field, issue_on, masked
+from emulator.isa.dtype import DataType
 from emulator.isa.hardware import BLOCK, CAPACITY, Space
+from emulator.isa.layout import Layout
 from emulator.isa.vector.iteration import Iteration, lanes_of
 from emulator.isa.vector.ops import FLOATS
 from emulator.isa.vector.reductions import VALUE, VALUE_INDEX, Parts, group_instruction, total_instruction
+from emulator.machine.core import running
 from emulator.machine.guards.report import report
 
 MAX_TOTAL_REPEATS = CAPACITY[Space.UB] // BLOCK  # reduce_sum and its kin split the repeats by themselves.
@@ -49,8 +55,9 @@ def block_form(name: str) -> Form:
         dst_rep_stride: int,
         src_blk_stride: int,
         src_rep_stride: int,
+        is_set_mask: bool = True,
     ) -> None:
-        by_group(name, dst, src, mask, repeat, (dst_rep_stride, src_blk_stride, src_rep_stride))
+        by_group(name, dst, src, mask, repeat, (dst_rep_stride, src_blk_stride, src_rep_stride), is_set_mask)
 
     return call(form, name=name)
 
@@ -65,9 +72,17 @@ def whole_form(name: str) -> Form:
         src_blk_stride: int,
         src_rep_stride: int,
         order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX,
+        is_set_mask: bool = True,
     ) -> None:
         by_group(
-            name, dst, src, mask, repeat_time, (dst_rep_stride, src_blk_stride, src_rep_stride), True, ORDERS[order]
+            name,
+            dst,
+            src,
+            mask,
+            repeat_time,
+            (dst_rep_stride, src_blk_stride, src_rep_stride),
+            is_set_mask,
+            ORDERS[order],
         )
 
     return call(form, name=name)
@@ -147,6 +162,16 @@ def total_by_mask(op: str, tensors: Tensors, mask: Mask, repeats: int, stride: i
 
 def sum_count(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, count: int) -> None:
     total_by_count("sum", (dst, src, shared_tmp_buffer), count)
+    running.core.registers.total = dst.peek(Layout.dense(dst.dtype.numpy, 1)).item()
+
+
+@call
+def get_reduce_repeat_sum_spr(dtype: DataType) -> Any:
+    total = running.core.registers.total
+    if total is None and not running.core.info.cube:
+        message = "get_reduce_repeat_sum_spr reads a register that no reduce_sum by count has written"
+        report("uninitialized", message, "call reduce_sum with a count first, and wait for it with a V_S flag")
+    return scalar(total or 0.0, dtype)
 
 
 def sum_mask(

@@ -97,10 +97,15 @@ def compare_mask(
 
 
 def compare_into_register(
-    src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, mask: Mask, repeat_params: BinaryRepeatParams
+    src0: LocalTensor,
+    src1: LocalTensor,
+    cmp_mode: CMPMODE,
+    mask: Mask,
+    repeat_params: BinaryRepeatParams,
+    is_set_mask: bool = True,
 ) -> None:
     dtype = alike("compare", FLOATS, src0, src1)
-    iteration = masked("compare", lanes_of(dtype), mask, 1)
+    iteration = masked("compare", lanes_of(dtype), mask, 1, is_set_mask)
     strides = strides_of("compare", repeat_params, ("src0", "src1"))
     instruction = selection.register_compare_instruction(dtype, Iteration.full(iteration.lanes, 1), strides)
     issue_on(instruction, src0, src1)
@@ -197,8 +202,9 @@ def select_mask(
     mask: Mask,
     repeat_times: int,
     repeat_params: BinaryRepeatParams,
+    is_set_mask: bool = True,
 ) -> None:
-    iteration = masked("select", lanes_of(dst.dtype), mask, field("select", "repeat_times", repeat_times))
+    iteration = masked("select", lanes_of(dst.dtype), mask, field("select", "repeat_times", repeat_times), is_set_mask)
     check_reserve(sel_mode)
     select_lanes(dst, sel_mask, src0, src1, sel_mode, iteration, select_strides(repeat_params))
 

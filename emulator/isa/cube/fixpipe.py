@@ -95,6 +95,7 @@ def fixpipe_instruction(
     atomic: str | None = None,
     unit_flag: bool = False,
     bypasses_l2: bool = False,
+    scales_in: Space = Space.L1,
 ) -> Fixpipe:
     """With a `width` the target is NZ, and `pitch` bytes part its columns of fractals; otherwise they part its rows."""
     dtype, access = conversion.target, Access.UPDATE if atomic else Access.WRITE
@@ -107,7 +108,7 @@ def fixpipe_instruction(
         count, row_bytes = matrices[0] * rows, columns * dtype.size
     fractals = (ceil_div(columns, SIDE), source_height * L0C_ROW)
     src = operand("src", Access.READ, Space.L0C, conversion.source, matrices[::2], (rows, L0C_ROW), fractals, (SIDE, 4))
-    scales = operand("cbuf_workspace", Access.READ, Space.L1, uint64, (columns, 8))
+    scales = operand("cbuf_workspace", Access.READ, scales_in, uint64, (columns, 8))
     return Fixpipe(
         name=name,
         pipe=Pipe.FIX,

@@ -71,15 +71,26 @@ class Mmad(CubeInstruction):
 
 @lru_cache(4096)
 def mmad_instruction(
-    dtype: DataType, m: int, n: int, k: int, accumulates: bool, bias: bool, hf32: Hf32 | None, unit_flag: bool
+    dtype: DataType,
+    m: int,
+    n: int,
+    k: int,
+    accumulates: bool,
+    bias: bool,
+    hf32: Hf32 | None,
+    unit_flag: bool,
+    k_align: bool = False,
 ) -> Mmad:
-    """With m = 1, A is a flat vector."""
+    """With m = 1, A is a flat vector. With `k_align`, its rows of float32 fractals are padded to an even number."""
     c0, result = BLOCK // dtype.size, ACCUMULATORS[dtype].numpy
     m1, n1, k1, rows = ceil_div(m, SIDE), ceil_div(n, SIDE), ceil_div(k, c0), 1 if m == 1 else SIDE
     c = Layout(result, (n1, m1 * rows, SIDE), (m1 * SIDE * L0C_ROW, L0C_ROW, result.itemsize))
+    a = Layout.dense(dtype.numpy, m1, k1, rows, c0)
+    if k_align and dtype is float32 and k1 % 2:
+        a = Layout(a.dtype, a.shape, (a.strides[0] + a.strides[1], *a.strides[1:]))
     operands = [
         Operand("dst", Access.UPDATE if accumulates else Access.WRITE, Space.L0C, c, SIDE * L0C_ROW),
-        Operand("fm", Access.READ, Space.L0A, Layout.dense(dtype.numpy, m1, k1, rows, c0), FRACTAL),
+        Operand("fm", Access.READ, Space.L0A, a, FRACTAL),
         Operand("filter", Access.READ, Space.L0B, Layout.dense(dtype.numpy, k1, n1, SIDE, c0), FRACTAL),
     ]
     if bias:

@@ -30,11 +30,14 @@ class BuildError(Exception):
 
 
 @cache
-def vendor_names() -> frozenset[str]:
-    return frozenset(Path(__file__).with_name("vendor_names.txt").read_text().split("\n\n")[1].split())
+def vendor_names(with_members: bool = False) -> frozenset[str]:
+    _, free, members = Path(__file__).with_name("vendor_names.txt").read_text().split("\n\n")
+    return frozenset(free.split() + members.split() * with_members)
 
 
-def _is_vendors(name: str) -> bool:
+def _is_vendors(name: str, message: str) -> bool:
+    if owner := re.search(r"' in (?:namespace )?('.*?')", message):
+        return "AscendC" in owner[1] and name in vendor_names(with_members=True)
     prefixes = (
         "acl",
         "ACL_",
@@ -70,7 +73,7 @@ def compile_error(output: str, users_files: Collection[str]) -> BuildError:
     for group in groups:
         file, line, _ = next((each for each in group if each[0] in users_files), ("", 0, ""))
         message = group[0][2]
-        if (unknown := UNKNOWN.search(message)) and _is_vendors(name := unknown[1] or unknown[2]):
+        if (unknown := UNKNOWN.search(message)) and _is_vendors(name := unknown[1] or unknown[2], message):
             return BuildError(f"{name} is not emulated", file, line, name)
         if file or not errors:
             errors.setdefault((file, line), _plain(message + _reason(group)))

@@ -29,7 +29,10 @@ class CppFrontend(Frontend):
     def name_of(self, owner: object) -> str:
         """As the statement spells it. The items of an array are numbered in the order in which they get memory."""
         call = "init_buf_pool" if isinstance(owner, pipe.TBufPool) else "init_buffer"
-        spelled = re.search(r"(\w+)(\[.*\])?\)?$", recorder.site.argument(call, 0, "") or "")
+        site = recorder.site
+        spelled = re.search(
+            r"(\w+)(\[.*\])?\)?$", site.receiver("InitStartBufHandle") or site.argument(call, 0, "") or ""
+        )
         if not spelled or not spelled[2] or spelled[2][1:-1].isdigit():
             return "".join(spelled.groups("")) if spelled else type(owner).__name__
         items = {name: each for name, each in running.core.owners.items() if name.startswith(f"{spelled[1]}[")}
@@ -37,6 +40,7 @@ class CppFrontend(Frontend):
 
 
 FRONTEND = CppFrontend(CPP)
+MAX_POLLED = 256  # Addresses that one loop may poll.
 
 
 class TPipe(pipe.TPipe):
@@ -74,16 +78,17 @@ def get_shape_info(tensor: BaseTensor) -> list[int]:
     return [info.data_format, len(info.dims), len(info.original_dims), *info.dims, *info.original_dims]
 
 
-_last_read = [0]
-
-
 def get_value(tensor: Any, index: int) -> Any:
-    """A core that reads one address of GM again may be waiting for another to write it, so those get a turn."""
+    """A core that reads an address of GM again may be waiting for another to write it, so those get a turn."""
     if tensor.memory.space is Space.GM:
         address = tensor.address + index * tensor.dtype.size
-        if address == _last_read[0]:
+        read = device.signals.recent_reads[running.core.index]
+        if address in read:
+            read.clear()
             device.grid.pause()
-        _last_read[0] = address
+        elif len(read) >= MAX_POLLED:
+            read.clear()
+        read.add(address)
     return tensor.get_value(index)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from emulator.api import host as tilers
 from emulator.frontends.cpp.compiler.build import Build
-from emulator.frontends.cpp.program import device, tiling, undefined
+from emulator.frontends.cpp.program import device, pools, tiling, undefined
 from emulator.frontends.cpp.program.acl import Acl
 from emulator.frontends.cpp.program.calls import CallCompiler, Handler, Thread
 from emulator.frontends.cpp.program.channel import HOST, Batch, Channel, ProgramEnded
@@ -50,6 +50,7 @@ class Program:
             "launcher": self.launcher,
             "matmul": Matmuls(pointers),
             "pointers": pointers,
+            "pools": pools,
             "tilers": tilers,
             "tiling": tiling,
             "undefined": undefined,

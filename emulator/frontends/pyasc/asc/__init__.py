@@ -32,6 +32,17 @@ from emulator.api.pipe import LocalMemAllocator, TBufPool, get_tpipe_ptr
 from emulator.api.printing import dump_tensor
 from emulator.api.queues import TBuf, TQueBind
 from emulator.api.shape import ShapeInfo, get_shape_size
+from emulator.api.signals import (
+    GroupBarrier,
+    ib_set,
+    ib_wait,
+    init_determine_compute_workspace,
+    notify_next_block,
+    read_gm_by_pass_dcache,
+    wait_pre_block,
+    write_gm_by_pass_dcache,
+)
+from emulator.api.slices import init_output
 from emulator.api.sync import (
     cross_core_set_flag,
     cross_core_wait_flag,
@@ -101,7 +112,7 @@ from emulator.isa.dtype import (
     void,
 )
 
-globals().update({name: stand_in(f"asc.{name}") for name in NAMES})
+globals().update({name: stand_in(f"asc.{name}") for name in NAMES if name not in globals()})
 __all__ = ["adv", *public_names(globals())]
 
 

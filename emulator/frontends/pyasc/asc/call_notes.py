@@ -24,6 +24,10 @@ Note = Callable[..., None]
 NOTES: list[tuple[Collection[str], Note]] = []
 # pyasc types their repeats as int8.
 SIGNED_REPEATS = (*VECTOR_OPS, "cast", "compare", "compare_scalar", "select")
+NOT_IN_PYASC = (
+    "create_vec_index", "get_reduce_repeat_sum_spr", "init_determine_compute_workspace", "init_output",
+    "read_gm_by_pass_dcache", "write_gm_by_pass_dcache", "set_fix_pipe_config", "set_fixpipe_nz2nd_flag", "arrive",
+)  # fmt: skip
 WITHOUT_SCALAR = [name for name, row in VECTOR_OPS.items() if len(row.sources) != 1]
 
 
@@ -118,6 +122,18 @@ def reduction_drops_flag(call: str, is_set_mask: Any) -> None:
             f"pyasc 1.1.1 drops is_set_mask=False from {call}, which then sets the mask register from its argument",
             "pass the real mask, or in counter mode the real count",
         ).give()
+
+
+@on(
+    "select", "compare", "whole_reduce_max", "whole_reduce_min", *(f"block_reduce_{op}" for op in ("sum", "max", "min"))
+)
+def has_no_flag(call: str, is_set_mask: Any) -> None:
+    not_portable(f"pyasc 1.1.1 has no is_set_mask for {call}", "pass the real mask").give()
+
+
+@on(*NOT_IN_PYASC)
+def not_in_pyasc(call: str) -> None:
+    not_portable(f"pyasc 1.1.1 has no {call}", "it is a call of Ascend C++").give()
 
 
 @on("select")

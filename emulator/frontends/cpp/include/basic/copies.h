@@ -53,9 +53,11 @@ struct DataCopyCO12DstParams {
     uint16_t nSize = 0, mSize = 0, srcStride = 0;
     uint32_t dstStride = 0;
     QuantMode_t quantPre = NoQuant;
-    uint8_t reluPre = 0;
+    uint8_t reluPre = 0, unitFlag = 0, sid = 0;
     bool channelSplit = false, nz2ndEn = false;
-    EMU_PARAMS(DataCopyCO12DstParams, nSize, mSize, dstStride, srcStride, quantPre, reluPre, channelSplit, nz2ndEn)
+    EMU_CONSTRUCTOR(DataCopyCO12DstParams, nSize, mSize, dstStride, srcStride, quantPre, reluPre, channelSplit, nz2ndEn)
+    EMU_FIELDS(DataCopyCO12DstParams, nSize, mSize, dstStride, srcStride, quantPre, reluPre, channelSplit, nz2ndEn,
+               unitFlag)
 };
 
 // One form for each pair of tensors. Where the types may differ, or may not, is the emulator's to say.
@@ -95,10 +97,11 @@ struct SliceInfo {
     EMU_PARAMS(SliceInfo, startIndex, endIndex, stride, burstLen, shapeValue)
 };
 
-#define EMU_SLICES(Dst, Src) \
-    template <class T> void DataCopy(emu::Dst<T> dst, emu::Src<T> src, const SliceInfo* to, const SliceInfo* from, uint32_t dims = 1) \
-    { \
-        emu::Call("device.copy_slices", {dst, src, emu::List(to, dims), emu::List(from, dims)}); \
+#define EMU_SLICES(Dst, Src)                                                                                       \
+    template <class T>                                                                                             \
+    void DataCopy(emu::Dst<T> dst, emu::Src<T> src, const SliceInfo* to, const SliceInfo* from, uint32_t dims = 1) \
+    {                                                                                                              \
+        emu::Call("device.copy_slices", {dst, src, emu::List(to, dims), emu::List(from, dims)});                   \
     }
 EMU_SLICES(Local, Global)
 EMU_SLICES(Global, Local)

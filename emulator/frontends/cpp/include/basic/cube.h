@@ -32,7 +32,7 @@ struct MmadParams {
     bool kDirectionAlign = false, cmatrixSource = false, cmatrixInitVal = true;
     EMU_CONSTRUCTOR(MmadParams, m, n, k, unitFlag, cmatrixSource, cmatrixInitVal)
     EMU_CONSTRUCTOR(MmadParams, m, n, k, isBias, fmOffset, enSsparse, enWinogradA, enWinogradB)
-    EMU_FIELDS(MmadParams, m, n, k, isBias, unitFlag, cmatrixSource, cmatrixInitVal)
+    EMU_FIELDS(MmadParams, m, n, k, isBias, unitFlag, cmatrixSource, cmatrixInitVal, kDirectionAlign)
 };
 
 struct FixpipeParamsV220 {
@@ -110,6 +110,18 @@ void Mmad(emu::Local<T> dst, emu::Local<U> fm, emu::Local<S> filter, emu::Local<
 EMU_FIXPIPE(Global)
 EMU_FIXPIPE(Local)
 
+template <class T, bool setRelu = false> void SetFixPipeConfig(emu::Local<T> scales, bool isUnitFlag = false)
+{
+    emu::Call("set_fix_pipe_config", {scales, isUnitFlag});
+}
+template <class T> void SetFixPipeConfig(emu::Local<T>, emu::Local<T> scales, bool isUnitFlag = false)
+{
+    SetFixPipeConfig(scales, isUnitFlag);
+}
+inline void SetFixpipeNz2ndFlag(emu::Count ndNum, emu::Count srcNdStride, emu::Count dstNdStride)
+{
+    emu::Call("set_fixpipe_nz2nd_flag", {ndNum, srcNdStride, dstNdStride});
+}
 inline void SetFixpipePreQuantFlag(uint64_t config) { emu::Call("set_fix_pipe_pre_quant_flag", {config}); }
 inline void SetHF32Mode(bool enable) { emu::Call("set_hf32_mode", {enable}); }
 inline void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }

@@ -53,7 +53,8 @@ template <class T> void CreateVecIndex(emu::Local<T> dst, emu::Same<T> first, em
     emu::Call("create_vec_index", {dst, first, count});
 }
 template <class T>
-void CreateVecIndex(emu::Local<T> dst, emu::Same<T> first, emu::Mask mask, emu::Count repeatTime, emu::Count dstBlkStride, emu::Count dstRepStride)
+void CreateVecIndex(emu::Local<T> dst, emu::Same<T> first, emu::Mask mask, emu::Count repeatTime,
+                    emu::Count dstBlkStride, emu::Count dstRepStride)
 {
     emu::Call("create_vec_index", {dst, first, mask, repeatTime, dstBlkStride, dstRepStride});
 }

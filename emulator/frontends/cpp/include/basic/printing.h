@@ -30,9 +30,9 @@ template <class Tensor> void DumpAccChkPoint(const Tensor& tensor, uint32_t inde
 }
 }  // namespace AscendC
 
-#define EMU_DUMP(name, memory) \
-    template <class T> void name(T* input, uint32_t desc, uint32_t dumpSize) \
-    { \
+#define EMU_DUMP(name, memory)                                                                                 \
+    template <class T> void name(T* input, uint32_t desc, uint32_t dumpSize)                                   \
+    {                                                                                                          \
         emu::Call("pointers.dump", {static_cast<const void*>(input), emu::Type<T>{}, memory, desc, dumpSize}); \
     }
 EMU_DUMP(asc_dump, "")

@@ -35,7 +35,19 @@ private:
     const Object& Self() { return static_cast<Derived*>(this)->Self(); }
 };
 
-template <class Derived> struct Queue : Owner {
+// What a queue and a TBuf offer to a pool of the user's own, which places each buffer itself.
+template <class Derived> struct Placed : Owner {
+    void InitStartBufHandle(uint8_t*, Count num, Count len) { Call("pools.begin", {Self(), num, len}); }
+    template <class Pool> void InitBufHandle(Pool* pool, Count index, uint8_t*, Count address, Count)
+    {
+        Call("pools.place", {pool->Self(), Self(), index, address});
+    }
+
+protected:
+    const Object& Self() { return static_cast<Derived*>(this)->Self(); }
+};
+
+template <class Derived> struct Queue : Placed<Derived> {
     template <class T> using Tensor = AscendC::LocalTensor<T>;
     using Position = AscendC::TPosition;
 
@@ -60,11 +72,13 @@ template <class Derived> struct Queue : Owner {
     int32_t GetTensorCountInQue() { return Ask(".get_tensor_count_in_que", {Self()}).Int(); }
 
 private:
-    const Object& Self() { return static_cast<Derived*>(this)->Self(); }
+    using Placed<Derived>::Self;
 };
 }  // namespace emu
 
 namespace AscendC {
+using TBufHandle = uint8_t*;
+
 struct TQueConfig {
     bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
     uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
@@ -81,8 +95,8 @@ template <TPosition pos, int32_t depth, auto mask = 0> struct TQue : emu::Queue<
     const emu::Object& Self() { return this->Made("TQue", {pos, depth}); }
 };
 
-template <TPosition pos = TPosition::VECCALC> struct TBuf : emu::Owner {
-    const emu::Object& Self() { return Made("TBuf", {pos}); }
+template <TPosition pos = TPosition::VECCALC> struct TBuf : emu::Placed<TBuf<pos>> {
+    const emu::Object& Self() { return this->Made("TBuf", {pos}); }
     template <class T> LocalTensor<T> Get() { return LocalTensor<T>::From(".get", {Self(), emu::Type<T>{}}); }
     template <class T> LocalTensor<T> Get(emu::Count len)
     {
@@ -121,12 +135,13 @@ inline TPipe* GetTPipePtr() { return emu::Ask("device.pipe_address").As<TPipe*>(
 
 template <Hardware hard = Hardware::UB> class LocalMemAllocator : emu::Owner {
     const emu::Object& Self() { return Made("LocalMemAllocator", {hard}); }
-    static constexpr TPosition POSITION = hard == Hardware::L1     ? TPosition::A1
-                                          : hard == Hardware::L0A  ? TPosition::A2
-                                          : hard == Hardware::L0B  ? TPosition::B2
-                                          : hard == Hardware::L0C  ? TPosition::CO1
-                                          : hard == Hardware::BIAS ? TPosition::C2
-                                                                   : TPosition::VECCALC;
+    static constexpr TPosition POSITION = hard == Hardware::L1       ? TPosition::A1
+                                          : hard == Hardware::L0A    ? TPosition::A2
+                                          : hard == Hardware::L0B    ? TPosition::B2
+                                          : hard == Hardware::L0C    ? TPosition::CO1
+                                          : hard == Hardware::FIXBUF ? TPosition::C2PIPE2GM
+                                          : hard == Hardware::BIAS   ? TPosition::C2
+                                                                     : TPosition::VECCALC;
 
 public:
     uint32_t GetCurAddr() { return emu::Ask(".get_cur_addr", {Self()}).Int(); }
@@ -141,3 +156,19 @@ public:
 }  // namespace AscendC
 
 using AscendC::GetTPipePtr;
+
+// In a class of the user's: makes it a pool that TPipe::InitBufPool accepts.
+#define EXTERN_IMPL_BUFPOOL(Pool, position, bufIDSize)                                            \
+public:                                                                                           \
+    const emu::Object& Self() { return emuPool.Self(); }                                          \
+    void Init() { emuBuffers = 0; }                                                               \
+    void Reset() { emuPool.Reset(), emuBuffers = 0; }                                             \
+    AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; }                                 \
+    uint32_t GetCurAddr() { return emu::Ask("pools.next_address", {Self()}).Int(); }              \
+    void SetCurAddr(uint32_t address) { emu::Call("pools.set_next_address", {Self(), address}); } \
+    uint8_t GetCurBufSize() { return emuBuffers; }                                                \
+    void SetCurBufSize(uint8_t count) { emuBuffers = count; }                                     \
+                                                                                                  \
+private:                                                                                          \
+    AscendC::TBufPool<position, bufIDSize> emuPool;                                               \
+    uint8_t emuBuffers = 0

@@ -77,6 +77,12 @@ void ReduceSum(emu::Local<T> dst, emu::Local<T> src, emu::Local<T> work, emu::Ma
     emu::Call("reduce_sum", {dst, src, work, mask, repeatTime, srcRepStride});
 }
 
+template <class T> T GetReduceRepeatSumSpr()
+{
+    return emu::Ask("get_reduce_repeat_sum_spr", {emu::Type<T>{}}).template As<T>();
+}
+template <class T> T GetAccVal() { return GetReduceRepeatSumSpr<T>(); }
+
 #define EMU_EXTREMUM(Name, name)                                                                                 \
     template <class T>                                                                                           \
     void Name(emu::Local<T> dst, emu::Local<T> src, emu::Local<T> work, emu::Count count, bool calIndex = false) \

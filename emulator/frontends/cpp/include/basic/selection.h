@@ -30,7 +30,7 @@ void Compare(emu::Local<T> src0, emu::Local<T> src1, CMPMODE mode, emu::Mask mas
     void Name(emu::Local<U> dst, emu::Local<T> src, emu::Same<T> scalar, CMPMODE mode, emu::Mask mask,   \
               emu::Count repeatTime, const UnaryRepeatParams& params)                                    \
     {                                                                                                    \
-        emu::Call("compare_scalar", {dst, src, scalar, mode, mask, repeatTime, params});      \
+        emu::Call("compare_scalar", {dst, src, scalar, mode, mask, repeatTime, params});                 \
     }
 EMU_COMPARE_SCALAR(Compares)
 EMU_COMPARE_SCALAR(CompareScalar)
@@ -64,6 +64,7 @@ template <class T, SELMODE mode>
 void Select(emu::Local<T> dst, emu::Local<T> src0, emu::Local<T> src1, emu::Count repeatTime,
             const BinaryRepeatParams& params)
 {
-    emu::Call("select", {dst, src0, src1, emu::Named("repeat_times", repeatTime), emu::Named("repeat_params", params), emu::Named("sel_mode", mode)});
+    emu::Call("select", {dst, src0, src1, emu::Named("repeat_times", repeatTime), emu::Named("repeat_params", params),
+                         emu::Named("sel_mode", mode)});
 }
 }  // namespace AscendC

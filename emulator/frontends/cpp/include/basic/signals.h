@@ -3,11 +3,13 @@
 #include "basic/queues.h"
 
 namespace AscendC {
-template <bool isAIVOnly = true> void IBSet(emu::Global<int32_t> gm, emu::Local<int32_t> ub, int32_t block, int32_t event)
+template <bool isAIVOnly = true>
+void IBSet(emu::Global<int32_t> gm, emu::Local<int32_t> ub, int32_t block, int32_t event)
 {
     emu::Call("ib_set", {gm, ub, block, event, isAIVOnly});
 }
-template <bool isAIVOnly = true> void IBWait(emu::Global<int32_t> gm, emu::Local<int32_t> ub, int32_t block, int32_t event)
+template <bool isAIVOnly = true>
+void IBWait(emu::Global<int32_t> gm, emu::Local<int32_t> ub, int32_t block, int32_t event)
 {
     emu::Call("ib_wait", {gm, ub, block, event, isAIVOnly});
 }
@@ -17,7 +19,10 @@ inline void InitDetermineComputeWorkspace(emu::Global<int32_t> gm, emu::Local<in
     emu::Call("init_determine_compute_workspace", {gm, ub});
 }
 inline void WaitPreBlock(emu::Global<int32_t> gm, emu::Local<int32_t> ub) { emu::Call("wait_pre_block", {gm, ub}); }
-inline void NotifyNextBlock(emu::Global<int32_t> gm, emu::Local<int32_t> ub) { emu::Call("notify_next_block", {gm, ub}); }
+inline void NotifyNextBlock(emu::Global<int32_t> gm, emu::Local<int32_t> ub)
+{
+    emu::Call("notify_next_block", {gm, ub});
+}
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
 

@@ -5,7 +5,7 @@
 
 namespace AscendC {
 template <class T> class TensorDesc {
-   public:
+public:
     void SetShapeAddr(uint64_t* room) { shape = room; }
     uint64_t GetDim() { return rank; }
     uint64_t GetIndex() { return index; }
@@ -20,7 +20,7 @@ template <class T> class TensorDesc {
         return tensor;
     }
 
-   private:
+private:
     friend class ListTensorDesc;
     uint32_t rank = 0, index = 0;
     uint64_t* shape = nullptr;
@@ -28,7 +28,7 @@ template <class T> class TensorDesc {
 };
 
 class ListTensorDesc {
-   public:
+public:
     ListTensorDesc() = default;
     ListTensorDesc(void* data, uint32_t = ~0u, uint32_t = ~0u) { Init(data); }
     void Init(void* data, uint32_t = ~0u, uint32_t = ~0u)
@@ -48,7 +48,7 @@ class ListTensorDesc {
         for (uint32_t axis = 0; axis < rank; ++axis) desc.shape[axis] = words[2 + index * (1 + rank) + axis];
     }
 
-   private:
+private:
     uint64_t* words = nullptr;
     uint32_t firstPointer = 0, rank = 0, count = 0;
 };
