@@ -35,7 +35,6 @@ SPACES = {
     TPosition.B2: Space.L0B,
     TPosition.C2: Space.BT,
     TPosition.CO1: Space.L0C,
-    TPosition.C2PIPE2GM: Space.FB,
     TPosition.VECIN: Space.UB,
     TPosition.VECOUT: Space.UB,
     TPosition.VECCALC: Space.UB,

@@ -11,7 +11,7 @@ from emulator.isa.cube.fractal import L0C_ROW, SIDE, ceil_div
 from emulator.isa.cube.load import Axis, operand
 from emulator.isa.dtype import DataType, uint64
 from emulator.isa.hardware import BLOCK, Pipe, Space, Stage
-from emulator.isa.instruction import Access, Operand, Transfer
+from emulator.isa.instruction import Access, Operand, Statement, Transfer
 from emulator.isa.layout import Array, Layout
 
 SIGNED_BIT = 46
@@ -47,6 +47,10 @@ class Fixpipe(Transfer):
     conversion: Conversion
     columns: int
     unit_flag: bool  # It takes each fractal as soon as the mmad has finished it.
+
+    def operand_name(self, index: int, site: Statement) -> str:
+        """Those in FB are no argument: a register points at them."""
+        return "the scales" if self.operands[index].space is Space.FB else super().operand_name(index, site)
 
     def as_rows(self, source: Array) -> Array:
         return source.reshape(*source.shape[:2], -1)[..., : self.columns]

@@ -73,7 +73,8 @@ def compile_error(output: str, users_files: Collection[str]) -> BuildError:
     for group in groups:
         file, line, _ = next((each for each in group if each[0] in users_files), ("", 0, ""))
         message = group[0][2]
-        if (unknown := UNKNOWN.search(message)) and _is_vendors(name := unknown[1] or unknown[2], message):
+        unknown = UNKNOWN.search(message)
+        if unknown and not errors and _is_vendors(name := unknown[1] or unknown[2], message):
             return BuildError(f"{name} is not emulated", file, line, name)
         if file or not errors:
             errors.setdefault((file, line), _plain(message + _reason(group)))

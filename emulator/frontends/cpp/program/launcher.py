@@ -17,7 +17,7 @@ from emulator.frontends.cpp.program.channel import ENDED, Batch, encode
 from emulator.frontends.cpp.program.device import FRONTEND
 from emulator.frontends.cpp.program.memory import Allocation
 from emulator.frontends.cpp.program.objects import Objects
-from emulator.frontends.cpp.program.pointers import ALLOCATE, Pointers
+from emulator.frontends.cpp.program.pointers import ALLOCATE, NEVER_SET, Pointers
 from emulator.frontends.cpp.program.variables import VariableLog, words_of
 from emulator.isa.dtype import BY_NAME, uint8
 from emulator.machine.core import running
@@ -172,7 +172,7 @@ class Launcher:
         names: dict[Allocation, str] = {}
         for name, pointer, target in found:
             allocation = memory.at(pointer) if memory.on_device(pointer) else None
-            if pointer and not allocation and name.isidentifier():
+            if pointer not in (0, NEVER_SET) and not allocation and name.isidentifier():
                 what = (
                     "an address that was never allocated"
                     if memory.on_device(pointer)

@@ -18,6 +18,7 @@ from emulator.machine.memory import Memory
 from emulator.trace.recorder import recorder
 from emulator.trace.values import TensorRef
 
+NEVER_SET = 0xAAAA_AAAA_AAAA_AAAA  # As the compiler fills a new variable.
 ALLOCATE = "allocate it with aclrtMalloc, and pass that pointer to the kernel"
 
 
@@ -47,6 +48,8 @@ class Pointers:
         if self._memory.on_device(pointer):
             where = "an address in no array that the kernel was given"
             help = "check the offset, and pass each array as an argument"
+        elif pointer == NEVER_SET:
+            where, help = "a pointer that was never set", ALLOCATE
         else:
             where, help = "the host's memory, which the device cannot reach" if pointer else "a null pointer", ALLOCATE
         return Unusable("wrong-memory", f"this goes to {where}", help, recorder.site, pointer)
