@@ -125,19 +125,25 @@ def _write_files(trace: Trace, stops: list["Stop"], options: argparse.Namespace)
 
 def _watch(runner: Runner, job: Job, options: argparse.Namespace, console: Console, theme: Theme) -> None:
     """Until Ctrl+C."""
+    from ascend_tui.runner.rewritten_files import RewrittenFiles
     from ascend_tui.runner.watch import Watcher
 
     changed, previous = threading.Event(), None
 
+    rewritten, script = RewrittenFiles(), job.script.absolute()
+
     def on_change() -> None:
-        changed.set()
-        runner.cancel(keep=False)
+        if [file for file in watcher.changed if file == script or not rewritten.by_the_script(str(file))]:
+            changed.set()
+            runner.cancel(keep=False)
 
     with closing(Watcher(on_change)) as watcher:
         watcher.watch([job.script])
         while not console.quiet:
             changed.clear()
+            rewritten.run_began()
             trace = _run_once(runner, job, options, console, theme)
+            rewritten.run_ended()
             if trace.launches and not trace.failure:
                 if previous:
                     console.print()

@@ -80,6 +80,8 @@ class Runner:
             output, ending, last = self._follow(job, source, folder, on_progress, on_output)
             from emulator.run.store import RECORDS, load  # Late, so that the worker starts while numpy loads here.
 
+            if not folder.exists():
+                ending = "the run's temporary folder was removed while it ran; run it again"
             trace = load(folder) if not self._discarded and (folder / RECORDS).exists() else None
         except (UsageError, OSError) as error:
             output, ending, last = "", str(error), Progress()

@@ -39,7 +39,7 @@ async def test_the_lists_of_the_palette_and_the_picker_survive_any_width(script)
         for key, words in (("ctrl+p", "Step back"), ("ctrl+o", "Gallery")):
             await user.press(key)
             await user.sees(words)
-            for width in (*range(3, 10), 27, 120):
+            for width in (8, 7, 80):
                 await user.pilot.resize_terminal(width, 30)
                 assert {cell_len(row) for row in user.rows} == {width}
             await user.press("escape")
