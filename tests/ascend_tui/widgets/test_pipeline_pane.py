@@ -129,7 +129,7 @@ async def test_a_low_chart_of_a_group_keeps_the_cube_core_and_the_cursors_own():
         assert "9 of 13 lanes" in app.rows[0]
 
 
-@pytest.mark.parametrize("size", [(50, 6), (120, 6)])
+@pytest.mark.parametrize("size", [(50, 7), (120, 6)])
 @in_loop
 async def test_the_reason_for_a_gap_is_shown_whole(size):
     trace = gallery("matmul_fused")
