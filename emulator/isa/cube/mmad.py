@@ -15,6 +15,7 @@ from emulator.isa.layout import Array, Layout
 
 SMALL_MMAD = 10  # Fractals of C. Two products into a smaller one need a barrier.
 ACCUMULATORS = {float16: float32, bfloat16: float32, float32: float32, int8: int32}
+INT8_PRODUCT = 128 * 128  # The largest. float32 holds sums of such products exactly up to 2 ** 24.
 HF32_DROPPED_BITS = 12  # Of float32's 23.
 # Looking a half up is twice as fast as numpy's conversion.
 HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
@@ -41,12 +42,13 @@ class Mmad(CubeInstruction):
     rounding: Hf32 | None
 
     def widen(self, values: Array) -> Array:
-        """To a type in which each product is exact."""
+        """To a type in which each product is exact, and for integers each sum too."""
         if values.dtype == np.float16:
             return HALVES.take(values.view(np.uint16), mode="wrap")
         if self.rounding:
             values = shorten(values, self.rounding)
-        return values.astype(np.float32 if values.itemsize == 2 else np.float64, order="C")
+        exact_in_single = values.itemsize == 2 or (values.itemsize == 1 and self.k * INT8_PRODUCT <= 1 << 24)
+        return values.astype(np.float32 if exact_in_single else np.float64, order="C")
 
     def run(self, views: list[Array], value: Any) -> None:
         c = views[0]
@@ -55,8 +57,11 @@ class Mmad(CubeInstruction):
         product = a[:, : self.k] @ b[:, : self.k]  # A product for each column of fractals, which is Nz already.
         start = views[3] if len(views) > 3 else c if self.operands[0].access.reads else None
         if c.dtype == np.int32:
-            c[...] = (product if start is None else product + start).clip(-(1 << 31), (1 << 31) - 1)
-        elif start is None:
+            product = product.astype(np.int32)
+            room = (1 << 31) - 1 - self.k * INT8_PRODUCT
+            if start is not None and not -room <= start.min() <= start.max() <= room:
+                product, start = (product + start.astype(np.int64)).clip(-(1 << 31), (1 << 31) - 1), None
+        if start is None:
             c[...] = product
         else:
             np.add(product, start, out=c)
