@@ -9,7 +9,8 @@ from tests.support import run_file
 
 
 @pytest.mark.parametrize(
-    ("name", "constants"), [("tiled.py", {"CORES": "8", "TILE": "64"}), ("matmul_fused.py", {"M": "1024", "SYNC": "True"})]
+    ("name", "constants"),
+    [("tiled.py", {"CORES": "8", "TILE": "64"}), ("matmul_fused.py", {"M": "1024", "SYNC": "True"})],
 )
 def test_the_share_that_is_done_follows_the_steps(monkeypatch, name, constants):
     seen, step = [], recorder.step
