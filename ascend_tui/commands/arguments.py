@@ -78,6 +78,7 @@ def _add_script_options(parser: argparse.ArgumentParser, values: str) -> None:
     )
     add("--platform", type=_platform, metavar="NAME", help="the chip, in place of the script's choice")
     add("--seed", type=int, default=0, metavar="N", help="for random generators (default: 0)")
+    add("--hardware-order", action="store_true", help="compute values in estimated time order, to see a race's numbers")
     add("--sample", type=_positive(int), metavar="N", help="emulate N blocks of each launch, and estimate the whole")
     add("--no-l2", action="store_true", help="estimate times without the L2 cache")
     add = parser.add_argument_group("limits").add_argument
@@ -182,6 +183,7 @@ def job_of(options: argparse.Namespace, file: str) -> Job:
             given.get("auto_sync") != "off",
         ),
         sample=options.sample,
+        hardware_order=options.hardware_order,
     )
 
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from types import CodeType
 
 # Besides the kernel's variables.
-GIVEN_NAMES = frozenset({"np", "core", "cycle", "matrix", "true", "false", *vars(builtins)})
+GIVEN_NAMES = frozenset({"np", "core", "cycle", "expected", "matrix", "true", "false", *vars(builtins)})
 IN_PYTHON = {"->": ".", "&&": " and ", "||": " or ", "!": " not "}
 CPP_ONLY = re.compile(r"""(?P<kept>"[^"]*"|'[^']*'|!=)|\b(?P<number>\d[\d.]*)[uUlLfF]+\b|->|&&|\|\||!""")
 

@@ -134,6 +134,10 @@ class Scope:
         logged = {name: self.lookup(name) for name in sorted(wanted)}
         names = {"np": np, "core": cursor.launch.cores[cursor.core].block, "matrix": self.matrix}
         names |= {"true": True, "false": False}
+        if "expected" in parsed.names - logged.keys():
+            if not (failure := cursor.trace.failure) or not failure.mismatch:
+                raise Unbound("expected is the reference of a failed comparison in the script, and this run has none")
+            names["expected"] = failure.mismatch.expected
         if "cycle" in parsed.names:
             names["cycle"] = cursor.cycle
         with np.errstate(all="ignore"):

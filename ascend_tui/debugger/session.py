@@ -22,8 +22,9 @@ from ascend_tui.debugger.expressions import expression, tensor_root
 from ascend_tui.debugger.inspector import Inspector, Place
 from ascend_tui.debugger.search import Hit, Span, Time, hits
 from ascend_tui.debugger.stop_candidates import why_never_hit
-from ascend_tui.debugger.tensors import Focus, reshaped
+from ascend_tui.debugger.tensors import Focus, Tensor, reshaped
 from ascend_tui.debugger.watches import Watcher
+from emulator.analysis.mismatch import explain
 from emulator.isa.hardware import Space
 from emulator.trace.accesses import Element, last_writer
 from emulator.trace.model import Trace
@@ -37,7 +38,7 @@ COMMANDS = {
     "unwatch EXPR": "Remove a watch",
     "view TENSOR": "Pin a tensor or an element in the memory pane, as in z, z_local[5], x_local 8x256 or a_l1 nz 32x64",
     "save EXPR [FILE.npy]": "Save a tensor for numpy",
-    "diff TENSOR EXPR": "Mark where an output differs from a numpy reference, and go to the first one's writer",
+    "diff TENSOR EXPR": "Mark where an output differs from a numpy reference or from `expected`, and go to the writer",
     "EXPR": "Evaluate with the kernel's variables, np, core and cycle",
 }
 VIEW = re.compile(r"(?P<name>.+?)(\s+(?P<order>nz|zz|zn))?(\s+(?P<rows>[0-9]{1,9})x(?P<columns>[0-9]{1,9}))?", re.I)
@@ -157,6 +158,20 @@ class Session:
             return "this run has one launch"
         self.go_to(motions.opening(cursor.trace, launches[(launches.index(cursor.launch_index) + by) % len(launches)]))
         return ""
+
+    def first_wrong(self) -> str:
+        """Mark the elements that the script's own comparison failed on, and go to the first one's writer."""
+        trace = self._here().trace
+        if not (found := explain(trace)):
+            raise ValueError("no comparison of a kernel's output has failed in this run; :diff makes one of your own")
+        index, step = found.writer or (found.launch, len(trace.launches[found.launch]) - 1)
+        tensor, first = Tensor.whole(found.array), int(found.addresses[0])
+        cursor = Cursor(trace, index, step)
+        self.go_to(cursor)
+        self.diff = Diff(found.launch, cursor.core, step, tensor, found.addresses, found.expected, found.first)
+        self.focus = Focus(tensor, first) if index == found.launch else None
+        ending = "written here; w walks on" if found.written else "never written: this step stops just before it"
+        return f"{found.first}; {ending if found.writer else 'no step wrote it'}"
 
     def command(self, text: str) -> str:
         """What was typed after `:`; see COMMANDS. Blocks."""
@@ -290,6 +305,8 @@ class Session:
         if not text and self.diff:
             self.diff = None
             return "the marks are cleared"
+        if not text and explain(self._here().trace):
+            return self.first_wrong()
         name, reference = [*text.split(None, 1), "", ""][:2]
         if not reference:
             raise ValueError("diff takes a tensor and its reference, as in: diff z x + y")

@@ -36,3 +36,4 @@ class Job:
     after: Callable[[str], None] | None = None  # Launches more in the worker, given the script's path. It is pickled.
     cpp: CppOptions = CppOptions()
     sample: int | None = None  # How many blocks of each launch to emulate.
+    hardware_order: bool = False  # Compute values in the order of the estimated times.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from emulator.analysis.advice import Advice, advise
 from emulator.analysis.bottleneck import chain_of_waits, verdict
+from emulator.analysis.mismatch import explain
 from emulator.analysis.profiler import counted_us
 from emulator.analysis.roofline import rates
 from emulator.trace.finding import Finding
@@ -27,6 +28,7 @@ def report(trace: Trace, stops: Iterable["Stop"] = ()) -> dict[str, Any]:
         "script_error": failure.message if failure and not failure.is_finding else None,
         "launches": list(_launches(trace.launches)),
         "findings": list(map(_finding, trace.findings)),
+        "mismatch": _mismatch(trace),
         "stops": [asdict(stop) | {"file": _file(stop.file)} for stop in stops],
     }
 
@@ -87,6 +89,35 @@ def _launch(launch: Launch) -> dict[str, Any]:
 
 def _place(place: Site | Advice) -> dict[str, Any]:
     return {"file": _file(place.file), "line": place.line}
+
+
+def _mismatch(trace: Trace) -> dict[str, Any] | None:
+    if not (found := explain(trace)):
+        return None
+    launch, writer = trace.launches[found.launch], None
+    if found.writer and found.written:
+        index, step = found.writer
+        wrote = trace.launches[index]
+        site, core = wrote.site_at(step), wrote.cores[int(wrote.core[step])].block
+        writer = {
+            "launch": index,
+            "core": core,
+            "step": wrote.number(step),
+            "file": _file(site.file),
+            "line": site.line,
+        }
+    return {
+        "launch": found.launch,
+        "array": found.array.name,
+        "compared": found.compared,
+        "wrong": len(found.addresses),
+        "unwritten": found.unwritten,
+        "first": (int(found.addresses[0]) - found.array.base) // found.array.dtype.itemsize,
+        "cores": sorted({launch.cores[core].block for core in found.cores}),
+        "tiles": found.tiles,
+        "only_tails": found.only_tails,
+        "writer": writer,
+    }
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

@@ -45,7 +45,13 @@ def execute(job: Job, source: str, folder: Path, announce: Callable[[str], objec
         sink = partial(store.write, records)
         arrays = folder if job.replayable else None
         run = Run(
-            sink=sink, folder=arrays, platform=job.platform, l2=job.l2, max_steps=job.limits.steps, sample=job.sample
+            sink=sink,
+            folder=arrays,
+            platform=job.platform,
+            l2=job.l2,
+            max_steps=job.limits.steps,
+            sample=job.sample,
+            hardware_order=job.hardware_order,
         )
         use_source(run, file, source)
         with run, emulated_imports(job.seed), modules_from(changed_modules(job)):
@@ -118,6 +124,7 @@ class ProgressPipe:
     def _report(self, script: str) -> None:
         while True:
             time.sleep(HEARTBEAT_SECONDS)
+            recording.recorder.flush_soon()
             buffer_long_output()
             frame = sys._current_frames().get(self._main)
             while (

@@ -7,8 +7,10 @@ from dataclasses import replace
 from rich.text import Text
 
 from ascend_tui.views.findings import SEVERITIES, failure_text, finding_text
+from ascend_tui.views.mismatch import mismatch_headline
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
+from emulator.analysis.mismatch import explain
 from emulator.frontends.languages import is_cpp
 from emulator.trace.model import Trace
 
@@ -36,9 +38,8 @@ def problems(trace: Trace) -> Iterator[tuple[str, int, str, str]]:
 def is_wrong_result(trace: Trace) -> bool:
     """The host checked what its launches gave, and failed: by an assertion in Python, or by its status in C++."""
     failure = trace.failure
-    return bool(
-        trace.launches and failure and failure.message.startswith(("AssertionError", "the program exited with"))
-    )
+    said = ("AssertionError", "the program exited with")
+    return bool(trace.launches and failure and (failure.mismatch or failure.message.startswith(said)))
 
 
 def headline(
@@ -54,12 +55,16 @@ def headline(
     shown.sort(key=lambda it: ((it.file, it.line) not in here, not it.stops, SEVERITIES.index(it.severity)))
     errors = [finding for finding in shown if finding.severity == "error"]
     failure = trace.failure if trace.failure and not trace.failure.is_finding else None
-    wrong = is_wrong_result(trace)
+    wrong, explained = is_wrong_result(trace), explain(trace)
     if (shown and failure is None) or (errors and wrong):
         line, hint = (
             finding_text(shown[0], trace, theme, quotes=False),
             f"6 lists all {len(trace.findings)} findings" * (len(trace.findings) > 1 and not editing),
         )
+        hint += ("; " if hint else "") + "! goes to the first wrong element" if explained else ""
+    elif explained:
+        facts = [f"; {safe(fact)}" for fact in explained.facts]
+        line, hint = Text.assemble(mismatch_headline(explained, theme), *facts), "! goes to its writer; 7 shows more"
     elif failure:
         # numpy's assertions leave their first line empty.
         brief = replace(failure, message=re.sub(r":\s*\n\s*", ": ", failure.message, count=1))

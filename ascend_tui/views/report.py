@@ -10,6 +10,7 @@ from ascend_tui.views.bottleneck import advice_text, bottleneck_lines, bound_wor
 from ascend_tui.views.chart import Chart, chart_lines, finding_marks, label_width, whole_chart
 from ascend_tui.views.findings import counted, failure_text, finding_text, findings_summary
 from ascend_tui.views.lanes import turns
+from ascend_tui.views.mismatch import mismatch_lines
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted, wrapped
@@ -45,6 +46,8 @@ def _blocks(trace: Trace, theme: Theme, width: int) -> Iterator[list[Text]]:
         yield [findings_summary(trace.findings, theme)]
     if failure := failure_text(trace, theme):
         yield [failure]
+        if wrong := mismatch_lines(trace, theme, width):
+            yield wrong
     elif not trace.launches and not trace.failure:
         yield [
             Text.assemble((f"{safe(trace.script.name)}: ", palette.strong), "the script launched no kernel"),

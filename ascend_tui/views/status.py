@@ -24,6 +24,7 @@ class Status:
     activity: str  # What is going on, such as a run.
     constants: dict[str, str]
     watching: bool
+    hardware_order: bool = False
 
 
 def change(before: int, after: int, theme: Theme, pinned: bool) -> Text:
@@ -53,6 +54,8 @@ def status_line(status: Status, width: int, theme: Theme) -> Text:
             parts.append((2, change(status.before, cycles, theme, status.baseline is not None)))
     if cursor and cursor.launch.sample:
         parts.append((1, Text(f"sample of {len(cursor.launch.sample)}", palette.warning)))
+    if status.hardware_order:
+        parts.append((1, Text("hardware order", palette.warning)))
     if status.stale:
         parts.append((1, Text("stale", palette.warning + palette.marked)))
     if status.activity:

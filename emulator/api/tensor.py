@@ -104,6 +104,8 @@ class BaseTensor(Tensor):
         issue(get_value_instruction(self.memory.space, self.dtype), element)
         if self.memory.base and device.grid.sample:
             device.grid.note_read(element.address)
+        if device.grid.forced_reads and (forced := device.grid.forced_reads.get((recorder.core, element.address))):
+            return scalar(forced.popleft(), self.dtype)
         offset, data = element.address - self.memory.base, self.memory.data
         if 0 <= offset <= len(data) - self.dtype.size:
             return scalar(np.ndarray((), self.dtype.numpy, data, offset).item(), self.dtype)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import get_ident
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from greenlet import getcurrent, greenlet
@@ -21,6 +21,10 @@ from emulator.trace.recorder import NOWHERE, recorder
 from emulator.trace.values import Site
 
 MAX_POLLS = 10_000
+
+
+# By core and address: what the scalar unit's reads there give in turn, whatever memory holds.
+ScalarReads = dict[tuple[int, int], deque[Any]]
 
 
 class KernelExit(BaseException):
@@ -60,6 +64,7 @@ class Grid:
     ) -> None:
         self.chip = chip
         self.blocks = blocks
+        self.forced_reads: ScalarReads = {}
         self.syncs_cores = syncs_cores  # The chip starts the unit that serves cross-core flags.
         self.insert_sync = insert_sync
         self.cube_only = cube_only  # A cube core runs its Matmul calls itself.

@@ -62,6 +62,12 @@ class Memory:
     def own(self) -> None:
         self.data, self.borrowed = self.data.copy(), False
 
+    def rewind(self) -> None:
+        """Back to `initial`, for the launch to run again."""
+        if self.written and self.initial is not None:
+            self.data[...] = self.initial
+        self.marks = None
+
     def before_first_read(self) -> None:
         """What has been overwritten by now was never read, so the launch does not depend on it."""
         self.read = True

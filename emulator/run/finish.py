@@ -1,21 +1,29 @@
 """The work on a launch's columns once it has run: what the compiler orders, the last checks, and the schedule."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from emulator.checks.conflicts import conflicts
+from emulator.checks.host_types import blame_host_array
+from emulator.checks.not_finite import not_finite
 from emulator.checks.order import Order, compiler_links
+from emulator.checks.outputs import stores_in_flight, unwritten_outputs
 from emulator.checks.overlap import overlaps
 from emulator.checks.races import Races, race_findings
+from emulator.checks.stale import stale_data
 from emulator.isa.hardware import Stage
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import fold
+from emulator.machine.memory import Memory
 from emulator.timing.schedule import schedule
 from emulator.trace.finding import Finding
 from emulator.trace.language import Language
-from emulator.trace.model import Launch, Schedule
+from emulator.trace.memories import InitialBytes
+from emulator.trace.model import GlobalArray, Launch, Schedule, gm_array
 
 IGNORE = re.compile(r"(?:#|//)\s*ascend:\s*ignore\[([^]]*)\]")
 
@@ -27,35 +35,58 @@ class Result:
     findings: list[Finding]
     schedule: Schedule | None
     finished: bool
+    # What `--hardware-order` changes of the launch.
+    racing_contents: dict[int, dict[int, Array]] = field(default_factory=dict)
+    values: dict[int, Any] = field(default_factory=dict)
 
 
 def finish(
     launch: Launch,
     so_far: list[Finding],
     sources: dict[str, str],
-    changes: dict[int, tuple[int, int]],
+    memories: Sequence[Memory],
     *,
     finished: bool,
     timed: bool,
 ) -> Result:
-    """`changes` has the span of bytes that a step changed, for writes to GM that may follow another."""
+    """`memories` are the launch's GM arrays. Only a launch that has finished needs them."""
     pairs = conflicts(launch)
     links = np.concatenate([launch.links, compiler_links(launch, pairs)]).astype(np.int32)
     launch.links = links[np.argsort(links[:, 0], kind="stable")]
     _number_tiles(launch)
     folded: dict[tuple[str, str, int], Finding] = {}
-    for finding in sorted(
-        [*so_far, *overlaps(launch, so_far), *race_findings(Races(Order(launch), pairs), so_far, changes)],
-        key=lambda it: it.met,
-    ):
+    changes = {step: span for memory in memories for step, span in memory.changes.items()}
+    order = Order(launch)
+    found = [*so_far, *overlaps(launch, so_far), *race_findings(Races(order, pairs), so_far, changes)]
+    if finished and len(launch):
+        found += [*_result_findings(launch, {finding.code for finding in so_far}, memories), *stores_in_flight(order)]
+    for finding in sorted(found, key=lambda it: it.met):
         if finding.stops or not _ignored(finding, launch, sources):
             if finding.step is not None:
                 finding.step = None if not len(launch) else min(max(finding.step, 0), len(launch) - 1)
             fold(folded, finding)
-    del pairs
+    del pairs, order
     for finding in folded.values():
+        blame_host_array(launch, finding)
         _spell(finding, launch.language)
     return Result(launch.links, launch.tile, list(folded.values()), schedule(launch) if timed else None, finished)
+
+
+def initial_bytes_of(memories: Sequence[Memory]) -> InitialBytes:
+    def initial(array: GlobalArray) -> Array:
+        memory = memories[gm_array(array.base)]
+        return (memory.data if memory.initial is None else memory.initial).copy()
+
+    return initial
+
+
+def _result_findings(launch: Launch, codes: set[str], memories: Sequence[Memory]) -> Iterator[Finding]:
+    """A copy that drops its tail has been reported, and explains both a gap and what is left in a buffer."""
+    initial = initial_bytes_of(memories)
+    if "truncated-copy" not in codes:
+        yield from stale_data(launch, initial)
+        yield from unwritten_outputs(launch)
+    yield from not_finite(launch, initial, [memory.data for memory in memories])
 
 
 def _spell(finding: Finding, language: Language) -> None:

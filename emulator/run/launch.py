@@ -1,8 +1,11 @@
 """Runs one launch of a kernel, in any language."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, replace
 from enum import Enum
+from functools import partial
+from io import StringIO
 from threading import RLock
 
 import numpy as np
@@ -12,13 +15,15 @@ from emulator.api.tensor import GlobalAddress
 from emulator.isa.hardware import Space
 from emulator.isa.layout import Array
 from emulator.machine.device import device
-from emulator.machine.grid import Grid, plan_cores
+from emulator.machine.grid import Grid, ScalarReads, plan_cores
 from emulator.machine.guards.unwritten import check_results
 from emulator.machine.memory import Memory
-from emulator.run.run import Run
+from emulator.run.finish import Result, initial_bytes_of
+from emulator.run.hardware_order import changed_reads, reorder
+from emulator.run.run import Revise, Run
 from emulator.run.sampling import chosen_blocks
 from emulator.run.store import Header
-from emulator.trace.model import gm_base
+from emulator.trace.model import Launch, Schedule, gm_base
 
 MAX_BLOCKS = 65535
 # There is one device, so launches from several threads take turns. A front end may hold this while it prepares one.
@@ -72,6 +77,7 @@ class Spec:
     insert_sync: bool = False  # The compiler orders everything, and drops the kernel's own flags.
     cube_only: bool = False  # A cube core runs its Matmul calls itself.
     workspace: GlobalAddress | None = None  # What get_sys_workspace gives.
+    repeatable: bool = True  # The cores can run the body again, from its start.
     # For the host's side of the launch. What they report counts as the launch's.
     on_start: Callable[[], None] = lambda: None
     on_end: Callable[[], None] = lambda: None
@@ -81,16 +87,24 @@ def launch(run: Run, spec: Spec, body: Callable[[], None]) -> None:
     """Each core calls `body`. Raises KernelStop if a finding ends the launch; its steps are recorded anyway."""
     run.check_process()
     with device_lock:
-        _launch(run, spec, body)
+        for array in spec.arrays if run.hardware_order else ():
+            array.memory.initial = array.memory.data.copy()
+        _launch(run, spec, body, partial(_in_hardware_order, run, spec, body) if run.hardware_order else None)
+        for index, array in enumerate(spec.arrays):
+            if array.memory.written:
+                run.host.remember(run.launches - 1, index, array.host)
 
 
-def _launch(run: Run, spec: Spec, body: Callable[[], None]) -> None:
+def _launch(
+    run: Run, spec: Spec, body: Callable[[], None], revise: Revise | None, reads: ScalarReads | None = None
+) -> None:
     chip, blocks = device.chip, spec.blocks
     cores = plan_cores(chip, blocks, *CORES[spec.kernel_type])
     syncs_cores = spec.kernel_type not in (KernelType.AIV_ONLY, KernelType.AIC_ONLY)
     sample = chosen_blocks(blocks, run.sample)
     options = {"insert_sync": spec.insert_sync, "cube_only": spec.cube_only, "syncs_cores": syncs_cores}
     grid = Grid(chip, blocks, cores, **options, sample=sample)
+    grid.forced_reads = reads or {}
     arrays = [run.describe(array.memory, array.host) for array in spec.arrays]
     header = Header(
         spec.kernel,
@@ -104,8 +118,10 @@ def _launch(run: Run, spec: Spec, body: Callable[[], None]) -> None:
         spec.frontend.language,
         sample,
     )
-    with using(spec.frontend), run.recording(header, [array.memory for array in spec.arrays]):
+    with using(spec.frontend), run.recording(header, [array.memory for array in spec.arrays], revise):
         device.start_launch(grid, spec.workspace)
+        if run.host.has_unfilled:
+            device.unwritten.maybe_unfilled = {array.memory: array.host.dtype for array in spec.arrays}
         try:
             spec.on_start()
             grid.run(body)
@@ -115,3 +131,43 @@ def _launch(run: Run, spec: Spec, body: Callable[[], None]) -> None:
         finally:
             grid.close()
             device.end_launch()
+
+
+def _in_hardware_order(run: Run, spec: Spec, body: Callable[[], None], first: Launch, result: Result) -> Result:
+    """Gives the host the values of the estimated order. The recorded steps and the findings stay as they are."""
+    memories = [array.memory for array in spec.arrays]
+    initial = initial_bytes_of(memories)
+    if not result.schedule or not (reordered := reorder(first, result.schedule, initial)):
+        return result
+    result = replace(result, racing_contents=reordered.contents)
+    if reads := changed_reads(first, initial, reordered):
+        # What the scalar unit computes is not recorded, so the kernel has to run again with what it really read.
+        again = _run_again(run, spec, body, reads.by_place) if spec.repeatable else None
+        if again is None:
+            first.values |= reads.passed_on
+        second, schedule = again or (first, result.schedule)
+        reordered = reorder(second, schedule, initial) or reordered
+        if np.array_equal(second.core, first.core):
+            result = replace(result, racing_contents=reordered.contents, values=second.values)
+    for index, array in enumerate(spec.arrays):
+        if array.memory.written:
+            array.memory.data[...] = data = reordered.memories[Space.GM, index]
+            if array.host.flags.writeable and not np.may_share_memory(array.host, array.memory.data):
+                array.host[...] = data.view(array.host.dtype.newbyteorder("=")).reshape(array.host.shape)
+    return result
+
+
+def _run_again(run: Run, spec: Spec, body: Callable[[], None], reads: ScalarReads) -> tuple[Launch, Schedule] | None:
+    """Unseen by the user. None if the kernel does not get to its end with those values."""
+    found = []
+
+    def keep(launch: Launch, result: Result) -> Result:
+        found.append((launch, result.schedule) if result.schedule else None)
+        return result
+
+    for array in spec.arrays:
+        array.memory.rewind()
+    unseen = Run(sink=lambda record: None, l2=run.l2, sample=run.sample, max_steps=min(run.max_steps, 4 * run.steps))
+    with redirect_stdout(StringIO()), suppress(Exception):
+        _launch(unseen, replace(spec, on_start=lambda: None, on_end=lambda: None), body, keep, reads)
+    return found[0] if found else None

@@ -16,11 +16,14 @@ from emulator.machine.device import device
 from emulator.machine.guards.report import STOP, KernelStop
 from emulator.machine.memory import Memory
 from emulator.run.array_files import ArrayFiles
-from emulator.run.finish import finish
+from emulator.run.finish import Result, finish
+from emulator.run.host_memory import HostMemory
 from emulator.run.progress import share_done
 from emulator.run.store import Header, Record, Source, assemble
-from emulator.trace.model import GlobalArray
+from emulator.trace.model import GlobalArray, Launch
 from emulator.trace.recorder import Chunk, StepLimit, recorder
+
+Revise = Callable[[Launch, Result], Result]
 
 
 class Interrupted(BaseException):
@@ -35,12 +38,14 @@ class Run:
     l2: bool = True
     timed: bool = True
     sample: int | None = None  # How many blocks of each launch to emulate.
+    hardware_order: bool = False
     max_steps: int = sys.maxsize
     process: int | None = field(default_factory=os.getpid)  # The one whose launches are recorded.
     launches: int = 0
     estimated_us: float = 0  # Of all launches so far.
     steps: int = 0  # Of the launches that have ended.
     sources: dict[str, str] = field(default_factory=dict)
+    host: HostMemory = field(default_factory=HostMemory)
     _array_files: ArrayFiles = field(default_factory=ArrayFiles)
     _running: tuple[list[Memory], float] = field(default_factory=lambda: ([], 0))  # A launch's arrays and its start.
     _current: ClassVar[list["Run"]] = []
@@ -86,11 +91,13 @@ class Run:
         file = None
         if self.folder and (memory.data[:64].any() or memory.data.any()):
             file = self._array_files.store(memory.data, self.folder)
-        return GlobalArray(memory.name, host.dtype.newbyteorder("="), host.shape, memory.base, len(memory.data), file)
+        written_by = self.host.holder(memory.data) or (self.host.original(memory.data) if file else None)
+        dtype = host.dtype.newbyteorder("=")
+        return GlobalArray(memory.name, dtype, host.shape, memory.base, len(memory.data), file, written_by)
 
     @contextmanager
-    def recording(self, header: Header, memories: list[Memory]) -> Iterator[None]:
-        """Brackets one launch. However it ends, its steps so far are kept."""
+    def recording(self, header: Header, memories: list[Memory], revise: Revise | None = None) -> Iterator[None]:
+        """Brackets one launch. However it ends, its steps so far are kept. If it finishes, `revise` gets a turn."""
         chunks: list[Chunk] = []
 
         def take(chunk: Chunk) -> None:
@@ -121,9 +128,9 @@ class Run:
             self.steps += recorder.count
             recorder.reset()
             if not interrupted:  # Then it is time to leave; the reader of the trace does this work.
-                changes = {step: span for memory in memories for step, span in memory.changes.items()}
                 launch, findings = assemble(header, chunks), chunks[-1].findings
                 chunks.clear()
-                result = finish(launch, findings, self.sources, changes, finished=finished, timed=self.timed)
+                result = finish(launch, findings, self.sources, memories, finished=finished, timed=self.timed)
+                result = revise(launch, result) if revise and finished else result
                 self.estimated_us += result.schedule.time_us if result.schedule else 0
                 self.sink(result)

@@ -128,14 +128,17 @@ def output_arrays(launch: Launch) -> list[int]:
     return [array for array in written_arrays(launch) if not (read == array).any()]
 
 
-def last_steps(accesses: Accesses, addresses: Array) -> Array:
-    """For sorted addresses: the step of the last of some accesses that touches each, or -1."""
-    row, start, end = accesses.runs()
-    first, last = np.searchsorted(addresses, start), np.searchsorted(addresses, end)
+def final_writers(launch: Launch, addresses: Array) -> Array:
+    """For sorted addresses in one GM array: the step whose write each is left with, or -1."""
     steps = np.full(len(addresses), -1, np.int32)
-    hits = np.stack([first, last, accesses.step[row]], axis=1)[first < last]
-    for low, high, step in hits.tolist():
-        steps[low:high] = step
+    writes = array_accesses(launch, gm_array(int(addresses[0]))).writes()
+    row, start, end = writes.runs()
+    hits = np.stack([np.searchsorted(addresses, start), np.searchsorted(addresses, end), writes.step[row]], axis=1)
+    hits = hits[hits[:, 0] < hits[:, 1]]
+    if launch.racing_contents:
+        hits = hits[np.argsort(launch.schedule.end[hits[:, 2]], kind="stable")]
+    for first, last, step in hits.tolist():
+        steps[first:last] = step
     return steps
 
 

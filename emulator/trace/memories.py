@@ -60,6 +60,12 @@ class Memories(dict[MemoryKey, Array]):
             self[key] = np.full(used_bytes(self.launch)[space], POISON, np.uint8)
         return self[key]
 
+    def copy_for(self, core: int) -> "Memories":
+        """One in which a core can go on by itself."""
+        other = Memories(self.launch, self._initial)
+        other.update({key: data.copy() for key, data in self.items() if key[0] == Space.GM or key[1] == core})
+        return other
+
     def read(self, step: int, operand: int) -> Array:
         """A copy of what an operand of a step holds now."""
         key, offset = operand_places(self.launch, step)[operand]

@@ -132,6 +132,8 @@ class Launch:
     insert_sync: bool = False
     sample: tuple[int, ...] = ()  # The blocks that were emulated, if not all were. The others' cores have no steps.
     finished: bool = False
+    # After `--hardware-order`, by racing step and operand: what a source gave, or what a target was left with.
+    racing_contents: dict[int, dict[int, Array]] = field(default_factory=dict)
     schedule: Schedule = field(init=False, repr=False)
 
     def __len__(self) -> int:
@@ -182,6 +184,17 @@ class Launch:
         return self.cores[core].name(mixed=len(self.cores) > self.blocks)
 
 
+@dataclass(frozen=True, eq=False)
+class Mismatch:
+    """The two sides of a comparison that a script failed on."""
+
+    actual: Array
+    expected: Array
+    wrong: Array  # Flat indexes into `actual`.
+    place: ArrayPlace | None  # Where `actual` starts, if a launch wrote it.
+    offsets: Array  # Of the wrong elements in that launch's array, in bytes and sorted.
+
+
 @dataclass(frozen=True)
 class Failure:
     """Why a script did not run to its end."""
@@ -190,6 +203,7 @@ class Failure:
     frames: tuple[tuple[str, int, str], ...] = ()  # The user's own (file, line, function), innermost last.
     is_finding: bool = False  # A finding stopped the launch, and says the rest.
     is_check: bool = False  # The script gave up by itself, as after a comparison: it did not crash.
+    mismatch: Mismatch | None = None
 
 
 @dataclass(eq=False)

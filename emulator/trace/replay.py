@@ -193,7 +193,12 @@ class Replay:
             self._forget()
         if not skipped:
             _track(instruction, places)
-            execute(instruction, [(memory.data, offset) for memory, offset in places], launch.values.get(step))
+            execute(
+                instruction,
+                [(memory.data, offset) for memory, offset in places],
+                launch.values.get(step),
+                launch.racing_contents.get(step),
+            )
 
     def _remember(self, patches: list[Patch]) -> None:
         self._undo.append(patches)

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from textual.widget import Widget
 
@@ -51,6 +52,15 @@ class Results:
             state.say("There is no other run to compare with yet. Change something and save.")
         else:
             self._screen.app.push_screen(CompareScreen(before, shown, state.baseline is not None, state.theme))
+
+    def toggle_hardware_order(self) -> None:
+        state = self._state
+        state.job = replace(state.job, hardware_order=not state.job.hardware_order)
+        if state.job.hardware_order:
+            state.say("Values follow the estimated times now, so a race gives its wrong numbers. R switches back.")
+        else:
+            state.say("Values follow program order again.")
+        self.rerun()
 
     def rerun(self) -> None:
         """Run the state's job, in place of any run that is going."""

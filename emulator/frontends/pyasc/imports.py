@@ -15,6 +15,7 @@ import numpy as np
 
 from emulator.api.frontend import using
 from emulator.frontends.pyasc.asc.frontend import PYASC
+from emulator.frontends.pyasc.host_calls import watching_numpy, watching_torch
 from emulator.frontends.pyasc.torch_npu import npu_on_cpu
 from emulator.run.run import Run
 
@@ -106,13 +107,14 @@ class Finder(MetaPathFinder, Loader):
         if self.seed is not None:
             torch.manual_seed(self.seed % (1 << 64))
         self.stack.enter_context(npu_on_cpu(torch))
+        self.stack.enter_context(watching_torch(torch))
 
 
 @contextmanager
 def emulated_imports(seed: int | None) -> Iterator[None]:
     """A real pyasc that is installed, or even imported, is left as it is."""
     hidden = {name: sys.modules.pop(name) for name in list(sys.modules) if _ours(name)}
-    with using(PYASC), ExitStack() as stack:
+    with using(PYASC), watching_numpy(), ExitStack() as stack:
         finder = Finder(stack, seed)
         if seed is not None:
             seed_generators(seed)

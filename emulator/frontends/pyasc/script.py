@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import groupby
 from types import ModuleType
 
+from emulator.frontends.pyasc.host_calls import failed_comparison
 from emulator.frontends.pyasc.missing_names import explain_attribute
 from emulator.frontends.pyasc.mistakes import explain_error
 from emulator.frontends.pyasc.user_code import in_library
@@ -62,7 +63,8 @@ def failure_of(run: Run, error: BaseException) -> Failure | None:
         run.keep_source(file)
     raised = bool(frames) and linecache.getline(*frames[-1][:2]).lstrip().startswith("raise ")
     is_check = raised or isinstance(error, AssertionError | SystemExit) or type(error).__name__ == "Failed"  # pytest's.
-    return Failure(_message(error)[:MAX_MESSAGE], tuple(frames), isinstance(error, KernelStop), is_check)
+    mismatch = failed_comparison(run, error) if is_check else None
+    return Failure(_message(error)[:MAX_MESSAGE], tuple(frames), isinstance(error, KernelStop), is_check, mismatch)
 
 
 def _message(error: BaseException) -> str:

@@ -11,6 +11,7 @@ from emulator.frontends.cpp.program.memory import Allocation, DeviceMemory
 from emulator.frontends.cpp.program.streams import HOST, Streams, Work
 from emulator.machine.device import device
 from emulator.machine.guards.report import related
+from emulator.run.run import Run
 from emulator.trace.finding import Related
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
@@ -59,6 +60,8 @@ class Acl:
         elif not allocation:
             limit = f"{self.memory.slot_bytes // 2:,} bytes each"
             report("capacity", f"{call} fails for {size:,} bytes", f"the emulator holds 4,096 allocations, of {limit}")
+        elif call.startswith("aclrtMalloc"):
+            Run.current().host.allocated(allocation.data)
         return allocation.address if allocation else 0
 
     def pin(self, address: int, size: int) -> None:

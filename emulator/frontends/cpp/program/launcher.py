@@ -131,6 +131,7 @@ class Launcher:
             arrays=arrays,
             kernel_type=kernel_type,
             auto_sync=self._auto_sync,
+            repeatable=False,  # The child's own state has moved on.
             cube_only=kernel_type is KernelType.AIC_ONLY,
             workspace=GlobalAddress(workspace, workspace.base, uint8) if workspace else None,
         )

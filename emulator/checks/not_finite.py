@@ -1,0 +1,190 @@
+"""`not-finite`: an inf or a NaN that a step made from finite inputs, and that is in the launch's result.
+
+A clean launch costs one look at its outputs. Otherwise a few such elements are followed back on a replay.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from emulator.isa.hardware import Space
+from emulator.isa.instruction import Instruction
+from emulator.isa.layout import Array, Layout
+from emulator.isa.vector.reductions import Reduction
+from emulator.machine.guards.report import related
+from emulator.trace.accesses import (
+    Element,
+    Use,
+    array_accesses,
+    final_writers,
+    inputs,
+    last_writer,
+    uses,
+    written_arrays,
+)
+from emulator.trace.finding import Bytes, Finding
+from emulator.trace.memories import InitialBytes
+from emulator.trace.model import Launch, gm_array
+from emulator.trace.replay import Replay, State
+from emulator.trace.scalar_sources import scalar_reads
+
+# By type: the bits of its exponent, which are all set in an inf and a NaN, and its largest number.
+FLOATS = {"float16": (0x7C00, "65,504"), "bfloat16": (0x7F80, "3.4e38"), "float32": (0x7F800000, "3.4e38")}
+MAX_SAMPLES = 12
+MAX_HOPS = 3000
+SHORT_LAUNCH = 20_000  # Steps. In a longer one, replaying to the last stores is not worth its time.
+DIVISIONS = ("reciprocal", "rsqrt", "div", "ln", "log")
+
+
+@dataclass(frozen=True)
+class Origin:
+    step: int
+    element: Element
+    value: float
+    inputs: list[float]
+
+
+def not_finite(launch: Launch, initial: InitialBytes, results: list[Array]) -> Iterator[Finding]:
+    """`results` has the bytes of each GM array after the launch."""
+    samples = sorted(each for index in written_arrays(launch) for each in _samples(launch, index, results[index]))
+    if samples:
+        search, lines = Search(launch, initial), set()
+        for step, address, size in samples[:MAX_SAMPLES]:
+            origin = search.origin(step, Element(Space.GM, 0, address, size))
+            if origin and launch.site[origin.step] not in lines:
+                lines.add(launch.site[origin.step])
+                yield _finding(launch, origin, step, address)
+
+
+def _samples(launch: Launch, index: int, data: Array) -> Iterator[tuple[int, int, int]]:
+    """The writer, the address and the size of the first and last NaN, inf and -inf that each statement stored."""
+    writes, base = array_accesses(launch, index).writes(), launch.arrays[index].base
+    for dtype in {writes.operands[each].layout.dtype for each in np.unique(writes.operand)}:
+        if dtype.name not in FLOATS:
+            continue
+        its = writes.where(writes.column(lambda operand: operand.layout.dtype == dtype, bool))  # noqa: B023
+        size, exponent = dtype.itemsize, FLOATS[dtype.name][0]
+        start, end = max(int(its.address.min()) - base, 0), min(int(its.end.max()) - base, len(data))
+        bits, sign = data[start : start + max(end - start, 0) // size * size].view(f"u{size}"), 1 << 8 * size - 1
+        if bits.max(initial=0) < sign | exponent and bits.view(f"i{size}").max(initial=0) < exponent:
+            continue
+        found = np.flatnonzero(bits & exponent == exponent)
+        addresses = base + start + found * size
+        writers = final_writers(launch, addresses)
+        kinds = np.where(bits[found] & sign - 1 == exponent, 1 + (bits[found] >= sign), 0)
+        rows = np.flatnonzero(np.isin(writers, its.step))
+        rows = rows[np.argsort(writers[rows], kind="stable")]
+        for order in (rows, rows[::-1])[: 1 + (len(launch) < SHORT_LAUNCH)]:
+            for row in order[np.unique(launch.site[writers[order]] * 3 + kinds[order], return_index=True)[1]]:
+                yield int(writers[row]), int(addresses[row]), size
+
+
+class Search:
+    def __init__(self, launch: Launch, initial: InitialBytes) -> None:
+        self.launch, self.replay = launch, Replay(launch, initial)
+        self._seen: set[tuple[int, Element]] = set()
+
+    def origin(self, step: int, element: Element) -> Origin | None:
+        """None if it comes from the host, a constant, or unwritten data, which has its own finding."""
+        pending = [(step, element)]
+        while pending and len(self._seen) < MAX_HOPS:
+            step, element = hop = pending.pop()
+            if hop in self._seen:
+                continue
+            self._seen.add(hop)
+            read = [(step, *each) for each in inputs(self.launch, step, element, partial(self._read, step), True)]
+            scalar = self.launch.values.get(step)
+            scalars = [float(scalar)] if isinstance(scalar, float | np.floating) else []
+            if not np.isfinite(scalars).all():
+                read += self._scalar_source(step)
+            values = [self._value(at - 1, at, use, address) for at, use, address in read]
+            if any(state != State.WRITTEN for _, state in values):
+                continue
+            numbers = [value for value, _ in values] + scalars
+            if np.isfinite(numbers).all():
+                target = next(use for use in uses(self.launch, step) if _holds(use, element))
+                value, state = self._value(step, step, target, element.address)
+                if state == State.WRITTEN and not np.isfinite(value) and read:
+                    return Origin(step, element, value, numbers)
+            for (at, use, address), (value, _) in zip(read, values, strict=True):
+                source = Element(
+                    use.operand.space, int(self.launch.core[at]), address, use.operand.layout.dtype.itemsize
+                )
+                if not np.isfinite(value) and (writer := last_writer(self.launch, source, at - 1)) is not None:
+                    pending.append((writer, source))
+        return None
+
+    def _scalar_source(self, step: int) -> list[tuple[int, Use, int]]:
+        """The latest of the last few scalar reads that gave no finite number."""
+        for at in scalar_reads(self.launch, step)[:-17:-1].tolist():
+            (use,) = uses(self.launch, at)
+            if not np.isfinite(self._value(at, at, use, use.address)[0]):
+                return [(at, use, use.address)]
+        return []
+
+    def _read(self, step: int, use: Use) -> Array:
+        self.replay.seek(step - 1)
+        return self.replay.read(use.operand.space, int(self.launch.core[step]), use.address, use.operand.layout)[0]
+
+    def _value(self, after: int, step: int, use: Use, address: int) -> tuple[float, int]:
+        """Of an element of a step's operand, with its State. Of a sort record, the score."""
+        self.replay.seek(after)
+        dtype: np.dtype[Any] = use.operand.layout.dtype if use.operand.score is None else use.operand.score
+        address -= (address - use.address) % use.operand.layout.dtype.itemsize
+        values, state = self.replay.read(
+            use.operand.space, int(self.launch.core[step]), address, Layout.dense(dtype, 1)
+        )
+        return float(values[0]), int(state.max())
+
+
+def _holds(use: Use, element: Element) -> bool:
+    operand = use.operand
+    return (
+        operand.access.writes
+        and operand.space == element.space
+        and bool(use.covers(np.array(element.address), element.size))
+    )
+
+
+def _cause(instruction: Instruction, origin: Origin, dtype: str) -> tuple[str, str]:
+    """Why, and what to do."""
+    name, last = instruction.name, origin.inputs[-1]
+    if name in DIVISIONS and last == 0:
+        what = f"it divides {origin.inputs[0]:.6g} by 0" if name == "div" else "its input is 0"
+        return what, "keep that input away from 0 first, with api::maxs or by adding a small epsilon"
+    if np.isnan(origin.value) and not isinstance(instruction, Reduction) and len(origin.inputs) == 1:
+        return f"it is not defined for {last:.6g}", "bring the input into range first, as with api::maxs or api::abs"
+    if dtype not in FLOATS:
+        return "the result is out of range", "check the inputs' range"
+    mixes = isinstance(instruction, Reduction) or instruction.operands[0].space is Space.L0C
+    given = "" if mixes else f" for {' and '.join(f'{value:.6g}' for value in origin.inputs)}"
+    help = "subtract the maximum before exp" if name == "exp" else "scale the inputs down first"
+    wider = "; or compute in float32, after api::cast" if dtype == "float16" and name != "cast" else ""
+    return f"the result{given} is beyond {dtype}'s {FLOATS[dtype][1]}", help + wider
+
+
+def _finding(launch: Launch, origin: Origin, store: int, address: int) -> Finding:
+    instruction, site, element = launch.instruction_at(origin.step), launch.site_at(origin.step), origin.element
+    target = next(use for use in uses(launch, origin.step) if _holds(use, element))
+    dtype, array = target.operand.layout.dtype, launch.arrays[gm_array(address)]
+    why, help = _cause(instruction, origin, dtype.name)
+    index = (element.address - target.address) // dtype.itemsize
+    where = f"element {index:,} of {instruction.operand_name(target.index, site)}"
+    stored = (address - array.base) // launch.instruction_at(store).operands[0].layout.dtype.itemsize
+    reached = f"it reaches element {stored:,} of {array.name} here"
+    return Finding(
+        "not-finite",
+        "warning",
+        f"{instruction.name} makes {'NaN' if np.isnan(origin.value) else origin.value} in {where}: {why}"
+        f" ({launch.core_name(int(launch.core[origin.step]))})",
+        help,
+        site.file,
+        site.line,
+        (related(launch.site_at(store), reached, store),) * (store != origin.step),
+        step=origin.step,
+        bytes=Bytes(element.space, element.address, element.address + element.size),
+        met=store + 1,
+    )

@@ -1,0 +1,295 @@
+"""Leaked modes, stale and unfilled data, infinities and barriers.
+
+Each bug is on its marked line, and is gone once the `# fix:` comments are put in.
+"""
+
+import re
+
+import pytest
+
+from tests.support import line_of, run_body, run_source, serious
+
+CUBE = "kernel_type=config.KernelType.AIC_ONLY"
+MIX = "kernel_type=config.KernelType.MIX_AIV_1_0"
+OUT = "fence()\nasc.data_copy(z_gm, b, 8)\nfence()\n"
+LOAD = "asc.data_copy(a, x_gm, 256)\nfence()\n"
+TILES = "for i in asc.static_range(2):\n    n = 64 - 24 * i\n"
+STORE = "    fence()\n    asc.data_copy_pad(z_gm[i:], b, asc.DataCopyExtParams(1, 4))\n    fence()\n"
+SUM = "    asc.whole_reduce_sum(b, {}, 64, 1, 1, 1, 8)"
+PRODUCT = """
+l0a, l0b = asc.LocalTensor(asc.half, TPosition.A2, 0, 256), asc.LocalTensor(asc.half, TPosition.B2, 0, 256)
+c = asc.LocalTensor(asc.float32, TPosition.CO1, 0, 256)
+g = asc.GlobalTensor()
+g.set_global_buffer(x)
+for each in (l0a, l0b):
+    asc.init_const_value(each, asc.InitConstValueParams(1, 1, 0, 1.0))
+fence()
+def mmad(flag):
+    asc.mmad(c, l0a, l0b, asc.MmadParams(16, 16, 16, unit_flag=flag, cmatrix_init_val=True))
+def params(flag):
+    return asc.FixpipeParamsV220(16, 16, 16, 16, unit_flag=flag)
+"""
+SOFT = "w, u = asc.GlobalTensor(), b.reinterpret_cast(asc.int32)\nw.set_global_buffer({})\n"
+
+CASES = {
+    "atomic max stays on": "asc.set_atomic_max(asc.float32)  # state-leak\n# fix: asc.set_atomic_none()",
+    "counter mode stays on": "asc.set_mask_count()  # state-leak\n# fix: asc.set_mask_norm()",
+    "counter mode ends too late": LOAD + """
+asc.set_mask_count()
+asc.abs(a, a, 40, 1, asc.UnaryRepeatParams())
+# fix: asc.set_mask_norm()
+asc.abs(b, a, 64, 4, asc.UnaryRepeatParams())  # state-leak
+asc.set_mask_norm()
+""",
+    "a maximum takes in the tile before": TILES + """
+    # fix: asc.duplicate(a, -1e30, 64); fence()
+    asc.data_copy(a, x_gm[64 * i :], n)
+    fence()
+    asc.muls(a, a, -1.0, 64)
+    asc.whole_reduce_max(b, a, 64, 1, 1, 1, 8)  # uninitialized
+""" + STORE,
+    "a sum takes in an earlier product": LOAD + TILES + """
+    asc.mul(b[64:], a[64 * i :], a[64 * i :], n)
+    # fix: asc.duplicate(b[64 + n :], 0.0, 64 - n)
+""" + SUM.format("b[64:]") + "  # uninitialized\n" + STORE,
+    "a product with 0 cancels what is left": TILES + """
+    asc.data_copy(a, x_gm[64 * i :], n)
+    fence()
+    # fix: asc.muls(a[n:], a[n:], 0.0, 64 - n)
+""" + SUM.format("a") + "  # uninitialized\n" + STORE,
+    "an accumulator takes in the tile before": "asc.duplicate(b, 0.0, 64)\n" + TILES + """
+    asc.data_copy(a, x_gm[64 * i :], n)
+    fence()
+    count = 64
+    # fix: count = n
+    asc.add(b, b, a, count)  # uninitialized
+    fence()
+asc.data_copy(z_gm, b, 64)
+""",
+    "data is kept in a work buffer": LOAD + """
+work = a[128:].reinterpret_cast(asc.uint8)
+# fix: work = b[128:].reinterpret_cast(asc.uint8)
+asc.adv.tanh(b, a, 8, work)
+asc.add(b, b, a[128:], 8)  # uninitialized
+""" + OUT,
+    "exp overflows and is divided by itself": LOAD + """
+# fix: asc.mins(a, a, 50.0, 256)
+asc.exp(a, a, 256)  # not-finite
+asc.div(b, a[128:], a[128:], 8)
+""" + OUT,
+    "a root of a negative number": LOAD + """
+asc.adds(a, a, -3.0, 8)
+# fix: asc.abs(a, a, 8)
+asc.sqrt(b, a, 8)  # not-finite
+""" + OUT,
+    "a cast overflows float16": LOAD + """
+asc.muls(a, a, 1e4, 8)
+# fix: asc.mins(a, a, 6e4, 8)
+h = a[128:].reinterpret_cast(asc.half)
+asc.cast(h, a, asc.RoundMode.CAST_NONE, 8)  # not-finite
+asc.cast(b, h, asc.RoundMode.CAST_NONE, 8)
+""" + OUT,
+    "an infinity goes by way of a scalar": LOAD + """
+# fix: asc.adds(a, a, 1.0, 8)
+asc.ln(a, a, 8)  # not-finite
+asc.duplicate(b, a.get_value(0), 8)
+""" + OUT,
+    "a copy comes into a scalar's line": """
+asc.duplicate(b, 1.0, 8)
+fence()
+asc.data_copy(z_gm, b, 8)
+# fix: fence()
+z_gm.set_value(8, 1.0)  # race
+""",
+    "a view of a tensor without a size": """
+# fix: x_gm.set_global_buffer(x, 64)
+n = x_gm[8:].get_size()  # bad-parameter
+""",
+    "a fill passes the top of UB": """
+t, n = asc.LocalTensor(asc.float32, TPosition.VECIN, 196608 - 64, 16), 24
+# fix: n = 16
+asc.duplicate(t, 0.0, n)  # out-of-bounds
+""",
+}  # fmt: skip
+
+
+def fixed(body):
+    return re.sub(r"# fix: ", "", body)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_bug_is_found_at_its_line_and_alone(name):
+    trace = run_body(CASES[name], replayable=False)
+    found = [each for each in trace.findings if each.severity != "note"]
+    assert trace.failure is None
+    assert [line_of(trace, each).endswith(f"# {each.code}") for each in found] == [True]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_fix_is_clean(name):
+    trace = run_body(fixed(CASES[name]), replayable=False)
+    assert (trace.failure, serious(trace)) == (None, [])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "asc.duplicate(b, float('-inf'), 8)\nasc.add(b, b, a, 8)\n",  # A mask.
+        "asc.exp(b, a[128:], 8)\nasc.adds(b, b, 1.0, 8)\nasc.reciprocal(b, b, 8)\n",  # A sigmoid.
+        "asc.ln(b, a, 64)\nasc.adds(b, b[8:], 0.0, 8)\n",  # In a lane that is dropped.
+    ],
+)
+def test_an_infinity_that_is_meant_or_vanishes_is_quiet(body):
+    assert serious(run_body(LOAD + body + OUT)) == []
+
+
+def test_an_infinity_is_found_in_an_array_that_is_overwritten():
+    trace = run_body(LOAD + "asc.reciprocal(a, a, 8)\nfence()\nasc.data_copy(x_gm, a, 8)", replayable=False)
+    (finding,) = (each for each in trace.findings if each.code == "not-finite")
+    assert "makes inf in element 0 of a: its input is 0" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("calls", "codes"),
+    [
+        ("mmad(2); fence(); mmad(3); asc.fixpipe(z_gm, c, params(3)); mmad(3); asc.fixpipe(g, c, params(3))", []),
+        ("mmad(3); asc.fixpipe(z_gm, c, params(2)); asc.fixpipe(g, c, params(3))", []),
+        ("mmad(3); fence(); mmad(3); asc.fixpipe(z_gm, c, params(3))", ["bad-parameter"]),
+        ("mmad(3); fence(); asc.fixpipe(z_gm, c, params(0))", ["bad-parameter"]),
+        ("mmad(3); asc.fixpipe(z_gm, c, params(3)); asc.fixpipe(g, c, params(3))", ["bad-parameter"]),
+        ("mmad(3); asc.fixpipe(z_gm, c, params(2))", ["state-leak"]),
+    ],
+)
+def test_unit_flags_pair_up(calls, codes):
+    trace = run_body(PRODUCT + calls, options=CUBE)
+    assert (trace.failure, [code for code in serious(trace) if code != "miscompiled"]) == (None, codes)
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "found"),
+    [
+        ("asc.sync_all()", MIX, []),
+        ("asc.sync_all()", "kernel_type=config.KernelType.AIV_ONLY", ["warning"]),
+        (
+            "asc.cross_core_set_flag(1, 0, PipeID.PIPE_FIX)\nasc.cross_core_wait_flag(1, 0, PipeID.PIPE_S)",
+            CUBE,
+            ["warning"],
+        ),
+        ("asc.cross_core_set_flag(1, 2, PipeID.PIPE_V)", MIX, ["error"]),
+        (
+            "asc.sync_all()\nasc.cross_core_set_flag(11, 0, PipeID.PIPE_V)\nasc.cross_core_wait_flag(11)",
+            MIX,
+            ["warning"],
+        ),
+        ("asc.sync_all()\nasc.cross_core_set_flag(10, 0, PipeID.PIPE_V)\nasc.cross_core_wait_flag(10)", MIX, []),
+        ("asc.cross_core_set_flag(14, 0, PipeID.PIPE_V)\nasc.cross_core_wait_flag(14)", MIX, []),
+    ],
+)
+def test_barriers_need_their_kernel_type_and_their_ids(body, options, found):
+    trace = run_body(body, cores=2, options=options)
+    assert [each.severity for each in trace.findings if each.code == "bad-parameter"] == found
+
+
+BARRIER = """
+import asc
+import numpy as np
+
+@asc.jit
+def kernel(w):
+    w_gm = asc.GlobalTensor()
+    w_gm.set_global_buffer(w)
+    u = asc.LocalTensor(asc.int32, asc.TPosition.VECIN, 0, {in_ub})
+    if {zeroes}:
+        asc.duplicate(u, 0, 24)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.data_copy(w_gm, u, 24)
+    asc.sync_all(w_gm, u)
+    asc.sync_all(w_gm, u)
+
+w = {host}
+kernel[3](w)
+print(w[::8].tolist())
+"""
+
+
+@pytest.mark.parametrize(
+    ("host", "in_ub", "zeroes", "found"),
+    [
+        ("np.zeros(24, np.int32)", 24, False, []),
+        ("np.empty(24, np.int32)", 24, True, []),
+        ("np.empty(24, np.int32)", 24, False, [("uninitialized", "error")]),
+        ("np.full(24, 2, np.int32)", 24, False, [("bad-parameter", "warning")]),
+        ("np.zeros(16, np.int32)", 24, False, [("out-of-bounds", "error")] * 2),
+        ("np.zeros(24, np.int32)", 16, False, [("out-of-bounds", "error")] * 2),
+    ],
+)
+def test_a_barrier_in_software_uses_its_workspaces(host, in_ub, zeroes, found):
+    trace = run_source(BARRIER.format(host=host, in_ub=in_ub, zeroes=zeroes))
+    assert [(each.code, each.severity) for each in trace.findings if each.severity != "note"] == found
+    assert found or trace.output == "[2, 2, 2]\n"
+
+
+@pytest.mark.parametrize(
+    ("host", "body", "codes"),
+    [
+        ("z = np.empty_like(x)", "asc.data_copy(z_gm, a, 8)", []),
+        ("z = np.empty_like(x)", "asc.set_atomic_add(asc.float32)\nasc.data_copy(z_gm, a, 8)", ["uninitialized"]),
+        (
+            "z = np.empty_like(x).copy()",
+            "asc.data_copy(b, z_gm, 8)\nfence()\nasc.add(b, b, a, 8)\n" + OUT,
+            ["uninitialized"],
+        ),
+        ("z = np.empty_like(x); z[:8] = 0", "asc.data_copy(b, z_gm, 64)\nfence()\nasc.add(b, b, a, 64)\n" + OUT, []),
+        ("z = np.empty_like(x)", "asc.data_copy(z_gm, a, 8)\nfence()\nasc.data_copy(b, z_gm, 8)\n" + OUT, []),
+        ("z = np.empty(1, np.float32)", "n = z_gm.get_value(0)", ["uninitialized"]),
+    ],
+)
+def test_memory_that_the_host_never_filled(host, body, codes):
+    trace = run_body(f"{LOAD}{body}\nasc.set_atomic_none()", check=f"{host}\nkernel[1](x, z)")
+    assert (trace.failure, serious(trace)) == (None, codes)
+    assert not codes or "the host allocated for z" in next(it for it in trace.findings if it.code == codes[0]).message
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "words"),
+    [
+        ("asc.data_copy(z_gm, a, 256)\nfence()", "unwritten-output", "the last 768 of z's 1,024 elements"),
+        (
+            "for i in range(4):\n    asc.data_copy(z_gm[256 * i :], a, 248)",
+            "unwritten-output",
+            "4 gaps in z, 32 elements",
+        ),
+        ("asc.data_copy(z_gm, a, 8)", "state-leak", "may still be running on MTE3"),
+        ("asc.abs(b, a, 0, 1, asc.UnaryRepeatParams(), is_set_mask=False)", "uninitialized", "has not set"),
+        (
+            "asc.set_vector_mask(8, dtype=asc.float32, mode=asc.MaskMode.NORMAL)\nasc.abs(b, a, 8)\n"
+            "asc.abs(b, a, 0, 1, asc.UnaryRepeatParams(), is_set_mask=False)",
+            "state-leak",
+            "has reset to all lanes",
+        ),
+    ],
+)
+def test_notes(body, code, words):
+    notes = [each for each in run_body(LOAD + body).findings if (each.code, each.severity) == (code, "note")]
+    assert [words in each.message for each in notes] == [True]
+
+
+def test_a_whole_output_that_is_awaited_gets_no_note():
+    trace = run_body(LOAD + "for i in range(4):\n    asc.data_copy(z_gm[256 * i :], a, 256)\nflag(HardEvent.MTE3_S)")
+    assert {each.code for each in trace.findings} <= {"not-portable"}
+
+
+@pytest.mark.parametrize(
+    ("body", "codes"),
+    [
+        ("asc.data_copy(a, x_gm, 264)\nasc.abs(b, a, 8)", ["out-of-bounds", "race"]),
+        (
+            "t = asc.LocalTensor(asc.float32, TPosition.VECIN, 0x20400, 8)\n"
+            "asc.data_copy(a, x_gm, 264)\nasc.abs(b, t, 8)",
+            ["out-of-bounds"],
+        ),
+        (LOAD + "asc.abs(a[8:], a, 256)", ["overlap", "out-of-bounds"]),
+    ],
+)
+def test_an_overrun_hides_only_what_it_causes(body, codes):
+    assert serious(run_body(body)) == codes
