@@ -34,6 +34,7 @@ SPACES = {
     TPosition.A2: Space.L0A,
     TPosition.B2: Space.L0B,
     TPosition.C2: Space.BT,
+    TPosition.C2PIPE2GM: Space.FB,
     TPosition.CO1: Space.L0C,
     TPosition.VECIN: Space.UB,
     TPosition.VECOUT: Space.UB,

@@ -28,6 +28,7 @@ from emulator.isa.vector.iteration import Iteration, Strides, joined, lanes_of
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.machine.core import running
 from emulator.machine.guards.report import report
+from emulator.trace.finding import LAST
 
 
 class BinaryCall(Protocol):
@@ -88,7 +89,7 @@ BITWISE = ("bitwise_and", "bitwise_or")
 def report_approximation(name: str, dtype: DataType, exactly: str) -> None:
     error = "0.1%" if dtype.size == 2 else "0.01%"
     message = f"the chip's {name} can be off by more than {error} in {dtype}, while the emulator's is exact"
-    report("approximate", message, f"a test can pass here and fail there; for a precise result, {exactly}")
+    report("approximate", message, f"a test can pass here and fail there; for a precise result, {exactly}").met = LAST
 
 
 def as_halves(name: str, tensors: Tensors, count: int) -> Tensors:

@@ -13,6 +13,7 @@ fence()
 asc.adds(b, a, 1.0, 32)
 fence()
 asc.data_copy(z_gm[core * 32 :], b, 32)
+fence()
 """
 
 
