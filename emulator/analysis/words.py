@@ -10,7 +10,7 @@ PIPE_NAMES = {pipe: pipe.name for pipe in Pipe} | {Pipe.S: "Scalar", Pipe.V: "Ve
 
 
 def spelled(launch: Launch, name: str) -> str:
-    """A call or a field as the kernel's language writes it."""
+    """A call as the kernel's language writes it."""
     return launch.language.call(name)
 
 

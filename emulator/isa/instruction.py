@@ -146,6 +146,7 @@ class Transfer(Instruction):
     pitch: int
     converts_layout: bool = False  # ND to NZ, or back.
     bypasses_l2: bool = False
+    staggered: bool = False  # Cores that make the same copies make them in different orders.
     issues: int = 1  # How many hardware instructions this step stands for.
 
 

@@ -83,6 +83,11 @@ def copy_shapes(launch: Launch) -> Array:
     return shapes
 
 
+def staggered(launch: Launch) -> Array:
+    """By instruction."""
+    return np.array([isinstance(each, Transfer) and each.staggered for each in launch.instructions], bool)
+
+
 def copy_addresses(launch: Launch, steps: Array) -> Array:
     """Where some copies start in GM."""
     operand = copy_shapes(launch)["operand"][launch.instruction[steps]]
@@ -116,7 +121,7 @@ def traffic_of(launch: Launch, l2_share: float = 1.0, shifts: Array | int = 0) -
 
     # Cores that ask for one line at one moment queue for it. Whichever is first takes the miss, so they share that.
     _, group, size = np.unique(progress * (lines + 1) + address // LINE, return_inverse=True, return_counts=True)
-    traffic["rivals"] = size[group] - 1
+    traffic["rivals"] = (size[group] - 1) * ~staggered(launch)[kind]
     for column in ("misses", "first_touches", "repeat_misses", "fetched"):
         traffic[column] = (np.bincount(group, traffic[column]) / size)[group]
     in_order: Array = traffic[np.argsort(steps)]

@@ -11,7 +11,7 @@ import numpy as np
 
 from emulator.isa.layout import Array
 from emulator.timing.costs import LINE
-from emulator.timing.memory import copy_addresses, copy_shapes, traffic_of
+from emulator.timing.memory import copy_addresses, copy_shapes, staggered, traffic_of
 from emulator.timing.overhead import chip_cores
 from emulator.timing.scheduler import Times
 from emulator.trace.cache import per_launch
@@ -122,6 +122,7 @@ def sampled_traffic(launch: Launch) -> Array:
         if seen_sharers > 1:  # The sample shows whether they come at the same moment.
             rivals *= np.minimum(1, traffic["rivals"][use.copies] / (seen_sharers - 1))
         traffic["rivals"][use.copies] = rivals
+    traffic["rivals"][staggered(launch)[launch.instruction[steps]]] = 0
     return traffic
 
 

@@ -30,6 +30,10 @@ class Language:
         """A call or a step, such as `data_copy`, as users write it, without a namespace."""
         return name
 
+    def field(self, name: str) -> str:
+        """A field of a tiling or of a config, such as `base_m`."""
+        return name
+
     def message(self, text: str) -> str:
         """A finding or a piece of advice, with its calls as users write them."""
         return text.replace(NAMESPACE, self.namespace)

@@ -2,14 +2,32 @@ import re
 
 import pytest
 
+from emulator.analysis.advice import advise
 from emulator.timing import accuracy
 from tests.accuracy.score import CASES, Result, Times, median_error, ranked_pairs, record, score, summary
 from tests.support import ROOT
 
+# Pairs of cases that differ by what one piece of advice asks for.
+PUBLISHED_GAINS = [
+    ("add_48core_double", "add_48core_bypass_spread", "l2-bypass"),
+    ("bank_read_read", "bank_free", "bank-conflict"),
+    ("read_ub_same_address", "read_ub_staggered", "same-address"),
+    ("read_l1_narrow", "read_l1_wide", "small-copies"),
+    ("read_l1_unaligned", "read_l1_wide", "unaligned-copies"),
+    ("read_ub_unaligned", "read_ub_wide", "unaligned-copies"),
+]
+
 
 def test_the_model_meets_its_bars_and_users_are_told_its_real_error():
     """One test, so that the cases run once however the suite is spread over processes."""
-    results = [score(name, record(name)) for name in CASES]
+    results, advice = [], {}
+    for name in CASES:
+        results.append(score(name, launch := record(name)))
+        advice[name] = {each.code: each.gain for each in advise(launch)}
+    published = {result.name: result.task.published for result in results}
+    for slow, fast, code in PUBLISHED_GAINS:
+        assert advice[slow][code] == pytest.approx(1 - published[fast] / published[slow], abs=0.1), code
+        assert code not in advice[fast]
     assert [line for line, met in summary(results).items() if not met] == []
 
     errors = {result.name: 100 * result.task.error for result in results}

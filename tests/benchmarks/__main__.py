@@ -15,6 +15,8 @@ MEASURES = [
     ("20,480 tiles", "2,048 tiles", 12, MS, commands.scaling),
     ("Peak memory at 81,920 tiles", "3 x the arrays + 250 B a step", 1, MB, commands.memory),
     ("1024³ float16 Matmul", "numpy's float32 product", 15, MS, commands.matmul),
+    ("4096 x 7168 x 7168 int8 Matmul", "numpy's float32 product", 15, MS, commands.large_matmul),
+    ("That int8 Matmul with `--sample 2`", "all 24 blocks", 0.2, MS, commands.sample),
     ("Save to new chart", "a cold `run`", 1, MS, ide.save),
     ("Save to new chart, with torch", "a cold `run`", 0.3, MS, ide.save_with_torch),
     ("A step, in a million", "the same in add.py", 2, MS, ide.key("step")),

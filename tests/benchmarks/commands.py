@@ -83,3 +83,18 @@ def memory():
 def matmul():
     (results,) = in_turn((*ASCEND_TUI, "run", HERE / "matmul.py"))
     return printed(results), printed(results, 1)
+
+
+@cache
+def large(*options):
+    """Once, as it takes half a minute."""
+    sizes = ("--set", "M=4096", "--set", "N=7168", "--set", "K=7168", "--set", "INT8=True")
+    return [timed(*ASCEND_TUI, "run", HERE / "matmul.py", *sizes, "--timeout", 600, *options)]
+
+
+def large_matmul():
+    return printed(large()), printed(large(), 1)
+
+
+def sample():
+    return printed(large("--sample", 2)), printed(large())

@@ -1,4 +1,4 @@
-"""A 1024 x 1024 x 1024 float16 Matmul on all cores. Prints the seconds of its launch, and of numpy's product."""
+"""A Matmul on all cores. Prints the seconds of its launch, and of numpy's product."""
 
 import time
 
@@ -6,7 +6,8 @@ import asc
 import numpy as np
 from asc.lib import host
 
-SIZE = 1024
+M, N, K = 1024, 1024, 1024
+INT8 = False  # Otherwise float16.
 
 
 @asc.jit
@@ -20,31 +21,33 @@ def matmul(a, b, c, workspace, tiling):
     asc.adv.register_matmul(pipe, workspace, product, tiling)
     core = asc.get_block_idx()
     if core < tiling.used_core_num:
-        down = asc.ceildiv(SIZE, tiling.single_core_m)
+        down = asc.ceildiv(M, tiling.single_core_m)
         row, column = core % down * tiling.single_core_m, core // down * tiling.single_core_n
         a_gm, b_gm, c_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
-        a_gm.set_global_buffer(a + row * SIZE)
+        a_gm.set_global_buffer(a + row * K)
         b_gm.set_global_buffer(b + column)
-        c_gm.set_global_buffer(c + row * SIZE + column)
+        c_gm.set_global_buffer(c + row * N + column)
         product.set_tensor_a(a_gm)
         product.set_tensor_b(b_gm)
-        product.set_tail(min(tiling.single_core_m, SIZE - row), min(tiling.single_core_n, SIZE - column), SIZE)
+        product.set_tail(min(tiling.single_core_m, M - row), min(tiling.single_core_n, N - column), K)
         product.iterate_all(c_gm)
         product.end()
 
 
+factors, sums = (host.DataType[name] for name in (("DT_INT8", "DT_INT32") if INT8 else ("DT_FLOAT16", "DT_FLOAT")))
 tiler = host.MultiCoreMatmulTiling(host.get_ascendc_platform())
-tiler.set_a_type(host.TPosition.GM, host.CubeFormat.ND, host.DataType.DT_FLOAT16, False)
-tiler.set_b_type(host.TPosition.GM, host.CubeFormat.ND, host.DataType.DT_FLOAT16, False)
-tiler.set_c_type(host.TPosition.GM, host.CubeFormat.ND, host.DataType.DT_FLOAT)
+tiler.set_a_type(host.TPosition.GM, host.CubeFormat.ND, factors, False)
+tiler.set_b_type(host.TPosition.GM, host.CubeFormat.ND, factors, False)
+tiler.set_c_type(host.TPosition.GM, host.CubeFormat.ND, sums)
 tiler.set_dim(48)
-tiler.set_org_shape(SIZE, SIZE, SIZE)
-tiler.set_shape(SIZE, SIZE, SIZE)
+tiler.set_org_shape(M, N, K)
+tiler.set_shape(M, N, K)
 tiling = asc.adv.TCubeTiling()
 assert tiler.get_tiling(tiling) == 0
 
-a, b = np.random.default_rng(0).uniform(-1, 1, (2, SIZE, SIZE)).astype(np.float16)
-c, workspace = np.zeros((SIZE, SIZE), np.float32), np.zeros(16 << 20, np.uint8)
+rng, shapes = np.random.default_rng(0), ((M, K), (K, N))
+a, b = (rng.integers(-40, 40, it, np.int8) if INT8 else rng.uniform(-1, 1, it).astype(np.float16) for it in shapes)
+c, workspace = np.zeros((M, N), np.int32 if INT8 else np.float32), np.zeros(16 << 20, np.uint8)
 start = time.perf_counter()
 matmul[(tiling.used_core_num + 1) // 2](a, b, c, workspace, tiling)
 ours = time.perf_counter() - start
@@ -54,5 +57,5 @@ for _ in range(3):
     start = time.perf_counter()
     expected = a @ b
     theirs.append(time.perf_counter() - start)
-np.testing.assert_allclose(c, expected, atol=1e-3)
 print(ours, min(theirs))
+np.testing.assert_allclose(c, expected, atol=1e-3)

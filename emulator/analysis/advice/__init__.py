@@ -27,6 +27,7 @@ RULES = (
     cube.unit_flags,
     cube.vector_epilogues,
     cube.waits_for_requests,
+    cube.single_slots,
     cores.core_count,
     cores.uneven_cores,
 )

@@ -90,7 +90,9 @@ def _help(launch: Launch, buffers: list[Buffer]) -> str:
     changes = []
     if own := [buffer.owner for buffer in buffers if not buffer.of_matmul]:
         changes.append(f"give {', '.join(own)} 2 buffers in {spelled(launch, 'init_buffer')}")
-    if fields := sorted({spelled(launch, TILING_FIELDS[buffer.position]) for buffer in buffers if buffer.of_matmul}):
+    if fields := sorted(
+        {launch.language.field(TILING_FIELDS[buffer.position]) for buffer in buffers if buffer.of_matmul}
+    ):
         changes.append(f"double {', '.join(fields)} in the Matmul's tiling")
     needed = dict(peak_bytes(launch))
     for buffer in buffers:

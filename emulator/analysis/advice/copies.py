@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, critical_work, pays, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_matmul, by_site, critical_work, pays, worth
 from emulator.analysis.trials import gain_of
 from emulator.analysis.words import spelled
 from emulator.isa.hardware import Pipe
@@ -13,7 +13,6 @@ from emulator.isa.layout import Array
 from emulator.timing import costs
 from emulator.timing.costs import LINE, SECTOR
 from emulator.timing.memory import copy_addresses, copy_shapes
-from emulator.timing.overhead import uses_matmul
 from emulator.timing.workload import Workload
 from emulator.trace.model import Launch
 
@@ -48,11 +47,11 @@ def narrow_rows(launch: Launch) -> Iterator[Advice]:
     help = f"widen the tile to {widest[kind]} bytes a row or more"
     if adjacent[kind]:
         help = "these rows are adjacent, so copy them as one"
-    elif launch.cores[launch.core[step]].cube and uses_matmul(launch):
+    elif by_matmul(launch, step):
         help += ": in the Matmul's tiling, raise the base block's length along that matrix's rows"
         if copy.pipe == Pipe.MTE2:
-            help += f", or use the MDL template with a larger {spelled(launch, 'step_k_a')} and"
-            help += f" {spelled(launch, 'step_k_b')}"
+            help += f", or use the MDL template with a larger {launch.language.field('step_k_a')} and"
+            help += f" {launch.language.field('step_k_b')}"
     message = f"{spelled(launch, copy.name)} moves rows of {shapes['row_bytes'][kind]} bytes, and each takes a request"
     yield advice_at(launch, step, "small-copies", gain, f"{message} that could carry {LINE}", help)
 

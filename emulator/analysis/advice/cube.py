@@ -59,7 +59,9 @@ def small_blocks(launch: Launch) -> Iterator[Advice]:
         message = (
             f"the Matmul's base block is only {mmad.m} x {mmad.n}, so it loads A and B {1 / loads:.1f} times as often"
         )
-        help = f"set {spelled(launch, 'base_m')} to {m} and {spelled(launch, 'base_n')} to {n} in its tiling"
+        help = (
+            f"set {launch.language.field('base_m')} to {m} and {launch.language.field('base_n')} to {n} in its tiling"
+        )
         yield advice_at(launch, step, "small-base-block", gain, f"{message} as it has to", help)
 
 
@@ -90,7 +92,7 @@ def unit_flags(launch: Launch) -> Iterator[Advice]:
         step = costliest(launch, steps_where(launch, lambda each: each.pipe == Pipe.FIX and each.operands))
         help = "give the mmad and the fixpipe unit flags in place of M_FIX and FIX_M, or use two buffers in L0C"
         if uses_matmul(launch):
-            help = f"set {spelled(launch, 'en_unit_flag')} in the Matmul's config"
+            help = f"set {launch.language.field('en_unit_flag')} in the Matmul's config"
         message = "Cube and FIX take turns on L0C: each waits until the other has finished the whole tile"
         yield advice_at(launch, step, "unit-flag", gain, message, help)
 
@@ -137,3 +139,33 @@ def waits_for_requests(launch: Launch) -> Iterator[Advice]:
             f"call {name} and {spelled(launch, 'get_tensor_c')} with sync off, after {spelled(launch, 'set_workspace')}"
         )
         yield advice_at(launch, step, "synchronous-iterate", gain, message, help)
+
+
+def single_slots(launch: Launch) -> Iterator[Advice]:
+    """A cube core that waits for its vector cores before each result, as it writes them all to one place in GM."""
+    path = critical_path(launch)
+    flags = np.array([each.name == "cross_core_wait_flag" for each in launch.instructions])
+    waits = path.waits[flags[launch.instruction[path.waits]] & _on_cube(launch, path.waits)]
+    if len(waits) < 2:
+        return
+    mine, _ = next(by_site(launch, waits, waited(launch, waits)))
+    step, stores = int(mine[0]), launch.schedule.traffic["step"]
+    stores = stores[(launch.core[stores] == launch.core[step]) & (launch.pipe[stores] == Pipe.FIX)]
+    places = np.searchsorted(stores, mine[launch.core[mine] == launch.core[step]])
+    following = stores[places[places < len(stores)]]
+    if len(following) < 2 or len(np.unique(copy_addresses(launch, following))) > 1:
+        return
+    if pays(launch, gain := gain_of(launch, lambda work: _with_second_slot(launch, work, step))):
+        message = "the cube core writes every result to the same place in GM, so it waits until that has been read"
+        help = "alternate between two or more places in the workspace, and wait only before one is used again"
+        yield advice_at(launch, step, "single-buffer", gain, message, help)
+
+
+def _with_second_slot(launch: Launch, work: Workload, wait: int) -> Workload:
+    """Each wait of that statement takes the place of the next."""
+    rows = np.flatnonzero((launch.site[work.step] == launch.site[wait]) & (work.costs["kind"] == Kind.WAIT))
+    rows = rows[np.argsort(work.core[rows], kind="stable")]
+    moved = np.arange(len(work))
+    moved[rows] = np.where(np.diff(work.core[rows], append=-1) == 0, np.roll(rows, -1), -1)
+    links = np.stack([moved[work.links[:, 0]], work.links[:, 1]], axis=1)
+    return work.with_links(links[links[:, 0] >= 0])

@@ -13,6 +13,7 @@ from emulator.isa.hardware import CAPACITY, Space
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.isa.sync import Sync
+from emulator.timing.overhead import uses_matmul
 from emulator.timing.workload import Workload
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
@@ -66,6 +67,12 @@ def slowest_steps(launch: Launch) -> Array:
 @per_launch
 def crosses_cores(launch: Launch) -> bool:
     return any(isinstance(each, Sync) and each.cross_core for each in launch.instructions)
+
+
+def by_matmul(launch: Launch, steps: Array | int) -> Array:
+    """Which steps the Matmul library made, and not the kernel's own calls."""
+    made: Array = np.array([core.cube for core in launch.cores])[launch.core[steps]] & uses_matmul(launch)
+    return made
 
 
 def spare_bytes(launch: Launch, space: Space) -> int:

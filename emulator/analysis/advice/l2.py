@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import WORTH_SHARE, Advice, advice_at, by_site, pays, worth
+from emulator.analysis.advice.evidence import (
+    WORTH_SHARE,
+    Advice,
+    advice_at,
+    by_matmul,
+    by_site,
+    pays,
+    steps_where,
+    worth,
+)
 from emulator.analysis.trials import gain_of
 from emulator.analysis.words import bytes_text, spelled
 from emulator.isa.layout import Array
@@ -74,6 +83,9 @@ def same_addresses(launch: Launch) -> Iterator[Advice]:
     if not worth(launch, np.bincount(launch.schedule.physical[launch.core[traffic["step"]]], lost, 1).max()):
         return
     step = _worst(launch, lost)
+    loads, mmads = np.count_nonzero(traffic["reads"]), len(steps_where(launch, lambda each: each.name == "mmad"))
+    if by_matmul(launch, step) and loads >= mmads:  # Only MDL, which loads for several mmads at once, can stagger.
+        return
     mine = (launch.site[traffic["step"]] == launch.site[step]) & (launch.core[traffic["step"]] == launch.core[step])
     places = len(np.unique(copy_addresses(launch, traffic["step"][mine]) // costs.LINE))
     rivals = float(traffic["rivals"][mine].max())
@@ -83,4 +95,6 @@ def same_addresses(launch: Launch) -> Iterator[Advice]:
         name = spelled(launch, launch.instruction_at(step).name)
         message = f"{rivals + 1:.0f} cores reach the same lines of GM at the same time in {name}, and take turns"
         help = "let each core start at another tile and go round: take tile (i + block index) % count"
+        if by_matmul(launch, step):
+            help = f"set {launch.language.field('enable_kdim_reorder_load')} in the Matmul's config"
         yield advice_at(launch, step, "same-address", gain, message, help)

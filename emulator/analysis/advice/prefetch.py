@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emulator.analysis.advice.evidence import Advice, advice_at, by_site, pays, worth
+from emulator.analysis.advice.evidence import Advice, advice_at, by_matmul, by_site, pays, worth
 from emulator.analysis.critical_path import critical_path
 from emulator.analysis.trials import gain_of
 from emulator.analysis.words import call_at, spelled
 from emulator.isa.hardware import Pipe
 from emulator.isa.layout import Array
 from emulator.isa.sync import Sync
-from emulator.timing.overhead import uses_matmul
 from emulator.timing.workload import Kind, Workload
 from emulator.trace.model import Launch
 
@@ -22,8 +21,7 @@ def late_loads(launch: Launch) -> Iterator[Advice]:
     path, schedule = critical_path(launch), launch.schedule
     on_pipe = np.flatnonzero((path.pipe == Pipe.MTE2)[1:]) + 1
     late = on_pipe[path.pipe[on_pipe - 1] == Pipe.S]  # The path comes to these straight from the scalar unit.
-    if uses_matmul(launch):
-        late = late[[not launch.cores[core].cube for core in launch.core[path.steps[late]]]] if len(late) else late
+    late = late[~by_matmul(launch, path.steps[late])]
     if len(late) < MIN_LOADS or not worth(launch, path.cycles[on_pipe].sum()):
         return
     loads, _ = next(by_site(launch, path.steps[late], path.cycles[late]))

@@ -8,6 +8,7 @@ from emulator.analysis.advice.evidence import (
     WORTH_SHARE,
     Advice,
     advice_at,
+    by_matmul,
     costliest,
     crosses_cores,
     pays,
@@ -25,7 +26,6 @@ from emulator.isa.instruction import VectorInstruction
 from emulator.isa.layout import Array
 from emulator.isa.sync import QueueCall, Sync
 from emulator.timing.memory import copy_addresses, copy_shapes
-from emulator.timing.overhead import uses_matmul
 from emulator.timing.workload import Workload
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch, gm_array
@@ -57,8 +57,6 @@ def repeated_loads(launch: Launch) -> Iterator[Advice]:
     steps, arrays = traffic["step"], gm_array(copy_addresses(launch, traffic["step"]))
     again = (previous >= 0) & ~np.isin(arrays, arrays[~traffic["reads"]])
     again &= launch.instruction[steps] == launch.instruction[steps[previous]]
-    if uses_matmul(launch):  # Its tiling decides what stays in L1.
-        again &= ~np.array([core.cube for core in launch.cores])[launch.core[steps]]
     if not worth(launch, _busy_with(launch, steps[again])):
         return
     for array in np.unique(arrays[again]):
@@ -72,6 +70,9 @@ def repeated_loads(launch: Launch) -> Iterator[Advice]:
             times = 1 + round(len(mine) / len(distinct))
             message = f"a core loads the same {size:,} bytes of {launch.arrays[array].name} {times} times"
             help = f"load them once, before the loop, and keep them in {space.name}, which has room"
+            if by_matmul(launch, mine[0]):
+                depths = " or ".join(map(launch.language.field, ("depth_a1", "depth_b1")))
+                help = f"raise {depths} until that matrix stays in L1; if two vector cores share it, use IBShare"
             yield advice_at(launch, costliest(launch, mine), "repeated-load", gain, message, help)
 
 

@@ -1,5 +1,8 @@
 """A Matmul's buffers on its cube core, and how blocks of A and B reach them."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 from emulator.api.enums import TPosition
 from emulator.api.matmul.job import Matrix
 from emulator.api.matmul.plan import Plan, Side
@@ -9,6 +12,7 @@ from emulator.isa.cube.fractal import SIDE, ceil_div, round_up
 from emulator.isa.cube.load import nd_to_nz_instruction, split_instruction
 from emulator.isa.dtype import DataType
 from emulator.isa.hardware import BLOCK, Pipe, Space
+from emulator.isa.instruction import Instruction, Transfer
 from emulator.isa.sync import Buffer, Event, InitBuffer
 from emulator.machine.core import running
 from emulator.machine.issue import issue
@@ -23,6 +27,12 @@ EVENTS = {
     Space.BT: (Pipe.MTE1, Pipe.M),
     Space.L0C: (Pipe.M, Pipe.FIX),
 }
+
+
+@lru_cache(256)
+def staggered(copy: Instruction) -> Instruction:
+    assert isinstance(copy, Transfer)
+    return replace(copy, staggered=True)
 
 
 class Ring:
@@ -193,4 +203,6 @@ class Loader:
         else:
             row_axis = (rows, BLOCK, source.pitch * dtype.size)
             copy = nd_to_nz_instruction(Space.L1, dtype, (1, 0, 0), row_axis, columns, height * BLOCK, bypass)
+        if self.plan.staggered and self.span < self.k:
+            copy = staggered(copy)
         issue(copy, piece, source.at(*(corner if self.side.k_major else corner[::-1])))

@@ -41,6 +41,7 @@ class Plan:
     bias: DataType | None = None
     scales: bool = False  # The result is quantised, perhaps by a parameter for each column.
     mdl: bool = False  # L1 is filled `step` by `step_k` blocks at once. The Norm template loads one at a time.
+    staggered: bool = False  # Each core starts at another place along K. Only the timing follows that.
     unit_flag: bool = False  # A tile's fixpipe overlaps its last mmad, and the next tile's first.
 
     @property

@@ -264,6 +264,7 @@ class Settings(Handle):
             bias=self.bias.dtype if self.bias and t["is_bias"] else None,
             scales=self.quantises,
             mdl=bool(config.do_multi_data_load or config.do_special_mdl) and not config.do_norm and not cached,
+            staggered=bool(config.enable_kdim_reorder_load and config.do_multi_data_load),
             unit_flag=bool(config.en_unit_flag) and not own_sums,
         )
         if fault := plan.misshapen(m, n):

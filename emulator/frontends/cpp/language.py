@@ -26,6 +26,7 @@ OTHER_NAMES = {
     "True": "true",
     "False": "false",
 }
+FIELDS = {"step_k_a": "stepKa", "step_k_b": "stepKb", "db_l0a": "dbL0A", "db_l0b": "dbL0B", "db_l0c": "dbL0C"}
 # Calls that have a newer name too.
 ALIASES = {
     "Compares": "compare_scalar",
@@ -71,6 +72,10 @@ def _parameters() -> frozenset[str]:
     return parameter_names()
 
 
+def _camel_case(name: str) -> str:
+    return re.sub(r"_(.)", lambda letter: letter[1].upper(), name)
+
+
 def _spelled(found: re.Match[str]) -> str:
     marked, word, dot = found.groups()
     text, (start, end) = found.string, found.span()
@@ -80,7 +85,7 @@ def _spelled(found: re.Match[str]) -> str:
     if marked or word in ("True", "False"):
         return OTHER_NAMES.get(word, word) + ("::" if dot else "")
     if "_" in word and word in _parameters():
-        return re.sub(r"_(.)", lambda letter: letter[1].upper(), word) + (dot or "")
+        return _camel_case(word) + (dot or "")
     return found[0]
 
 
@@ -92,6 +97,9 @@ class Cpp(Language):
 
     def call(self, name: str) -> str:
         return _calls().get(name, name)
+
+    def field(self, name: str) -> str:
+        return FIELDS.get(name) or _camel_case(name)
 
     def message(self, text: str) -> str:
         text = TEMPLATES.sub(r"\1<\2>(", WORD.sub(_spelled, text))

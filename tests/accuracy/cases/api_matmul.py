@@ -12,6 +12,7 @@ import numpy as np
 from asc.runtime import config
 
 UNIT_FLAG = False  # With MDL; Norm has it on.
+STAGGER = False
 
 
 @asc.jit(matmul_cube_only=True)
@@ -46,7 +47,9 @@ def api_matmul(
         b=asc.adv.MatmulType(asc.TPosition.GM, asc.CubeFormat.ND, b.dtype, b_nk),
         c=asc.adv.MatmulType(asc.TPosition.GM, asc.CubeFormat.ND, c.dtype),
         bias=asc.adv.MatmulType(asc.TPosition.GM, asc.CubeFormat.ND, c.dtype),
-        matmul_config=asc.adv.MatmulConfig(do_norm=norm, do_multi_data_load=mdl, en_unit_flag=norm or UNIT_FLAG),
+        matmul_config=asc.adv.MatmulConfig(
+            do_norm=norm, do_multi_data_load=mdl, en_unit_flag=norm or UNIT_FLAG, enable_kdim_reorder_load=STAGGER
+        ),
     )
     asc.adv.register_matmul(pipe, workspace, mm, t)
     mm.set_tensor_a(ga, False)

@@ -1,10 +1,12 @@
 """Each kind of advice is given where it applies, and following it saves what it promised."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from emulator.analysis.advice import advise
+from emulator.frontends.cpp.language import CPP
 from tests.emulator.analysis.launches import launch_of, source_line
 
 FEW = {"CORES": 4, "TILES": 64}  # So few cores that HBM is no limit.
@@ -248,3 +250,34 @@ def test_unit_flags():
 
 def test_a_synchronous_iterate():
     check_gain(launch_of("matmul_fused.py", SYNC=True), launch_of("matmul_fused.py"), "synchronous-iterate")
+
+
+def test_one_slot_between_the_cube_and_the_vector_core():
+    shape = {"TILES": 8, "STEPS": 2, "SCALE_ON_VECTOR": True}
+    before, after = (launch_of("cube_pairs.py", **shape, SLOTS=slots) for slots in (1, 2))
+    check_gain(before, after, "single-buffer")
+
+
+def test_a_matrix_that_could_stay_in_l1():
+    command = MATMUL.format("128,1024,512 128,1024 128,128,64 {},2,1,1 norm")
+    before = launch_of(command.format(2))
+    assert "depth_a1" in given(before, "repeated-load").help
+    check_gain(before, launch_of(command.format(8)), "repeated-load")
+
+
+def test_matmuls_that_read_the_same_lines_together():
+    command = MATMUL.format("1536,256,1024 64,256 64,256,64 8,4,4,2 mdl")
+    check_gain(launch_of(command), launch_of(command, STAGGER=True), "same-address")
+
+
+def test_data_that_leaves_l2_before_its_next_use():
+    before, after = (launch_of(f"gm_read.py ub 12288 2048 {slices} 2", ROWS=9216, TILE_ROWS=32) for slices in (1, 2))
+    check_gain(before, after, "l2-misses")
+
+
+def test_advice_is_spelled_in_the_kernels_language():
+    launch = launch_of("api_matmul.py 128,256,2048 128,256 128,256,64 2,2,1,1 norm nk float16")
+    in_cpp = replace(launch, language=CPP)
+    in_cpp.schedule = launch.schedule
+    advice = given(in_cpp, "small-copies")
+    assert advice.message.startswith("DataCopy moves") and "stepKa and stepKb" in advice.help

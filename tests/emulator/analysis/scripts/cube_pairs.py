@@ -9,6 +9,7 @@ SIDE = 128
 FRACTALS = SIDE // 16
 REPEATS = FRACTALS  # Of each load_data.
 SCALE_ON_VECTOR = False
+SLOTS = 0  # Places in c that the tiles pass through; with 0 each has its own.
 FRACTAL, TILE = 256, SIDE * SIDE
 
 
@@ -53,20 +54,26 @@ def product(a: asc.GlobalAddress, c: asc.GlobalAddress, z: asc.GlobalAddress):
             co1.enque(sums)
             done = co1.deque(asc.float32)
             shape = asc.FixpipeParamsV220(n_size=SIDE, m_size=SIDE, src_stride=SIDE, dst_stride=SIDE)
-            asc.fixpipe(c_gm[tile * TILE :], done, shape)
+            if SLOTS and tile >= SLOTS:
+                asc.cross_core_wait_flag(1, 2, asc.PipeID.PIPE_S)
+            asc.fixpipe(c_gm[tile % (SLOTS or TILES) * TILE :], done, shape)
             co1.free_tensor(done)
             if SCALE_ON_VECTOR:
                 asc.cross_core_set_flag(0, 2, asc.PipeID.PIPE_FIX)
+        for _ in range(SLOTS):
+            asc.cross_core_wait_flag(1, 2, asc.PipeID.PIPE_S)
     else:
         local = asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, 0, TILE)
         for tile in range(TILES):
             asc.cross_core_wait_flag(0, 2, asc.PipeID.PIPE_S)
-            asc.data_copy(local, c_gm[tile * TILE :], TILE)
+            asc.data_copy(local, c_gm[tile % (SLOTS or TILES) * TILE :], TILE)
             asc.pipe_barrier(asc.PipeID.PIPE_ALL)
             asc.muls(local, local, 0.5, TILE)
             asc.pipe_barrier(asc.PipeID.PIPE_ALL)
             asc.data_copy(z_gm[tile * TILE :], local, TILE)
             asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+            if SLOTS:
+                asc.cross_core_set_flag(1, 2, asc.PipeID.PIPE_MTE3)
 
 
 c = np.zeros(TILES * TILE, np.float32)
