@@ -1,9 +1,15 @@
-"""Calls Ascend C++ kernels from a Python script that ascend-tui or `pytest --ascend` runs.
+"""Calls Ascend C++ from a Python script that ascend-tui or `pytest --ascend` runs.
 
 kernels = ascendc.load("add.cpp", defines={"DTYPE_X": "half"})
 kernels["add"][8](x, y, z, n)
+kernels["add_custom"][8](x, y, z, workspace, ascendc.tiling(key=1, totalLength=n))
+
+op = ascendc.operator("AddCustom/")
+op(inputs=[x, y], outputs=[z], attrs={"alpha": 0.1})
 """
 
 from emulator.frontends.cpp.kernels import load
+from emulator.frontends.cpp.operators.operator import operator
+from emulator.frontends.cpp.operators.tiling import tiling
 
-__all__ = ["load"]
+__all__ = ["load", "operator", "tiling"]

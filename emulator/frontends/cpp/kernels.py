@@ -8,50 +8,102 @@ from operator import index
 from typing import Any
 
 from emulator.frontends.cpp.compiler.build import Project
-from emulator.frontends.cpp.library import Library
+from emulator.frontends.cpp.compiler.diagnostics import BuildError
+from emulator.frontends.cpp.library import CppError, Library, keep_sources
+from emulator.frontends.cpp.operators.folder import folder_of, host_texts, include_folders, with_siblings
+from emulator.frontends.cpp.operators.kernel_source import KernelSource, Variant
+from emulator.frontends.cpp.operators.tiling import Tiling
+from emulator.frontends.cpp.run_program import failure_to_build
+from emulator.frontends.cpp.text import KERNEL, code_only
 from emulator.frontends.pyasc import torch_npu
 from emulator.frontends.pyasc.user_code import calling_site
 
 File = str | os.PathLike[str]
 
 
+class Variants(dict[Variant, Library]):
+    """Each is compiled when it is first needed. Raises CppError."""
+
+    def __init__(self, project: Project, auto_sync: bool, host: Sequence[str] | None = None) -> None:
+        """`host` has the texts of the operator's host code, which are otherwise looked for beside the kernel."""
+        folder, self._auto_sync = folder_of(project.files[0]), auto_sync
+        if (folder / "op_kernel").is_dir():
+            project = replace(project, include=list(dict.fromkeys([*project.include, *include_folders(folder)])))
+        try:
+            texts = host_texts(folder, project) if host is None else host
+            self.source = KernelSource(with_siblings(project, folder), texts)
+        except BuildError as error:
+            raise CppError(failure_to_build(error)) from None
+        keep_sources(self.source.sources)
+
+    def __missing__(self, variant: Variant) -> Library:
+        self[variant] = Library(self.source.for_variant(variant), self._auto_sync)
+        return self[variant]
+
+
 @dataclass(frozen=True)
 class Kernel:
-    library: Library
+    variants: Variants
     name: str
 
     def __getitem__(self, blocks: int) -> Callable[..., None]:
         return partial(self._launch, index(blocks))
 
     def _launch(self, blocks: int, *args: Any) -> None:
-        arrays = [torch_npu.as_array(each) if torch_npu.is_tensor(each) else each for each in args]
-        self.library.launch(self.name, blocks, arrays, calling_site())
+        variant = Variant(self.name.partition("<")[0], instance=self.name * ("<" in self.name))
+        if tiling := next((each for each in args if isinstance(each, Tiling)), None):
+            source = self.variants.source
+            if (keys := source.keys()) and tiling.key not in keys:
+                known = ", ".join(map(str, keys))
+                raise ValueError(f"{self.name} has no code for the tiling key {tiling.key}; give key= one of {known}")
+            variant = replace(variant, key=tiling.key, fields=tiling.declaration() if source.needs_struct else "")
+        library = self.variants[variant if self.variants.source.needs_tiling else Variant(instance=variant.instance)]
+        library.launch(self.name, blocks, self._values(library, args), calling_site())
+
+    def _values(self, library: Library, args: Sequence[Any]) -> list[Any]:
+        shapes = [variable.shape for variable in library.parameters.get(self.name.partition("<")[0], ())]
+        values = []
+        for position, value in enumerate(args):
+            if isinstance(value, Tiling):
+                own = [shape for shape in shapes[position : position + 1] if shape.kind == "struct"]
+                value = value.pack(own or list(library.build.symbols.tilings.values()))
+            values.append(torch_npu.as_array(value) if torch_npu.is_tensor(value) else value)
+        return values
 
 
 class Kernels:
     def __init__(self, project: Project, auto_sync: bool) -> None:
-        self._project, self._auto_sync = project, auto_sync
-        self._libraries = {"": Library(project, auto_sync)}
+        self._variants = variants = Variants(project, auto_sync)
+        found = [it for text in variants.source.sources.values() for it in KERNEL.finditer(code_only(text))]
+        self._templates = {it[2] for it in found if it[1]}
+        # One that reads tiling data is compiled at its launch. Of the others, the compiler knows even those of macros.
+        plain = [it[2] for it in found if not it[1]]
+        self._plain = plain if variants.source.needs_tiling else list(variants[Variant()].parameters)
 
     def __getitem__(self, name: str) -> Kernel:
-        """An instance of a template, such as `add<half>`, is compiled when it is first named."""
-        instance = name if "<" in name else ""
-        if instance not in self._libraries:
-            self._libraries[instance] = Library(replace(self._project, serves=[name]), self._auto_sync)
-        library = self._libraries[instance]
-        if not instance and name not in library.parameters:
-            known = ", ".join(library.parameters) or "no plain one; name a template with its arguments, as add<half>"
+        """An instance of a template is named with its arguments, as `add<half>`."""
+        if name in self._templates and name not in self._plain:
+            raise LookupError(f"{name} is a template: name it with its arguments, as in {name}<half> or {name}<0>")
+        if "<" not in name and name not in self._plain:
+            known = ", ".join([*self._plain, *sorted(self._templates)]) or "none"
             raise LookupError(f"there is no kernel {name}; the files have {known}")
-        return Kernel(library, name)
+        return Kernel(self._variants, name)
+
+
+def project_of(files: Sequence[File], defines: Mapping[str, object] | None, include: Sequence[File]) -> Project:
+    texts = {name: str(value).lower() if isinstance(value, bool) else value for name, value in (defines or {}).items()}
+    macros = [name if value is None else f"{name}={value}" for name, value in texts.items()]
+    return Project([os.path.abspath(file) for file in files], macros, [os.path.abspath(each) for each in include])
 
 
 def load(
     files: File | Sequence[File],
     defines: Mapping[str, object] | None = None,
-    include: Sequence[File] = (),
+    include: File | Sequence[File] = (),
     auto_sync: bool = True,
 ) -> Kernels:
     """Compiles one file or several. A `main` in them is left out."""
-    paths = [os.path.abspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
-    macros = [name if value is None else f"{name}={value}" for name, value in (defines or {}).items()]
-    return Kernels(Project(paths, macros, [os.path.abspath(folder) for folder in include]), auto_sync)
+    paths, folders = ([each] if isinstance(each, str | os.PathLike) else each for each in (files, include))
+    if not paths:
+        raise ValueError("ascendc.load needs a file")
+    return Kernels(project_of(paths, defines, folders), auto_sync)

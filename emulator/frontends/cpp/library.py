@@ -1,8 +1,9 @@
 """C++ kernels that Python launches. One child serves all launches, and the arrays stay Python's."""
 
+import os
 import struct
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -37,6 +38,18 @@ class CppError(Exception):
         self.failure = failure
 
 
+class TensorList(list[Array]):
+    """A dynamic input or output. The kernel gets a table of its shapes and addresses, for ListTensorDesc."""
+
+
+def keep_sources(sources: Mapping[str, str]) -> None:
+    """So that the user's files are shown and watched."""
+    with suppress(RuntimeError):  # No run yet, as when pytest imports a file.
+        for file, text in sources.items():
+            if os.path.exists(file):
+                keep_source(Run.current(), file, text)
+
+
 class Library:
     def __init__(self, project: Project, auto_sync: bool = True) -> None:
         """Raises CppError."""
@@ -44,7 +57,7 @@ class Library:
         try:
             self.build = build(replace(project, serves=project.serves or ()), self.sources.__setitem__)
         except BuildError as error:
-            self._keep_sources()
+            keep_sources(self.sources)
             raise CppError(failure_to_build(error)) from None
         notes = self.build.symbols.notes
         # By each kernel's name, without template arguments.
@@ -52,11 +65,6 @@ class Library:
         self._auto_sync = auto_sync
         self._program: Program | None = None
         self._is_waiting = False
-
-    def _keep_sources(self) -> None:
-        with suppress(RuntimeError):  # No run yet, as when pytest imports a file.
-            for file, text in self.sources.items():
-                keep_source(Run.current(), file, text)
 
     def next_request(self) -> None:
         """The child asks this when it is idle. The reply is set later."""
@@ -78,9 +86,9 @@ class Library:
             self._until_idle(self._program)
         return self._program
 
-    def launch(self, kernel: str, blocks: int, args: Sequence[Any], site: Site) -> None:
-        """An argument is an array, None, a number, or the bytes of a struct. The kernel writes to arrays in place."""
-        self._keep_sources()
+    def launch(self, kernel: str, blocks: int, args: Sequence[Any], site: Site) -> list[Array]:
+        """An argument is an array, None, a number, or the bytes of a struct. Gives the arrays that the kernel wrote."""
+        keep_sources(self.sources)
         program, parameters = self.program, self.parameters.get(kernel.partition("<")[0], ())
         program.sites[CALLER] = site
         arrays: dict[int, tuple[Array, Allocation]] = {}  # By id, so that one array given twice is one on the device.
@@ -89,8 +97,10 @@ class Library:
             values = [self._value(kernel, named.get(index), each, arrays, site) for index, each in enumerate(args)]
             program.host.reply = _request(kernel, blocks, values)
             self._run(program)
-            for array, allocation in arrays.values():
+            written = [each for each in arrays.values() if any(wrote for _, wrote in each[1].users)]
+            for array, allocation in written:
                 _copy_back(array, allocation)
+            return [array for array, _ in written]
         finally:
             for _, allocation in arrays.values():
                 program.memory.free(allocation, site)
@@ -114,6 +124,9 @@ class Library:
         arrays: dict[int, tuple[Array, Allocation]],
         site: Site,
     ) -> float | bytes:
+        if isinstance(value, TensorList):
+            addresses = [self._value(kernel, None, array, arrays, site) for array in value]
+            value = _table(value, addresses)
         if parameter:
             _check(kernel, parameter, value)
         if isinstance(value, bytes) and parameter and _takes_pointer(parameter):
@@ -131,6 +144,12 @@ class Library:
             allocation.data = native.reshape(-1).view(np.uint8)
             arrays[id(value)] = value, allocation
         return arrays[id(value)][1].address
+
+
+def _table(arrays: Sequence[Array], addresses: Sequence[Any]) -> Array:
+    """Where the addresses begin; each array's rank, index and sizes; and the addresses."""
+    shapes = [word for index, array in enumerate(arrays) for word in (max(array.ndim, 1) | index << 32, *(array.shape or [1]))]
+    return np.array([8 + 8 * len(shapes), *shapes, *addresses], np.uint64)
 
 
 def _takes_pointer(parameter: Variable) -> bool:
@@ -166,7 +185,7 @@ def _request(kernel: str, blocks: int, values: list[float | bytes]) -> bytes:
 
 
 def _copy_back(array: Array, allocation: Allocation) -> None:
-    if any(wrote for _, wrote in allocation.users) and not np.may_share_memory(array, allocation.data):
+    if not np.may_share_memory(array, allocation.data):
         if not array.flags.writeable:
             raise ValueError(f"the kernel wrote to {allocation.name}, which is a read-only array")
         array[...] = allocation.data.view(array.dtype.newbyteorder("=")).reshape(array.shape)

@@ -36,6 +36,7 @@ class Project:
     # and these instances of templates, such as `add<half>`, which the first file must know.
     serves: Sequence[str] | None = None
     max_bytes: int = 2_000_000  # Of each file.
+    preamble: str = ""  # Goes in front of each file that has device code.
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,12 @@ def build(project: Project, keep: Callable[[str, str], object]) -> Build:
         return Build(_link(tools, folders), symbols)
     except (ToolError, OSError) as error:
         raise BuildError(str(error).strip()) from None
+
+
+def sources_of(project: Project) -> dict[str, str]:
+    """The text of each file, and of the user's headers that it may include. Raises BuildError."""
+    units = (Unit(project, index, lambda file, text: None) for index in range(len(project.files)))
+    return {file: text for unit in units for file, text in unit.sources.items()}
 
 
 def _cached(tools: Toolchain, key: str, make: Callable[[Path], object]) -> Path:
@@ -100,6 +107,7 @@ class Unit:
         self.file = project.files[index]
         self.sources: dict[str, str] = {}
         self.launch_headers: dict[str, str] = {}  # The vendor's build makes one for each kernel.
+        self.not_found: list[str] = []  # Headers in quotes that are not the user's.
         self._read(self.file)
 
     def _read(self, file: str) -> None:
@@ -123,6 +131,8 @@ class Unit:
                 self._read(header)
             elif not header and (kernel := LAUNCH_HEADER.fullmatch(name)):
                 self.launch_headers[name] = f'constexpr emu::NamedKernel aclrtlaunch_{kernel[1]}{{"{kernel[1]}"}};'
+            elif not header and quoted:
+                self.not_found.append(name)
 
     def compile(self, tools: Toolchain, by_name: set[str]) -> Path:
         project = self.project
@@ -138,7 +148,7 @@ class Unit:
         flags = [*(f"-D{define}" for define in project.defines), *(f"-I{folder}" for folder in include)]
         # A header whose name comes from a macro is known only to the compiler.
         hidden = any(re.search(r"(?m)^\s*#\s*include\s+\w", code_only(text)) for text in self.sources.values())
-        key = digest(self.index, texts, flags, project.serves is None, hidden and os.urandom(8))
+        key = digest(self.index, texts, flags, project.serves is None, project.preamble, hidden and os.urandom(8))
         return _cached(tools, key, lambda folder: self._compile(tools, folder, texts, flags))
 
     def _compile(self, tools: Toolchain, folder: Path, texts: dict[str, str], flags: list[str]) -> None:
@@ -154,6 +164,8 @@ class Unit:
         # A file for the host alone may have its own meaning for our names, such as `half`.
         if self.file.endswith(".asc") or any(DEVICE_WORDS.search(code_only(text)) for text in self.sources.values()):
             flags = [*flags, "-include-pch", str(tools.precompiled), "-Xclang", "-fno-validate-pch"]
+            (scratch / "preamble.h").write_text(self.project.preamble, "utf-8")
+            flags += ["-include", str(scratch / "preamble.h")]
         flags = [*flags, f"-I{scratch}", "-ivfsoverlay", f"{scratch}/overlay"]
         if not any(core_kinds.ASKS.search(code_only(text)) for text in self.sources.values()):
             module, symbols, _ = self._probed(tools, scratch / "unit.ll", flags, self.index)
@@ -189,7 +201,11 @@ class Unit:
         try:
             tools.compile(*PROBED, *flags, *quiet, "-S", "-emit-llvm", "-xc++", self.file, "-o", module)
         except ToolError as error:
-            raise compile_error(str(error), self.sources) from None
+            failure = compile_error(str(error), self.sources)
+            if absent := re.search(r"'(.+)' file not found", str(error)):
+                others = (name for name in self.not_found if not (tools.include / name).exists())
+                failure.missing_headers = list(dict.fromkeys([absent[1], *others]))
+            raise failure from None
         return add_probes(module.read_text("utf-8", "surrogateescape"), self.sources, number)
 
     def _assemble(self, tools: Toolchain, module: str, output: Path, has_main: bool) -> None:

@@ -76,6 +76,11 @@ class DebugInfo:
             if re.fullmatch(r"-?\d+|true|false", text)
         }
 
+    def type_arguments(self, function: str) -> list[Shape]:
+        """The first of each instance of a function template."""
+        lists = re.findall(rf'!DISubprogram\(name: "{function}<.*templateParams: (!\d+)', self._text)
+        return [self.shape(self[self.items(each)[0]].get("type"), 2 * MAX_DEPTH) for each in lists]
+
     @cached_property
     def constants(self) -> list[tuple[str, int]]:
         """Each constant that the compiler has folded away, with its bits."""

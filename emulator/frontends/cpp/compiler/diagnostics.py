@@ -27,6 +27,7 @@ class BuildError(Exception):
         super().__init__(message)
         self.file, self.line = file, line
         self.unsupported = unsupported  # A name that the vendor has, and we lack.
+        self.missing_headers: list[str] = []
 
 
 @cache

@@ -23,6 +23,8 @@ LOAD = re.compile(rf"  %{NAME} = load (?:volatile )?(<[^>]*>|\w+), ptr (%{NAME})
 STORE = re.compile(rf"  store (?:volatile )?(<[^>]*>|\w+) .*, ptr (%{NAME}), align")
 ELEMENT = re.compile(rf"= getelementptr .*?, ptr ([%@]{NAME})")
 COPY = re.compile(rf"@llvm\.mem(?:cpy|move)\S*\(ptr[^%@]*([%@]{NAME}), ptr[^%@]*([%@]{NAME}), i64 (\S+),")
+KERNEL_TYPE = re.compile(r"@emu_kernel_type\(i32 noundef (\d+)\)")
+FOR_KEY = 0x1000  # Added to the type for one tiling key, which wins over the default.
 OPERATIONS = {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor", "icmp"}
 OPERATIONS |= {"fcmp", "fadd", "fsub", "fmul", "fdiv", "fneg", "sitofp", "uitofp", "fptosi", "fptoui"}
 TERMINATORS = {"br", "switch", "ret", "unreachable", "resume"}
@@ -82,6 +84,7 @@ class Symbols:
     notes: dict[int, NoteInfo] = field(default_factory=dict)
     kernels: dict[int, Kernel] = field(default_factory=dict)  # By the note of their entry.
     constants: dict[str, tuple[Shape, int]] = field(default_factory=dict)
+    tilings: dict[str, Shape] = field(default_factory=dict)  # The structs that GET_TILING_DATA reads, by name.
 
     def update(self, other: "Symbols") -> None:
         for name, table in vars(other).items():
@@ -123,6 +126,7 @@ class Module:
             numbers = map(int, re.findall(r"i\d+ (\d+)", values.get(arguments, "")))
             self.marks.setdefault(function, {})[values[mark].partition('c"')[2].removesuffix('\\00"')] = list(numbers)
         self.device = self.reach(set(self.marks))
+        self.symbols.tilings = {shape.name: shape for shape in info.type_arguments("ReadTiling")}
         for variable, bits in info.constants:
             if info.file(variable) in sources:
                 self.symbols.constants[info.name(variable)] = info.shape(info[variable].get("type")), bits
@@ -216,9 +220,10 @@ class DeviceFunction:
         note = module.note(NoteInfo(Action.ENTER, self.name, variables, tuple(constants.items())))
         marks = module.marks.get(symbol, {})
         if "kernel" in marks:
-            kind = re.search(r"@emu_kernel_type\(i32 noundef (\d+)\)", module.bodies[symbol])
-            (declared_type,) = marks.get("type") or [int(kind[1]) if kind else 0]
-            uses = " ".join(sorted(module.reach({symbol})))
+            reached = sorted(module.reach({symbol}))
+            kinds = [int(kind) for each in reached for kind in KERNEL_TYPE.findall(module.bodies[each])]
+            (declared_type,) = marks.get("type") or [max(kinds, key=lambda kind: kind // FOR_KEY, default=0) % FOR_KEY]
+            uses = " ".join(reached)
             module.symbols.kernels[note] = Kernel(symbol, declared_type, uses)
         arguments = "".join(f", {self._describe(slot)}" for slot in parameters)
         probe = "emu_enter_kernel" if "kernel" in marks else "emu_enter"

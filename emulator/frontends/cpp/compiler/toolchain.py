@@ -31,6 +31,7 @@ PROBED = (
     "-O0",
     "-w",
     "-Wno-c++11-narrowing",
+    "-Wno-missing-template-arg-list-after-template-kw",
     "-fno-discard-value-names",
     "-ftrivial-auto-var-init=pattern",
     "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift-exponent,array-bounds,return",

@@ -109,6 +109,16 @@ class Pointers:
             get_value(tensor, index)
         return tensor.peek(Layout.dense(tensor.dtype.numpy, count)).tobytes()
 
+    def read_tiling(self, pointer: int, size: int) -> bytes:
+        """One step, however long it is. The device has room for any of the kernel's structs."""
+        if not pointer:
+            help = "a tiling function must call SetDataSize or GetTilingData; a script passes ascendc.tiling(...)"
+            stop("bad-parameter", "the kernel reads its tiling data, and was given none", help)
+        tensor = self._tensor(pointer, uint8)
+        tensor.get_value(0)
+        given = min(size, tensor.end - tensor.address)
+        return tensor.peek(Layout.dense(uint8.numpy, given)).tobytes().ljust(size, b"\0")
+
     def store(self, pointer: int, data: bytes, code: int = 0) -> None:
         tensor, _ = self._elements(pointer, len(data), code)
         for index, value in enumerate(np.frombuffer(data, tensor.dtype.numpy).tolist()):

@@ -1,0 +1,65 @@
+// The logging and arithmetic that the SDK lends to tiling code. What is logged as an error goes into ours.
+#pragma once
+#include "host/context.h"
+
+namespace emu {
+template <class... A> void LogError(const char* format, A... values)
+{
+    char text[1024];
+    std::snprintf(text, sizeof text, format, values...);
+    Call("operator.log", {text});
+}
+template <class... A> void LogInvalid(const char* what, const A&... details)
+{
+    std::ostringstream text;
+    text << "invalid " << what << ":";
+    ((text << " " << details), ...);
+    Call("operator.log", {text.str().c_str()});
+}
+}  // namespace emu
+
+#define OP_LOGE(owner, ...) emu::LogError(__VA_ARGS__)
+#define OP_LOGE_WITHOUT_REPORT OP_LOGE
+#define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
+#define OPS_REPORT_CUBE_INNER_ERR OP_LOGE
+#define OP_LOGD(...) void()
+#define OP_LOGI(...) void()
+#define OP_LOGW(...) void()
+#define OP_CHECK_IF(condition, log, action) \
+    do {                                    \
+        if (condition) {                    \
+            log;                            \
+            action;                         \
+        }                                   \
+    } while (0)
+#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
+    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(context, "%s is null", #pointer), return ge::GRAPH_FAILED)
+#include "generated/invalid_logs.h"
+
+namespace Ops::Base {
+template <class T> constexpr T FloorDiv(T a, T b) { return b ? a / b : a; }
+template <class T> constexpr T CeilDiv(T a, T b) { return b ? a / b + (a % b && (a > 0) == (b > 0)) : a; }
+template <class T> constexpr T FloorAlign(T a, T b) { return b ? a / b * b : 0; }
+template <class T> constexpr T CeilAlign(T a, T b) { return CeilDiv(a, b) * b; }
+template <class T> bool IsFloatEqual(T a, T b) { return std::abs(a - b) <= std::numeric_limits<T>::epsilon(); }
+
+template <class Context> uint32_t GetUbBlockSize(Context*) { return 32; }
+template <class Context> uint32_t GetVRegSize(Context*) { return 256; }
+template <class Context> uint32_t GetCacheLineSize(Context*) { return 512; }
+template <class Context> bool IsRegbaseSocVersion(Context*) { return false; }
+template <class Context> uint32_t GetAivCoreNum(Context* context) { return context->GetPlatformInfo()->GetCoreNum(); }
+
+inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
+{
+    static const gert::Shape one{1};
+    return shape.IsScalar() ? one : shape;
+}
+inline std::string ToString(ge::DataType type) { return ge::NameOf(type); }
+inline std::string ToString(ge::Format format) { return ge::NameOf(format); }
+inline std::string ToString(const gert::Shape& shape)
+{
+    std::string text;
+    for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) text += (axis ? ", " : "") + std::to_string(shape[axis]);
+    return "[" + text + "]";
+}
+}  // namespace Ops::Base
