@@ -148,7 +148,9 @@ class Library:
 
 def _table(arrays: Sequence[Array], addresses: Sequence[Any]) -> Array:
     """Where the addresses begin; each array's rank, index and sizes; and the addresses."""
-    shapes = [word for index, array in enumerate(arrays) for word in (max(array.ndim, 1) | index << 32, *(array.shape or [1]))]
+    shapes = [
+        word for index, array in enumerate(arrays) for word in (max(array.ndim, 1) | index << 32, *(array.shape or [1]))
+    ]
     return np.array([8 + 8 * len(shapes), *shapes, *addresses], np.uint64)
 
 

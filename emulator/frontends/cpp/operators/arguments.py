@@ -31,7 +31,8 @@ def arrays_for(operator: str, side: str, parameters: Sequence[Parameter], given:
     for parameter, value in zip(parameters, [*given, *[None] * len(names)], strict=False):
         if value is None and parameter.option == REQUIRED:
             raise TypeError(f"{operator} needs its {side[:-1]} {parameter.name}; {has}")
-        items = [] if value is None else value if parameter.option == DYNAMIC and isinstance(value, list | tuple) else [value]
+        is_list = parameter.option == DYNAMIC and isinstance(value, list | tuple)
+        items = value if is_list else [] if value is None else [value]
         result.append([_array(operator, parameter.name, item) for item in items])
     return result
 
@@ -53,7 +54,9 @@ def choose_variant(definition: Definition, arrays: Sequence[Sequence[Array]]) ->
     for parameter, name in given:
         if BY_NUMPY.get(name) not in parameter.allowed:
             listed = ", ".join(map(_shown, parameter.allowed))
-            raise TypeError(f"{definition.name} does not take {name} for {parameter.name}; its definition lists {listed}")
+            raise TypeError(
+                f"{definition.name} does not take {name} for {parameter.name}; its definition lists {listed}"
+            )
     for variant in definition.variants:
         if all(parameter.takes(variant, BY_NUMPY[name]) for parameter, name in given):
             return variant, [

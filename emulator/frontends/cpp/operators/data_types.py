@@ -49,10 +49,25 @@ BY_NUMPY = {kind.numpy: kind for kind in DATA_TYPES if kind.numpy}
 # By number, after FORMAT_.
 FORMATS = {
     **dict(enumerate(("NCHW", "NHWC", "ND", "NC1HWC0", "FRACTAL_Z"))),
-    **{9: "C1HWNC0", 12: "NC1HWC0_C04", 13: "FRACTAL_Z_C04", 14: "CHWN", 16: "HWCN", 25: "C1HWNCoC0"},
+    9: "C1HWNC0",
+    12: "NC1HWC0_C04",
+    13: "FRACTAL_Z_C04",
+    14: "CHWN",
+    16: "HWCN",
+    25: "C1HWNCoC0",
     **dict(enumerate(("NDHWC", "FRACTAL_ZZ", "FRACTAL_NZ", "NCDHW", "DHWCN", "NDC1HWC0", "FRACTAL_Z_3D"), 27)),
-    **{34: "CN", 35: "NC", 36: "DHWNC", 40: "RESERVED", 41: "ALL", 42: "NULL", 47: "NCL", 255: "MAX"},
-    **{50: "FRACTAL_NZ_C0_16", 51: "FRACTAL_NZ_C0_32", 52: "FRACTAL_NZ_C0_2", 53: "FRACTAL_NZ_C0_4"},
+    34: "CN",
+    35: "NC",
+    36: "DHWNC",
+    40: "RESERVED",
+    41: "ALL",
+    42: "NULL",
+    47: "NCL",
+    255: "MAX",
+    50: "FRACTAL_NZ_C0_16",
+    51: "FRACTAL_NZ_C0_32",
+    52: "FRACTAL_NZ_C0_2",
+    53: "FRACTAL_NZ_C0_4",
 }
 ND = 2
 

@@ -117,7 +117,9 @@ class OperatorFolder:
 
     def kernel(self, operator: str, entry: str) -> tuple[str, str, bool]:
         """Its file, its name, and whether it is a template. Raises ValueError."""
-        found = [(str(file), it[2], bool(it[1])) for file, code in self._kernels.items() for it in KERNEL.finditer(code)]
+        found = [
+            (str(file), it[2], bool(it[1])) for file, code in self._kernels.items() for it in KERNEL.finditer(code)
+        ]
         named = [each for each in found if folded(each[1]) == folded(entry or operator)]
         if not named and len({name for _, name, _ in found}) != 1:
             has = ", ".join(sorted({name for _, name, _ in found})) or "none"

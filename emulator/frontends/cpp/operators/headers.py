@@ -35,7 +35,7 @@ ALIASES = {
     """,
     "host/template_keys.h": "ascendc/host_api/tiling/template_argument.h utils/tiling/template_argument.h",
 }
-INVALID = "config dtype format listsize shape shapedim shapesize stride tensornum value".split()
+INVALID = ["config", "dtype", "format", "listsize", "shape", "shapedim", "shapesize", "stride", "tensornum", "value"]
 
 
 def _cube_tiling() -> str:
@@ -98,6 +98,7 @@ def _type_numbers() -> str:
     return types + "".join(f"#define FORMAT_{name} {number}\n" for number, name in FORMATS.items())
 
 
-def generated_headers() -> dict[str, str]:
+def operator_headers() -> dict[str, str]:
     makers = (_cube_tiling, _tiler_enums, _graph_enums, _invalid_logs, _template_key_constants, _type_numbers)
-    return {f"generated/{make.__name__[1:]}.h": f"#pragma once\n{make()}" for make in makers}
+    aliases = {name: f'#include "{header}"\n' for header, names in ALIASES.items() for name in names.split()}
+    return aliases | {f"generated/{make.__name__[1:]}.h": f"#pragma once\n{make()}" for make in makers}

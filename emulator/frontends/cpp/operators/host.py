@@ -25,8 +25,7 @@ from emulator.trace.model import Failure
 from emulator.trace.recorder import NOWHERE, recorder
 from emulator.trace.values import Site
 
-MAIN = "/ascend-tui/operator_main.cpp"  # No such file exists.
-MAIN_TEXT = '#include "host/definition.h"\nint main() { return emu::RunTiling(); }\n'
+MAIN = os.path.join(os.path.dirname(__file__), "main.cpp")
 MAX_LOGGED = 4
 
 
@@ -114,7 +113,7 @@ class Host:
     def __init__(self, project: Project) -> None:
         """Raises CppError."""
         self.sources: dict[str, str] = {}
-        whole = replace(project, files=[*project.files, MAIN], texts={**project.texts, MAIN: MAIN_TEXT})
+        whole = replace(project, files=[*project.files, MAIN])
         try:
             self._build = build(whole, self.sources.__setitem__)
         except BuildError as error:

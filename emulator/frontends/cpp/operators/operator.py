@@ -56,7 +56,9 @@ class Operator:
         arrays += arrays_for(definition.name, "outputs", definition.outputs, outputs)
         number, types = choose_variant(definition, arrays)
         formats = [parameter.formats[number] for parameter in definition.tensors]
-        tensors = [[Tensor(array, *kind) for array in items] for items, *kind in zip(arrays, types, formats, strict=True)]
+        tensors = [
+            [Tensor(array, *kind) for array in items] for items, *kind in zip(arrays, types, formats, strict=True)
+        ]
         split = len(definition.inputs)
         call = Call(definition.name, tensors[:split], tensors[split:], attribute_bytes(definition, attrs or {}))
         session = self._host.run(call)

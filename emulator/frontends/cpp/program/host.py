@@ -12,12 +12,20 @@ from emulator.trace.values import Site
 
 
 def report(
-    code: str, message: str, help: str, related: Iterable[Related] = (), site: Site | None = None, stops: bool = False, severity: Severity | None = None
+    code: str,
+    message: str,
+    help: str,
+    related: Iterable[Related] = (),
+    site: Site | None = None,
+    stops: bool = False,
+    severity: Severity | None = None,
 ) -> None:
     run, site = Run.current(), site or recorder.site
     lines = run.sources.get(site.file, "").split("\n")[site.line - 1 : site.end_line]
     if stops or code not in map(str.strip, ",".join(IGNORE.findall("\n".join(lines))).split(",")):
-        run.sink(Finding(code, severity or SEVERITY[code], message, help, site.file, site.line, tuple(related), stops=stops))
+        run.sink(
+            Finding(code, severity or SEVERITY[code], message, help, site.file, site.line, tuple(related), stops=stops)
+        )
 
 
 def stop(code: str, message: str, help: str, related: Iterable[Related] = ()) -> NoReturn:

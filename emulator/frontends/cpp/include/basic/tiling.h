@@ -39,7 +39,7 @@ template <class T> T ReadTiling(const void* address)
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, address)   \
     GET_TILING_DATA_WITH_STRUCT(Type, __whole_##name, address) \
     Type* name = &__whole_##name;
-#define COPY_TILING_WITH_STRUCT(Type, source, name)                  \
+#define COPY_TILING_WITH_STRUCT(Type, source, name)               \
     Type __whole_##name = *reinterpret_cast<const Type*>(source); \
     Type* name = &__whole_##name;
 #define COPY_TILING_WITH_ARRAY(Type, count, source, name) auto* name = (Type(*)[count])(source);

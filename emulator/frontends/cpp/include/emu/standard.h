@@ -17,4 +17,5 @@
 #include <vector>
 #include "acl/acl.h"
 #include "kernel_operator.h"
+#include "basic/tiling.h"
 #include "tikicpulib.h"

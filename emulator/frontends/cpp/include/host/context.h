@@ -121,7 +121,10 @@ protected:
     struct Side {
         std::vector<Tensor> tensors;
         std::vector<AnchorInstanceInfo> anchors;
-        const AnchorInstanceInfo* Anchor(size_t index) const { return index < anchors.size() ? &anchors[index] : nullptr; }
+        const AnchorInstanceInfo* Anchor(size_t index) const
+        {
+            return index < anchors.size() ? &anchors[index] : nullptr;
+        }
         const Tensor* At(size_t index) const { return index < tensors.size() ? &tensors[index] : nullptr; }
         const Tensor* At(size_t index, size_t item) const
         {
@@ -163,11 +166,11 @@ public:
     auto GetOutputInstanceInfo(size_t index) const { return outputs.Anchor(index); }
 
 // One way to get something of a tensor, for each way to name the tensor.
-#define EMU_GETTERS(What, of)                                                                                      \
-    auto GetInput##What(size_t index) const { return of(inputs.At(index)); }                                      \
-    auto GetOutput##What(size_t index) const { return of(outputs.At(index)); }                                    \
-    auto GetRequiredInput##What(size_t index) const { return of(inputs.At(index, 0)); }                           \
-    auto GetOptionalInput##What(size_t index) const { return of(inputs.At(index, 0)); }                           \
+#define EMU_GETTERS(What, of)                                                           \
+    auto GetInput##What(size_t index) const { return of(inputs.At(index)); }            \
+    auto GetOutput##What(size_t index) const { return of(outputs.At(index)); }          \
+    auto GetRequiredInput##What(size_t index) const { return of(inputs.At(index, 0)); } \
+    auto GetOptionalInput##What(size_t index) const { return of(inputs.At(index, 0)); } \
     auto GetDynamicInput##What(size_t index, size_t item) const { return of(inputs.At(index, item)); }
     EMU_GETTERS(Desc, )
     EMU_GETTERS(Tensor, )
@@ -198,9 +201,13 @@ public:
     TilingData* GetRawTilingData() { return &data; }
     template <class T> T* GetTilingData()
     {
-        return sizeof(T) > data.GetCapacity() ? nullptr : (data.SetDataSize(sizeof(T)), static_cast<T*>(data.GetData()));
+        return sizeof(T) > data.GetCapacity() ? nullptr
+                                              : (data.SetDataSize(sizeof(T)), static_cast<T*>(data.GetData()));
     }
-    size_t* GetWorkspaceSizes(size_t count) { return count > std::size(workspaces) ? nullptr : (used = count, workspaces); }
+    size_t* GetWorkspaceSizes(size_t count)
+    {
+        return count > std::size(workspaces) ? nullptr : (used = count, workspaces);
+    }
     size_t GetWorkspaceNum() const { return used; }
     // These change nothing in the emulator.
     ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }

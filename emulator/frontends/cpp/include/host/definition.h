@@ -4,9 +4,12 @@
 #include "host/tiling_data.h"
 
 // A setting that means nothing to the emulator. `Self` is the class that has it.
-#define EMU_IGNORED(Name)                                    \
-    template <class... A> Self& Name(const A&...) { return *this; } \
-    template <class T, class... A> Self& Name(std::initializer_list<T>, std::initializer_list<int> = {}) { return *this; }
+#define EMU_IGNORED(Name)                                                                                \
+    template <class... A> Self& Name(const A&...) { return *this; }                                      \
+    template <class T, class... A> Self& Name(std::initializer_list<T>, std::initializer_list<int> = {}) \
+    {                                                                                                    \
+        return *this;                                                                                    \
+    }
 
 namespace gert {
 enum TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
@@ -62,7 +65,8 @@ struct Part {
     void Set(const char* key, emu::Arg value) { emu::Call(".set", {self, key, value}); }
     template <class T> void SetAll(const char* key, const std::vector<T>& values)
     {
-        const std::vector<std::conditional_t<std::is_floating_point_v<T>, double, int64_t>> all(values.begin(), values.end());
+        const std::vector<std::conditional_t<std::is_floating_point_v<T>, double, int64_t>> all(values.begin(),
+                                                                                                values.end());
         Set(key, emu::List(all.data(), all.size()));
     }
 };
@@ -100,7 +104,7 @@ struct OpAttrDef : Part {
     using Self = OpAttrDef;
     using Part::Part;
     Self& AttrType(Option option) { return Set("option", int(option)), *this; }
-#define EMU_ATTRIBUTE(Name, kind, Type, setter)      \
+#define EMU_ATTRIBUTE(Name, kind, Type, setter)       \
     Self& Name() { return Set("kind", kind), *this; } \
     Self& Name(Type value) { return setter("default", value), Name(); }
     EMU_ATTRIBUTE(Bool, "bool", bool, Set)
@@ -173,25 +177,3 @@ private:
     OpMC2Def mc2;
 };
 }  // namespace ops
-
-namespace emu {
-// The `main` of an operator's host code. By now, the definitions have been made.
-inline int RunTiling()
-{
-    const auto* type = static_cast<const char*>(Kept(Ask("operator.to_tile")));
-    if (!type) return 0;
-    const auto& functions = gert::OpImplRegisterV2::Of(type);
-    if (!functions.tiling) return 0;
-    gert::TilingParseContext parsing(type);
-    ge::graphStatus status = ge::GRAPH_SUCCESS;
-    if (functions.parse) parsing.compileInfo = functions.newCompileInfo(), status = functions.parse(&parsing);
-    gert::TilingContext context(type, parsing.compileInfo);
-    if (status == ge::GRAPH_SUCCESS) status = functions.tiling(&context);
-    const gert::TilingData& data = *context.GetRawTilingData();
-    const size_t count = context.GetWorkspaceNum();
-    Call("operator.tiled", {status, context.GetBlockDim(), context.GetTilingKey(),
-                            Bytes(data.GetData(), std::min(data.GetDataSize(), data.GetCapacity())),
-                            List(context.GetWorkspaceSizes(count), count)});
-    return 0;
-}
-}  // namespace emu

@@ -91,7 +91,10 @@ public:
     bool IsScalar() const { return !rank; }
     void SetScalar() { rank = 0; }
     int64_t GetShapeSize() const { return std::accumulate(dims, dims + rank, int64_t(1), std::multiplies<>()); }
-    bool operator==(const Shape& other) const { return std::equal(dims, dims + rank, other.dims, other.dims + other.rank); }
+    bool operator==(const Shape& other) const
+    {
+        return std::equal(dims, dims + rank, other.dims, other.dims + other.rank);
+    }
     bool operator!=(const Shape& other) const { return !(*this == other); }
 
 private:

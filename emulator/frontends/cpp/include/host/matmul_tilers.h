@@ -1,11 +1,13 @@
 // The tilers of Matmul. Each is an object of emulator/api/host.
 #pragma once
 #include "generated/tiler_enums.h"
+#include "host/graph.h"
+#include "securec.h"
 #include "host/platform.h"
 #include "host/tiling_data.h"
 
 // A method with these parameters, which passes these arguments on.
-#define EMU_TILER(Name, method, parameters, ...) \
+#define EMU_METHOD(Name, method, parameters, ...) \
     int32_t Name parameters { return emu::Ask("." method, {self, __VA_ARGS__}).Int(); }
 
 namespace matmul_tiling {
@@ -36,31 +38,31 @@ class MatmulApiTilingBase {
 
 public:
     // clang-format off
-    EMU_TILER(SetAType, "set_a_type", (TPosition at, CubeFormat as, DataType type, bool isTrans = false), at, as, type, isTrans)
-    EMU_TILER(SetBType, "set_b_type", (TPosition at, CubeFormat as, DataType type, bool isTrans = false), at, as, type, isTrans)
-    EMU_TILER(SetCType, "set_c_type", (TPosition at, CubeFormat as, DataType type), at, as, type)
-    EMU_TILER(SetBiasType, "set_bias_type", (TPosition at, CubeFormat as, DataType type), at, as, type)
-    EMU_TILER(EnableBias, "enable_bias", (bool isBias = false), isBias)
-    EMU_TILER(SetBias, "enable_bias", (bool isBias = false), isBias)
-    EMU_TILER(SetShape, "set_shape", (I m, I n, I k), m, n, k)
-    EMU_TILER(SetOrgShape, "set_org_shape", (I m, I n, I k), m, n, k)
-    EMU_TILER(SetOrgShape, "set_org_shape", (I m, I n, I ka, I kb), m, n, ka, kb)
-    EMU_TILER(SetFixSplit, "set_fix_split", (I m = -1, I n = -1, I k = -1), m, n, k)
-    EMU_TILER(SetSplitRange, "set_split_range", (I m = -1, I n = -1, I k = -1, I minM = -1, I minN = -1, I minK = -1), m, n, k, minM, minN, minK)
-    EMU_TILER(SetBufferSpace, "set_buffer_space", (I l1 = -1, I l0c = -1, I ub = -1, I bt = -1), l1, l0c, ub, bt)
-    EMU_TILER(SetTraverse, "set_traverse", (MatrixTraverse traverse), traverse)
-    EMU_TILER(SetALayout, "set_a_layout", (I b, I s, I n, I g, I d), b, s, n, g, d)
-    EMU_TILER(SetBLayout, "set_b_layout", (I b, I s, I n, I g, I d), b, s, n, g, d)
-    EMU_TILER(SetCLayout, "set_c_layout", (I b, I s, I n, I g, I d), b, s, n, g, d)
-    EMU_TILER(SetBatchNum, "set_batch_num", (I batch), batch)
-    EMU_TILER(SetBatchInfoForNormal, "set_batch_info_for_normal", (I a, I b, I m, I n, I k), a, b, m, n, k)
-    EMU_TILER(SetDequantType, "set_dequant_type", (DequantType type), type)
-    EMU_TILER(SetMadType, "set_mad_type", (MatrixMadType type), type)
-    EMU_TILER(SetSparse, "set_sparse", (bool isSparse = false), isSparse)
-    EMU_TILER(SetDoubleBuffer, "set_double_buffer", (bool a, bool b, bool c, bool bias, bool = true, bool = true), a, b, c, bias)
-    EMU_TILER(GetBaseM, "get_base_m", () const)
-    EMU_TILER(GetBaseN, "get_base_n", () const)
-    EMU_TILER(GetBaseK, "get_base_k", () const)
+    EMU_METHOD(SetAType, "set_a_type", (TPosition at, CubeFormat as, DataType type, bool isTrans = false), at, as, type, isTrans)
+    EMU_METHOD(SetBType, "set_b_type", (TPosition at, CubeFormat as, DataType type, bool isTrans = false), at, as, type, isTrans)
+    EMU_METHOD(SetCType, "set_c_type", (TPosition at, CubeFormat as, DataType type), at, as, type)
+    EMU_METHOD(SetBiasType, "set_bias_type", (TPosition at, CubeFormat as, DataType type), at, as, type)
+    EMU_METHOD(EnableBias, "enable_bias", (bool isBias = false), isBias)
+    EMU_METHOD(SetBias, "enable_bias", (bool isBias = false), isBias)
+    EMU_METHOD(SetShape, "set_shape", (I m, I n, I k), m, n, k)
+    EMU_METHOD(SetOrgShape, "set_org_shape", (I m, I n, I k), m, n, k)
+    EMU_METHOD(SetOrgShape, "set_org_shape", (I m, I n, I ka, I kb), m, n, ka, kb)
+    EMU_METHOD(SetFixSplit, "set_fix_split", (I m = -1, I n = -1, I k = -1), m, n, k)
+    EMU_METHOD(SetSplitRange, "set_split_range", (I m = -1, I n = -1, I k = -1, I minM = -1, I minN = -1, I minK = -1), m, n, k, minM, minN, minK)
+    EMU_METHOD(SetBufferSpace, "set_buffer_space", (I l1 = -1, I l0c = -1, I ub = -1, I bt = -1), l1, l0c, ub, bt)
+    EMU_METHOD(SetTraverse, "set_traverse", (MatrixTraverse traverse), traverse)
+    EMU_METHOD(SetALayout, "set_a_layout", (I b, I s, I n, I g, I d), b, s, n, g, d)
+    EMU_METHOD(SetBLayout, "set_b_layout", (I b, I s, I n, I g, I d), b, s, n, g, d)
+    EMU_METHOD(SetCLayout, "set_c_layout", (I b, I s, I n, I g, I d), b, s, n, g, d)
+    EMU_METHOD(SetBatchNum, "set_batch_num", (I batch), batch)
+    EMU_METHOD(SetBatchInfoForNormal, "set_batch_info_for_normal", (I a, I b, I m, I n, I k), a, b, m, n, k)
+    EMU_METHOD(SetDequantType, "set_dequant_type", (DequantType type), type)
+    EMU_METHOD(SetMadType, "set_mad_type", (MatrixMadType type), type)
+    EMU_METHOD(SetSparse, "set_sparse", (bool isSparse = false), isSparse)
+    EMU_METHOD(SetDoubleBuffer, "set_double_buffer", (bool a, bool b, bool c, bool bias, bool = true, bool = true), a, b, c, bias)
+    EMU_METHOD(GetBaseM, "get_base_m", () const)
+    EMU_METHOD(GetBaseN, "get_base_n", () const)
+    EMU_METHOD(GetBaseK, "get_base_k", () const)
     // clang-format on
     template <class... A> void SetMatmulConfigParams(const A&... given)
     {
@@ -100,12 +102,12 @@ struct MultiCoreMatmulTiling : MatmulApiTilingBase {
     using I = int32_t;
     EMU_TILER_CONSTRUCTORS(MultiCoreMatmulTiling)
     // clang-format off
-    EMU_TILER(SetDim, "set_dim", (I dim), dim)
-    EMU_TILER(SetSingleShape, "set_single_shape", (I m = -1, I n = -1, I k = -1), m, n, k)
-    EMU_TILER(SetSingleRange, "set_single_range", (I m = -1, I n = -1, I k = -1, I minM = -1, I minN = -1, I minK = -1), m, n, k, minM, minN, minK)
-    EMU_TILER(SetAlignSplit, "set_align_split", (I m, I n, I k), m, n, k)
-    EMU_TILER(EnableMultiCoreSplitK, "enable_multi_core_split_k", (bool flag), flag)
-    EMU_TILER(SetSplitK, "enable_multi_core_split_k", (bool flag), flag)
+    EMU_METHOD(SetDim, "set_dim", (I dim), dim)
+    EMU_METHOD(SetSingleShape, "set_single_shape", (I m = -1, I n = -1, I k = -1), m, n, k)
+    EMU_METHOD(SetSingleRange, "set_single_range", (I m = -1, I n = -1, I k = -1, I minM = -1, I minN = -1, I minK = -1), m, n, k, minM, minN, minK)
+    EMU_METHOD(SetAlignSplit, "set_align_split", (I m, I n, I k), m, n, k)
+    EMU_METHOD(EnableMultiCoreSplitK, "enable_multi_core_split_k", (bool flag), flag)
+    EMU_METHOD(SetSplitK, "enable_multi_core_split_k", (bool flag), flag)
     // clang-format on
     I GetSingleShape(I& m, I& n, I& k) { return Fill(".get_single_shape", {&m, &n, &k}); }
     I GetCoreNum(I& dim, I& mDim, I& nDim) { return Fill(".get_core_num", {&dim, &mDim, &nDim}); }

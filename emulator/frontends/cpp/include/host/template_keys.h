@@ -42,7 +42,7 @@ inline uint64_t EncodeKey(const char* type, KeyValues values)
 }  // namespace emu
 
 constexpr uint64_t INVALID_TILING_KEY = ~0ull;
-#define ASCENDC_TPL_ARGS_DECL(type, ...)          \
+#define ASCENDC_TPL_ARGS_DECL(type, ...)       \
     static constexpr auto emuKeyOwner = #type; \
     static const bool emuKeyDeclared = emu::DeclareKey(#type, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL(...) static const bool emuKeysSelected = emu::SelectKeys(emuKeyOwner, {__VA_ARGS__})
@@ -50,19 +50,46 @@ constexpr uint64_t INVALID_TILING_KEY = ~0ull;
 #define GET_TPL_TILING_KEY(...) emu::EncodeKey(emuKeyOwner, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 
-#define ASCENDC_TPL_UINT_DECL(name, bits, ...) {"uint", #name, bits, {__VA_ARGS__}}
-#define ASCENDC_TPL_BOOL_DECL(name, ...) {"number", #name, 1, {__VA_ARGS__}}
-#define ASCENDC_TPL_DTYPE_DECL(name, ...) {"number", #name, 8, {__VA_ARGS__}}
-#define ASCENDC_TPL_DATATYPE_DECL(name, ...) {"type", #name, 8, {__VA_ARGS__}}
+#define ASCENDC_TPL_UINT_DECL(name, bits, ...) \
+    {                                          \
+        "uint", #name, bits, { __VA_ARGS__ }   \
+    }
+#define ASCENDC_TPL_BOOL_DECL(name, ...)    \
+    {                                       \
+        "number", #name, 1, { __VA_ARGS__ } \
+    }
+#define ASCENDC_TPL_DTYPE_DECL(name, ...)   \
+    {                                       \
+        "number", #name, 8, { __VA_ARGS__ } \
+    }
+#define ASCENDC_TPL_DATATYPE_DECL(name, ...) \
+    {                                        \
+        "type", #name, 8, { __VA_ARGS__ }    \
+    }
 #define ASCENDC_TPL_FORMAT_DECL ASCENDC_TPL_DTYPE_DECL
-#define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) {"cores", #name, 8, {__VA_ARGS__}}
-#define ASCENDC_TPL_UINT_SEL(name, ...) {"uint", #name, 0, {__VA_ARGS__}}
+#define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) \
+    {                                           \
+        "cores", #name, 8, { __VA_ARGS__ }      \
+    }
+#define ASCENDC_TPL_UINT_SEL(name, ...)   \
+    {                                     \
+        "uint", #name, 0, { __VA_ARGS__ } \
+    }
 #define ASCENDC_TPL_BOOL_SEL ASCENDC_TPL_BOOL_DECL
 #define ASCENDC_TPL_DTYPE_SEL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_DATATYPE_SEL ASCENDC_TPL_DATATYPE_DECL
 #define ASCENDC_TPL_FORMAT_SEL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL ASCENDC_TPL_KERNEL_TYPE_DECL
-#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) {"cores", "", 0, {__VA_ARGS__}}
-#define ASCENDC_TPL_DETERMINISTIC_SEL(...) {"number", "", 0, {}}
-#define ASCENDC_TPL_TILING_STRUCT_SEL(Type) {"struct", #Type, 0, {}}
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) \
+    {                                    \
+        "cores", "", 0, { __VA_ARGS__ }  \
+    }
+#define ASCENDC_TPL_DETERMINISTIC_SEL(...) \
+    {                                      \
+        "number", "", 0, {}                \
+    }
+#define ASCENDC_TPL_TILING_STRUCT_SEL(Type) \
+    {                                       \
+        "struct", #Type, 0, {}              \
+    }
 #endif

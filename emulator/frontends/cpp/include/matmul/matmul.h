@@ -179,6 +179,14 @@ template <auto copyOut = nullptr, auto copyA = nullptr, auto copyB = nullptr> st
     static constexpr bool GIVEN = copyOut != nullptr || copyA != nullptr || copyB != nullptr;
 };
 
+// A queue in L1, for a matrix that the kernel loads itself.
+template <TPosition source, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<source, TPosition::TSCM, depth, mask>;
+
+namespace Impl {
+constexpr int32_t QUEUE_DEPTH = 1;
+}
+
 namespace Impl::Detail {
 // By the numbers of the enum MatmulPolicy in Python.
 #define EMU_POLICY(Name, number)                                            \
