@@ -81,6 +81,7 @@ def init_soc_state() -> None:
 
 
 def _flush(entire_type: CacheLine, dst: BaseTensor, dcci_dst: DcciDst | None = None) -> None:
+    device.signals.before_flush()
     issue(FLUSH, value=None if entire_type is CacheLine.ENTIRE_DATA_CACHE else dst.address)
 
 

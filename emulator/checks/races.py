@@ -76,6 +76,7 @@ class Races:
         crosses, request = launch.core[earlier] != launch.core[later], requests(launch)[later]
         shares_cube = ~crosses & self.in_gm & (request >= 0) & (callers(launch)[earlier] != callers(launch)[later])
         racing[racing] = ~order.holds(earlier[racing], np.where(shares_cube, request, later)[racing])
+        racing &= ~(crosses & np.isin(earlier, launch.polls))  # A poll that came too early is made again.
         self.racing: Array = racing
         self.crosses: Array = crosses | shares_cube
 

@@ -10,6 +10,7 @@ from emulator.machine.core import running
 from emulator.machine.flags import record
 from emulator.machine.grid import Grid
 from emulator.trace.recorder import recorder
+from emulator.trace.values import Site
 
 
 @cache
@@ -24,8 +25,16 @@ class Signals:
         self._grid = grid
         self._given: defaultdict[Hashable, list[int]] = defaultdict(list)  # The steps.
         self._taken: Counter[tuple[Hashable, Hashable]] = Counter()  # By the key and by who takes it.
+        self._flushes: set[tuple[int, Site]] = set()  # With their cores.
         self.recent_reads: defaultdict[int, set[int]] = defaultdict(set)  # By core: what it may be polling.
         self.uncached_writes: dict[int, int] = {}  # By address: the last step that wrote there past the scalar cache.
+
+    def before_flush(self) -> None:
+        """A statement that flushes again and again may be polling, so the other cores get a turn."""
+        core = running.core.index
+        if (core, recorder.site) in self._flushes:
+            self._grid.pause()
+        self._flushes.add((core, recorder.site))
 
     def pending(self, key: Hashable, taker: Hashable = None) -> int:
         return len(self._given[key]) - self._taken[key, taker]

@@ -13,6 +13,7 @@ from emulator.checks.not_finite import not_finite
 from emulator.checks.order import Order, compiler_links
 from emulator.checks.outputs import stores_in_flight, unwritten_outputs
 from emulator.checks.overlap import overlaps
+from emulator.checks.polling import poll_links, polls
 from emulator.checks.races import Races, race_findings
 from emulator.checks.stale import stale_data
 from emulator.isa.hardware import Stage
@@ -51,7 +52,10 @@ def finish(
 ) -> Result:
     """`memories` are the launch's GM arrays. Only a launch that has finished needs them."""
     pairs = conflicts(launch)
-    links = np.concatenate([launch.links, compiler_links(launch, pairs)]).astype(np.int32)
+    launch.polls = polls(launch, sources)
+    links = np.concatenate([launch.links, compiler_links(launch, pairs), poll_links(launch, launch.polls)]).astype(
+        np.int32
+    )
     launch.links = links[np.argsort(links[:, 0], kind="stable")]
     _number_tiles(launch)
     folded: dict[tuple[str, str, int], Finding] = {}

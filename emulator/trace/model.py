@@ -132,6 +132,7 @@ class Launch:
     insert_sync: bool = False
     sample: tuple[int, ...] = ()  # The blocks that were emulated, if not all were. The others' cores have no steps.
     finished: bool = False
+    polls: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # The reads that wait for a flag in GM.
     # After `--hardware-order`, by racing step and operand: what a source gave, or what a target was left with.
     racing_contents: dict[int, dict[int, Array]] = field(default_factory=dict)
     schedule: Schedule = field(init=False, repr=False)

@@ -61,3 +61,29 @@ def test_order_passes_through_a_third_core(pipe, relay, races):
             asc.data_copy(b, z_gm, 8)
     """
     assert serious(run_body(body, options="kernel_type=config.KernelType.MIX_AIC_1_2")) == ["cross-core-race"] * races
+
+
+@pytest.mark.parametrize("writer", [0, 1])
+@pytest.mark.parametrize(
+    ("wait", "before_flag", "races"),
+    [("while seen == 0.0", "fence()", False), ("while seen == 0.0", "pass", True), ("if seen == 0.0", "fence()", True)],
+)
+def test_polling_a_flag_orders_what_came_before_it(writer, wait, before_flag, races):
+    flush = "asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE, z_gm)"
+    body = f"""
+    if core == {writer}:
+        asc.duplicate(a, 1.0, 8)
+        fence()
+        asc.data_copy(z_gm, a, 8)
+        {before_flag}
+        z_gm.set_value(64, 1.0)
+        {flush}
+    else:
+        seen = 0.0
+        {wait}:
+            {flush}
+            seen = z_gm.get_value(64)
+        asc.data_copy(b, z_gm, 8)
+    """
+    trace = run_body(body, cores=2, max_steps=1000)
+    assert (trace.failure, set(serious(trace)) - {"miscompiled"}) == (None, {"cross-core-race"} if races else set())
