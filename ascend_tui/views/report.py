@@ -43,7 +43,7 @@ def _blocks(trace: Trace, theme: Theme, width: int) -> Iterator[list[Text]]:
     for finding in trace.findings:
         yield [finding_text(finding, trace, theme)]
     if trace.findings or (trace.launches and not trace.failure):
-        yield [findings_summary(trace.findings, theme)]
+        yield [findings_summary(trace.findings, theme), *_on_order(trace, theme)]
     if failure := failure_text(trace, theme):
         yield [failure]
         if wrong := mismatch_lines(trace, theme, width):
@@ -53,6 +53,17 @@ def _blocks(trace: Trace, theme: Theme, width: int) -> Iterator[list[Text]]:
             Text.assemble((f"{safe(trace.script.name)}: ", palette.strong), "the script launched no kernel"),
             Text.assemble(("  help: ", palette.good), "launch an @asc.jit function, as in kernel[8](x, y, z)"),
         ]
+
+
+def _on_order(trace: Trace, theme: Theme) -> list[Text]:
+    """For a run with a race: in which order its values were computed."""
+    if any(launch.racing_contents for launch in trace.launches):
+        luck = "" if trace.failure else " The script passed with this timing, and another may differ."
+        return [Text(f"Values were computed in the order of the estimated times.{luck}", theme.palette.muted)]
+    if not trace.failure and any(each.code.endswith("race") and each.severity == "error" for each in trace.findings):
+        words = "Program order hides a race's wrong numbers. --hardware-order shows them."
+        return [Text(words, theme.palette.muted)]
+    return []
 
 
 def _charted(trace: Trace) -> list[int]:

@@ -114,9 +114,9 @@ def _ranges(numbers: list[int]) -> str:
 def _unwritten(array: GlobalArray, addresses: Array, writers: Array) -> Iterator[str]:
     left = addresses[writers < 0]
     if len(left):
-        which = "any of them" if len(left) == len(addresses) else f"{len(left):,} of them"
+        which = "them" if len(left) == len(addresses) else f"{len(left):,} of them"
         is_tail = left[0] + len(left) * array.dtype.itemsize == array.base + array.nbytes
-        yield f"the launch never wrote {which}" + f", the last {len(left):,} of {array.name}" * bool(is_tail)
+        yield f"the launch never wrote {which}" + f", at the end of {array.name}" * bool(is_tail)
 
 
 def _by_core_and_tile(launch: Launch, cores: list[int], tiles: list[int], stores: Array) -> Iterator[str]:

@@ -113,3 +113,13 @@ async def test_the_picker_opens_a_gallery_kernel_or_a_file(script, monkeypatch):
         await user.sees("k.py")
         await user.press("tab", "down", "enter")
         await user.sees("k.py  step 1/15")
+
+
+async def test_hardware_order_shows_a_race_and_one_key_goes_to_its_first_wrong_element():
+    async with opened(Job(FOLDER / "bugs" / "missing_sync.py")) as user:
+        assert "failed" not in user.status
+        await user.press("R")
+        await user.until(lambda: "failed" in user.status)
+        assert "hardware order" in user.status and "(! goes" in user.screen
+        await user.press("!")
+        assert "asc.data_copy(z_gm" in user.current_line and "z[0] is nan, not" in user.screen

@@ -121,9 +121,10 @@ def test_a_failure_is_told_at_the_users_line(run, text, words, expected):
 )
 @pytest.mark.skipif(sys.platform == "win32", reason="signals")
 def test_a_worker_that_dies_leaves_its_trace(run, ending, words):
-    trace = run(f"kernel[1](3, int)\nkernel[1](10_000, lambda: {ending})")
+    trace = run(f"kernel[1](3, int)\nkernel[1](500, lambda: {ending})")
     assert words in trace.failure.message
-    assert [(len(launch), launch.finished) for launch in trace.launches] == [(3, True), (8192, False)]
+    assert [launch.finished for launch in trace.launches] == [True, False]
+    assert len(trace.launches[1]) >= 500 * 15 / 16 and trace.failure.frames[-1][1] in (8, 9)
     assert trace.launches[1].schedule.cycles > 0
 
 

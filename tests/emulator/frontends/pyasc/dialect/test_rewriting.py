@@ -277,3 +277,9 @@ def test_plain_functions_are_themselves_again_after_a_launch():
 )
 def test_what_cannot_be_a_kernel_says_why(top, words):
     assert words in run_source(Probe.of("bad", f"{top}\n---\n").source).failure.message
+
+
+@pytest.mark.parametrize("alias", ["from asc.adv import register_matmul as reg", "reg = asc.adv.register_matmul"])
+def test_register_matmul_makes_a_launch_mixed_under_any_name(alias):
+    source = f"import asc\n{alias}\n@asc.jit\ndef kernel():\n    if False:\n        reg()\nkernel[1]()"
+    assert [core.cube for core in run_source(source).launches[0].cores] == [True, False, False]
