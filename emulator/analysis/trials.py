@@ -58,7 +58,7 @@ def gain_at(launch: Launch, cycles: float, alone: float, added: float = 0, block
     scale, base_alone = schedule.cycles / base.cycles, sum(part.times.cycles_alone for part in base.parts)
     before = overhead_of(launch).time_us(schedule.cycles, base_alone * scale)
     after = overhead_of(launch, blocks).time_us(cycles * scale + added, alone * scale + added)
-    return Gain(max(0.0, 1 - after / before), round(schedule.cycles - cycles * scale - added))
+    return Gain(max(0.0, float(1 - after / before)), round(schedule.cycles - cycles * scale - added))
 
 
 @per_launch

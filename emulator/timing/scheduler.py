@@ -198,10 +198,10 @@ class Scheduler:
                     yield time
                     hbm, l2, reads, fully_loaded, ahead, behind = next(requests)
                     served = l2_buses[reads].book(time, l2 * ahead)
-                    if not reads:
-                        served = max(served, hbm_bus.book(time, hbm * ahead) - costs.WRITE_SLACK)
-                    elif hbm:
-                        served = max(served, hbm_bus.book(time, hbm * ahead))
+                    if hbm or not reads:
+                        by_hbm = hbm_bus.book(time, hbm * ahead) - (0 if reads else costs.WRITE_SLACK)
+                        if by_hbm > served:
+                            served = by_hbm
                     if behind:
                         l2_buses[reads].book(time, l2 * behind)
                         hbm_bus.book(time, hbm * behind)

@@ -19,6 +19,7 @@ from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch, gm_array
 
 WORTH_TIME = 0.2  # Of the task's time.
+PROMISING = 0.17  # A first guess that saves less gets no more trials.
 # Fewer cores are advised only where starting takes so many times as long as the work, as that cost is known roughly.
 START_DOMINATES = 8
 FILL_CYCLES = costs.MISS_LATENCY + costs.WRITE_LATENCY  # Each core's first load and last store overlap with nothing.
@@ -122,10 +123,13 @@ def core_count(launch: Launch) -> Iterator[Advice]:
         return overhead_of(launch, blocks).time_us(max(alone, schedule.memory_cycles + FILL_CYCLES), alone)
 
     guess = min(range(1 if too_many else summary.cores, most + 1), key=rough_us)
-    if rough_us(guess) > (1 - WORTH_TIME / 2) * schedule.time_us:
+    if rough_us(guess) > (1 - PROMISING) * schedule.time_us:
         return
-    counts = sorted({guess, max(1, guess * 3 // 4), min(most, guess * 4 // 3), most} - {summary.cores})
-    gains = {blocks: _spread(launch, blocks, share(blocks)) for blocks in counts}
+    gains = {guess: _spread(launch, guess, share(guess))}
+    if gains[guess].share < PROMISING:
+        return
+    others = sorted({max(1, guess * 3 // 4), min(most, guess * 4 // 3), most} - {guess, summary.cores})
+    gains |= {blocks: _spread(launch, blocks, share(blocks)) for blocks in others}
     best = max(gains, key=lambda blocks: gains[blocks].share)
     if gains[best].share < WORTH_TIME:
         return
