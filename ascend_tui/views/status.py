@@ -94,7 +94,7 @@ def whereabouts(cursor: Cursor, stack: Sequence[str], selected: int, theme: Them
     tile = int(cursor.launch.tile[cursor.step])
     return Text.assemble(
         Text(" > " if theme.ascii else " › ", palette.muted).join([*reversed(calls), Text()]),
-        (instruction.name, palette.accent),
+        (cursor.call, palette.accent),
         (f" #{tile}" if tile >= 0 else "", theme.tile(tile)),
         (f" on {PIPE_NAMES[instruction.pipe]}", palette.muted),
         *((f" {theme.glyphs.dot} {fact}", palette.muted) for fact in facts),

@@ -51,7 +51,7 @@ async def test_stepping_into_a_header_editing_it_and_a_compile_error(script):
     async with opened(Job(program)) as user:
         await user.press("s")
         assert "Source · scale.h" in user.screen and "Duplicate(row" in user.current_line
-        assert "scale › Run › " in user.screen
+        assert "scale › Run › Duplicate" in user.screen
         await user.command("this->length > 8 && !(length < 2.0f) && row[63] == factor")
         assert "= True" in user.screen
         await user.press("e", "end", "backspace", "ctrl+s")
