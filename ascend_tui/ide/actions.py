@@ -53,9 +53,7 @@ GROUPS: dict[str, dict[str, Action]] = {
         "add_watch": Action("", "Watch an expression...", lambda ide: ide.commands.ask("watch ")),
         "diff": Action("", "Diff an output with numpy...", lambda ide: ide.commands.ask("diff ")),
         "first_wrong": _move("exclamation_mark", "Go to the first wrong element", Session.first_wrong),
-        "hardware_order": Action(
-            "R", "Compute in hardware order, or not", lambda ide: ide.results.toggle_hardware_order()
-        ),
+        "hardware_order": Action("R", "Hardware order on or off", lambda ide: ide.results.toggle_hardware_order()),
         "caller": Action("u", "Up the call stack", lambda ide: ide.debugger.select_frame(1)),
         "callee": Action("d", "Down the call stack", lambda ide: ide.debugger.select_frame(-1)),
         "rerun": Action("r,ctrl+r", "Run again", lambda ide: ide.rerun()),

@@ -23,6 +23,7 @@ TWO_COLUMNS_FROM = 226  # ...in two columns beside it.
 SOURCE_ROWS, SOURCE_COLUMNS = 12, 124
 SIDE_ROWS, SIDE_COLUMNS = 9, 62
 ROW_ROWS = 11  # Of the row under the source.
+MEMORY_COLUMNS = 57  # Eight values fit in a row.
 CHART_ROWS = 7
 PICTURE_ROWS = 14
 
@@ -91,7 +92,7 @@ def _under(area: Region, needs: Needs) -> Places:
     source, side = area.split_horizontal(area.height - rows)
     if area.width < ROW_FROM or picture or needs.finding_rows:
         return {("source",): source, SIDE: side}
-    left, data = side.split_vertical(side.width * 48 // 100)
+    left, data = side.split_vertical(min(side.width * 48 // 100, side.width - MEMORY_COLUMNS))
     if needs.reading or needs.active == "events" or rows < 8:
         return {("source",): source, QUEUES + LISTS: left, DATA: data}
     queues, lists = _split_off_queues(left, needs, max(4, rows - 5 + (rows < ROW_ROWS)))

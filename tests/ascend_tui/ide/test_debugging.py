@@ -91,7 +91,8 @@ async def test_panes_help_and_palette(script):
         await user.press("z")
         assert "Pipeline ·" not in user.screen and "sum 128.0" in user.screen
         await user.press("escape", "?")
-        assert all(action.title in user.screen for action in ACTIONS.values() if action.keys)
+        missing = [action.title for action in ACTIONS.values() if action.keys and action.title not in user.screen]
+        assert missing == ["Show Lesson"]  # Only a course has that pane.
         await user.press("escape", "ctrl+p", *"Go to the end")
         await user.until(lambda: "Step back" not in user.screen and user.screen.count("Go to the end") == 2)
         await user.press("enter")
