@@ -19,7 +19,7 @@ COMMANDS = {
     "run": "run a script, and print its charts and findings",
     "sweep": "run every combination of values for some constants, and rank them",
     "compare": "run two scripts and print what changed, or check one against a device's profile",
-    "new": "start a kernel from the gallery, or from an msopgen operator definition",
+    "new": "start a kernel from the gallery or an msopgen definition, or a script that drives an operator project",
     "lower": "print the Ascend C that the real pyasc makes of a script",
 }
 SPEC_HELP = "stop at a line (42), stage (CopyIn), pipe (MTE2), call (exp), 'write z[5]', nan or finding; then 'if EXPR'"
@@ -127,8 +127,17 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         _add_learn_options(parser)
         return parser
     if command == "new":
-        add("template", metavar="TEMPLATE|OP.json", help="a gallery name such as softmax, or an operator definition")
-        add("-o", "--output", type=Path, metavar="FILE", help="where to write it; no file is ever overwritten")
+        add(
+            "template",
+            metavar="TEMPLATE|OP.json|OP_FOLDER",
+            help="a gallery name such as softmax, or an operator's definition or folder",
+        )
+        add(
+            "-o",
+            "--output",
+            metavar="FILE|FOLDER/",
+            help="where to write it, overwriting nothing; with OP.json, FOLDER/ gets a C++ project",
+        )
         return parser
     if command == "compare":
         add("before", metavar="BEFORE.py")

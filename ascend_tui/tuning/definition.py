@@ -31,6 +31,7 @@ ATTR_DEFAULTS: dict[str, Any] = {"int": 0, "float": 1.0, "bool": False, "string"
 class Tensor:
     name: str
     dtypes: tuple[str, ...]  # One for each variant of the operator.
+    kind: str = "required"  # Or optional, or dynamic.
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Operator:
     inputs: list[Tensor]
     outputs: list[Tensor]
     attrs: dict[str, Any]  # The default value of each.
+    attr_types: dict[str, str]
     left_out: tuple[str, ...]  # Types that pyasc lacks, whose variants were dropped.
 
 
@@ -48,7 +50,7 @@ class _BadField(Exception):
         super().__init__(f"{field} {said}; it must be {wanted}")
 
 
-def read_operators(path: Path) -> list[Operator]:
+def read_operators(path: Path, for_cpp: bool = False) -> list[Operator]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -58,7 +60,7 @@ def read_operators(path: Path) -> list[Operator]:
         entries = [entries] if isinstance(entries, dict) else entries
         if not isinstance(entries, list) or not entries:
             raise _BadField("the top level", 'a list of objects with "op", "input_desc" and "output_desc"', entries)
-        return [_operator(entry, f"[{i}]." if len(entries) > 1 else "") for i, entry in enumerate(entries)]
+        return [_operator(entry, f"[{i}]." if len(entries) > 1 else "", for_cpp) for i, entry in enumerate(entries)]
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
@@ -67,7 +69,7 @@ def read_operators(path: Path) -> list[Operator]:
         raise UsageError(f"{path}: {error}") from None
 
 
-def _operator(entry: Any, at: str) -> Operator:
+def _operator(entry: Any, at: str, for_cpp: bool) -> Operator:
     if not isinstance(entry, dict):
         raise _BadField(at.rstrip(".") or "[0]", 'an object with "op", "input_desc" and "output_desc"', entry)
     name = _name(entry.get("op"), f"{at}op")
@@ -75,17 +77,23 @@ def _operator(entry: Any, at: str) -> Operator:
     outputs = _named(entry.get("output_desc"), f"{at}output_desc")
     if not outputs:
         raise _BadField(f"{at}output_desc", "a list with at least one output", [])
-    attrs = {
-        item["name"]: _default(item, field) for field, item in _named(entry.get("attr") or [], f"{at}attr").items()
-    }
+    listed = _named(entry.get("attr") or [], f"{at}attr")
+    attrs = {item["name"]: _default(item, field) for field, item in listed.items()}
+    attr_types = {item["name"]: item["type"].strip().lower() for item in listed.values()}
 
     items = inputs | outputs
-    types = {f"{field}.type": _types(item.get("type"), f"{field}.type") for field, item in items.items()}
-    variants, left_out = _variants(types)
+    types = {f"{field}.type": _types(item.get("type"), f"{field}.type", for_cpp) for field, item in items.items()}
+    variants, left_out = _variants(types, for_cpp)
     tensors = [
-        Tensor(item["name"], dtypes) for item, dtypes in zip(items.values(), zip(*variants, strict=True), strict=True)
+        Tensor(item["name"], dtypes, _kind(item))
+        for item, dtypes in zip(items.values(), zip(*variants, strict=True), strict=True)
     ]
-    return Operator(name, tensors[: len(inputs)], tensors[len(inputs) :], attrs, left_out)
+    return Operator(name, tensors[: len(inputs)], tensors[len(inputs) :], attrs, attr_types, left_out)
+
+
+def _kind(item: dict[str, Any]) -> str:
+    kind = str(item.get("param_type")).strip().lower()
+    return kind if kind in ("optional", "dynamic") else "required"
 
 
 def _name(name: Any, field: str) -> str:
@@ -108,17 +116,17 @@ def _named(items: Any, field: str) -> dict[str, dict[str, Any]]:
     return {f"{field}[{i}]": item for i, item in enumerate(items)}
 
 
-def _types(types: Any, field: str) -> list[str]:
+def _types(types: Any, field: str, for_cpp: bool) -> list[str]:
     names = []
     for name in types if isinstance(types, list) and types else [types]:
         key = name.strip().lower().removeprefix("dt_") if isinstance(name, str) else ""
         if key not in DTYPES and not FOREIGN.fullmatch(key):
             raise _BadField(field, "fp16, float, bf16, double, bool, int8 to int64 or uint8 to uint64, or a list", name)
-        names.append(DTYPES.get(key, key))
+        names.append(key if for_cpp and key == "bool" else DTYPES.get(key, key))
     return names
 
 
-def _variants(types: dict[str, list[str]]) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:
+def _variants(types: dict[str, list[str]], for_cpp: bool) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:
     """The nth types of all tensors go together. Returns the variants to write, and the types that kept others out."""
     longest = max(types, key=lambda field: len(types[field]))
     count = len(types[longest])
@@ -126,12 +134,14 @@ def _variants(types: dict[str, list[str]]) -> tuple[list[tuple[str, ...]], tuple
         if len(names) not in (1, count):
             raise _BadField(field, f"one type, or {count} as in {longest}", names)
     variants = list(dict.fromkeys(zip(*(names * (count // len(names)) for names in types.values()), strict=True)))
-    runnable = [variant for variant in variants if set(variant) <= set(_PLAIN)]
+    runnable = [variant for variant in variants if set(variant) <= {*_PLAIN, "bool"}]
     if not runnable:
-        field = next(field for field, names in types.items() if names[0] not in _PLAIN)
-        raise _BadField(field, "a type that pyasc has, such as fp16, float or int32", types[field][0])
+        field = next(field for field, names in types.items() if names[0] not in (*_PLAIN, "bool"))
+        raise _BadField(
+            field, f"a type that {'numpy' if for_cpp else 'pyasc'} has, such as fp16, float or int32", types[field][0]
+        )
     # bfloat16 runs on the emulator but not in the real pyasc, so it stays only where there is nothing else.
-    kept = [variant for variant in runnable if "bfloat16" not in variant] or runnable
+    kept = [variant for variant in runnable if for_cpp or "bfloat16" not in variant] or runnable
     lacking = {name for variant in variants if variant not in kept for name in variant} - (set(_PLAIN) - {"bfloat16"})
     return kept, tuple(sorted(lacking))
 

@@ -162,6 +162,7 @@ class MatmulApiTiling:
         return self._set_layout("c", max(batch_a, batch_b), m, 1, 1, n)
 
     def _set_config(self, config_params: MatmulConfigParams) -> None:
+        self._request.even = config_params.schedule_type is ScheduleType.N_BUFFER_33
         if config_params.traverse is not MatrixTraverse.NOSET:
             self.set_traverse(config_params.traverse)
 
@@ -173,7 +174,7 @@ class MatmulApiTiling:
         traverse: MatrixTraverse = MatrixTraverse.NOSET,
         en_vec_nd2nz: bool = False,
     ) -> None:
-        self._set_config(MatmulConfigParams(traverse=traverse))
+        self._set_config(MatmulConfigParams(schedule_type=schedule_type, traverse=traverse))
 
     set_matmul_config_params = call(_set_config, _set_config_fields, name="set_matmul_config_params")
 
@@ -209,7 +210,9 @@ class MatmulApiTiling:
             dtype=DTYPES[types["A"]],
             result=DTYPES[types["C"]],
             bias=DTYPES[self._bias_type] if self._has_bias else None,
-            shape=request.shape if any(request.shape) or not org else Sizes.of(org["m"], org["n"], org["k_a"]),
+            shape=Sizes.of(
+                *(size or org.get(axis, 0) for size, axis in zip(request.shape, ("m", "n", "k_a"), strict=True))
+            ),
             # The matrices of a batch lie one after another, so cores share a batch by whole matrices.
             cores=1 if "batch_num" in self._passed_on or "a_layout_info_b" in self._passed_on else request.cores,
         )

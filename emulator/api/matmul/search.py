@@ -42,6 +42,7 @@ class Request:
     shape: Sizes = field(default_factory=Sizes)
     cores: int = 1
     split_k: bool = False
+    even: bool = False  # Every core gets the same shape, if any cut allows that.
     single: Sizes = field(default_factory=Sizes)
     single_least: Sizes = field(default_factory=Sizes)
     single_most: Sizes = field(default_factory=Sizes)
@@ -111,7 +112,7 @@ def cut_among_cores(request: Request, units: Sizes) -> Sizes:
         blocks = ceil_div(request.shape.m, m) * ceil_div(request.shape.n, n) * ceil_div(request.shape.k, k)
         products = ceil_div(m, SIDE) * ceil_div(n, SIDE) * ceil_div(k, SIDE)
         moved = (m + n) * k * request.dtype.size + m * n * request.result.size
-        time = (products + moved / LOAD_RATE) * raggedness(request.shape, single)
+        time = (products + moved / LOAD_RATE) * raggedness(request.shape, single) ** (16 if request.even else 1)
         return ceil_div(blocks, request.cores), time, blocks, m
 
     options = (single_options(request, axis, unit) for axis, unit in enumerate(units))

@@ -66,7 +66,8 @@ public:
     // clang-format on
     template <class... A> void SetMatmulConfigParams(const A&... given)
     {
-        emu::Call(".set_matmul_config_params", {self, emu::Named("traverse", MatmulConfigParams(given...).traverse)});
+        const MatmulConfigParams it(given...);
+        emu::Call(".set_matmul_config_params", {self, it.mmConfigType, it.enableL1CacheUB, it.scheduleType, it.traverse});
     }
     bool EnableL1BankConflictOptimise() { return false; }
     int64_t GetTiling(TCubeTiling& tiling)
