@@ -79,7 +79,8 @@ def finish(
 def initial_bytes_of(memories: Sequence[Memory]) -> InitialBytes:
     def initial(array: GlobalArray) -> Array:
         memory = memories[gm_array(array.base)]
-        return (memory.data if memory.initial is None else memory.initial).copy()
+        data: Array = memory.data if memory.initial is None else memory.initial
+        return data.copy()
 
     return initial
 

@@ -137,7 +137,7 @@ def _in_hardware_order(run: Run, spec: Spec, body: Callable[[], None], first: La
     """Gives the host the values of the estimated order. The recorded steps and the findings stay as they are."""
     memories = [array.memory for array in spec.arrays]
     initial = initial_bytes_of(memories)
-    if not result.schedule or not (reordered := reorder(first, result.schedule, initial)):
+    if not (times := result.schedule) or not (reordered := reorder(first, times, initial)):
         return result
     result = replace(result, racing_contents=reordered.contents)
     if reads := changed_reads(first, initial, reordered):
@@ -145,7 +145,7 @@ def _in_hardware_order(run: Run, spec: Spec, body: Callable[[], None], first: La
         again = _run_again(run, spec, body, reads.by_place) if spec.repeatable else None
         if again is None:
             first.values |= reads.passed_on
-        second, schedule = again or (first, result.schedule)
+        second, schedule = again or (first, times)
         reordered = reorder(second, schedule, initial) or reordered
         if np.array_equal(second.core, first.core):
             result = replace(result, racing_contents=reordered.contents, values=second.values)

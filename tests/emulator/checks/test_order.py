@@ -87,3 +87,53 @@ def test_polling_a_flag_orders_what_came_before_it(writer, wait, before_flag, ra
     """
     trace = run_body(body, cores=2, max_steps=1000)
     assert (trace.failure, set(serious(trace)) - {"miscompiled"}) == (None, {"cross-core-race"} if races else set())
+
+
+@pytest.mark.parametrize(
+    ("tensor", "races"),
+    [
+        ("q.alloc_tensor(asc.float32)", False),
+        ("q.alloc_tensor(asc.float32)[8:]", False),
+        ("asc.LocalTensorAuto(asc.float32, 8)", False),
+        ("below.get(asc.float32)", True),
+        ("above.get(asc.float32)", True),
+    ],
+)
+def test_insert_sync_orders_the_bytes_of_queues_and_automatic_tensors_alone(tensor, races):
+    body = f"""
+    pipe, q = asc.TPipe(), asc.TQue(TPosition.VECIN, 1)
+    below, above = asc.TBuf(TPosition.VECCALC), asc.TBuf(TPosition.VECCALC)
+    pipe.init_buffer(below, 32)
+    pipe.init_buffer(q, 1, 64)
+    pipe.init_buffer(above, 32)
+    t = {tensor}
+    asc.data_copy(t, x_gm, 8)
+    asc.abs(b, t, 8)
+    """
+    assert ("race" in serious(run_body(body, options="insert_sync=True"))) == races
+
+
+def test_the_compiler_adds_one_wait_for_each_pipe_and_each_new_step_on_each_core():
+    body = """
+    asc.data_copy(a, x_gm, 8)
+    asc.data_copy(a[8:], x_gm, 8)
+    asc.duplicate(b, 1.0, 8)
+    a.get_value(8)
+    a.get_value(0)
+    b.get_value(0)
+    b.get_value(1)
+    """
+    (launch,) = run_body(body, cores=2).launches
+    expected = [[steps[-4], steps[-6]] for steps in map(launch.steps_of, (0, 1))]
+    expected += [[steps[-2], steps[-5]] for steps in map(launch.steps_of, (0, 1))]
+    assert launch.links.tolist() == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    ("barriers", "races"), [((0, 1, 0), False), ((1, 1, 1), False), ((2, 0, 1), True), ((0, 0, 2), True)]
+)
+def test_only_a_barrier_between_the_two_orders_cores(barriers, races):
+    before, between, after = ("asc.sync_all()\n" * count for count in barriers)
+    write = "if core == 0:\n    asc.duplicate(a, 1.0, 8)\n    fence()\n    asc.data_copy(z_gm, a, 8)\n"
+    body = before + write + between + "if core == 2:\n    asc.data_copy(b, z_gm, 8)\n" + after
+    assert serious(run_body(body, cores=3)) == ["cross-core-race"] * races

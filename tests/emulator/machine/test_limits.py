@@ -110,3 +110,53 @@ def test_each_buffer_of_a_queue_counts(count, codes):
 @pytest.mark.parametrize(("size", "codes"), [(32, []), (33, ["capacity"])])
 def test_a_placed_tensor_may_end_at_the_top_of_ub(size, codes):
     assert serious(run_body(f"t = asc.LocalTensor(asc.int8, TPosition.VECIN, {192 * KIB - 32}, {size})")) == codes
+
+
+def test_buffers_lie_one_after_another_and_each_has_its_line_in_the_budget():
+    body = """
+    pipe, buffers = asc.TPipe(), [asc.TBuf(TPosition.VECCALC) for _ in range(4)]
+    for i in asc.static_range(3):
+        pipe.init_buffer(buffers[i], 33)
+        asc.printf("%d ", buffers[i].get(asc.int8).get_phy_addr())
+    pipe.init_buffer(buffers[3], 196608)
+    """
+    trace = run_body(body)
+    assert trace.output.split() == ["0", "64", "128"]
+    assert len(trace.findings[-1].related) == 3
+
+
+TOP = "t = asc.LocalTensor(asc.float32, TPosition.VECIN, 196608 - 64, {})\n"
+HALVES = "pipe, buf = asc.TPipe(), asc.TBuf(TPosition.VECCALC)\npipe.init_buffer(buf, 64)\n"
+OFFSETS = "at = b.reinterpret_cast(asc.uint32)\nasc.duplicate(at, {}, 8)\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("z_gm.get_value(1024)", "reads element 1,024 of the array z, which has 1,024 (core"),
+        ("asc.data_copy(a, x_gm[1020:], 8)", "check this core's offset and the last tile's length"),
+        ("a.get_value(256)", "which has 256 (core"),
+        ("asc.duplicate(a[256:], 0.0, 8)", "which holds 0 (core"),
+        ("asc.duplicate(a, 0.0, 264)", "gave it 1,024 bytes, which is 256 float32 elements"),
+        ("asc.duplicate(a[1:], 0.0, 8)", "load it again from GM"),
+        (TOP.format(16) + "asc.duplicate(t, 0.0, 18)", "it ends 8 bytes past the top of UB"),
+        (TOP.format(8) + "asc.duplicate(t, 0.0, 16)", "make the buffer at least 64 bytes"),
+        (TOP.format(24) + "asc.duplicate(t, 0.0, 18)", "free 8 bytes"),
+        (HALVES + "asc.duplicate(buf.get(asc.half), 0.0, 64)", "init_buffer counts bytes, not elements"),
+        (HALVES + "asc.duplicate(buf.get(asc.half), 0.0, 64)", "gave buf 64 bytes"),
+        (OFFSETS.format(1024) + "asc.gather(b[8:], a, at, 0, 8)", "check the offsets, which count bytes"),
+        ("asc.brcb(b[248:], a, 1, asc.BrcbRepeatParams(1, 8))", "8 blocks: make the buffer at least 1,248 bytes"),
+        ("asc.data_copy(a[240:], x_gm, asc.DataCopyParams(2, 1, 0, 1))", "writes 96 bytes to"),
+        ("asc.data_copy(a[240:], x_gm, asc.DataCopyParams(2, 1, 0, 2))", "a span of 128 bytes"),
+        ("asc.data_copy(a[240:], x_gm, asc.DataCopyParams(2, 1, 0, 2))", "counts gaps between blocks in 32-byte units"),
+    ],
+)
+def test_the_numbers_and_the_help_of_a_finding(body, words):
+    found = [each for each in run_body(body).findings if each.severity == "error"]
+    assert words in " ".join([found[0].message, found[0].help, *(each.message for each in found[0].related)])
+
+
+@pytest.mark.parametrize(("last", "codes"), [(1020, []), (1024, ["out-of-bounds"])])
+def test_a_gather_may_take_the_last_element(last, codes):
+    body = "asc.duplicate(a, 1.0, 256)\n" + OFFSETS.format(last) + "asc.gather(b[8:], a, at, 0, 8)"
+    assert serious(run_body(body)) == codes

@@ -6,7 +6,8 @@ from emulator.isa.copy import copy_instruction
 from emulator.isa.cube.mmad import Hf32, mmad_instruction
 from emulator.isa.dtype import float16, float32, int8
 from emulator.isa.hardware import Pipe, Space
-from emulator.isa.instruction import VectorInstruction
+from emulator.isa.instruction import Access, Operand, Transfer, VectorInstruction
+from emulator.isa.layout import Layout
 from emulator.isa.scalar import get_value_instruction, set_value_instruction
 from emulator.timing import costs
 from emulator.timing.instructions import cost_of, fixed_cycles
@@ -73,5 +74,37 @@ def test_a_flag_takes_time_to_reach_another_core_and_none_within_one():
     *_, set_flag, wait_flag, signal, wait = launch.steps_of(0)
     start, end = launch.schedule.start, launch.schedule.end
     assert launch.pipe[signal] == Pipe.MTE3
-    assert end[wait_flag] - start[set_flag] < 10
+    assert end[set_flag] == start[set_flag] and end[wait_flag] - end[set_flag] < 10
     assert costs.HIT_LATENCY / 2 <= end[wait] - start[signal] <= 2 * costs.HIT_LATENCY  # It goes by way of L2.
+
+
+def transfer(target, source, pipe, **fields):
+    operands = tuple(Operand("", Access.READ, space, Layout.dense(int8.numpy, 1)) for space in (target, source))
+    return Transfer(name="move", pipe=pipe, operands=operands, pitch=0, **fields)
+
+
+def test_only_a_conversion_on_the_way_into_l1_pays_for_each_row():
+    def extra(target, source):
+        plain, converting = (
+            transfer(target, source, Pipe.MTE2, rows=100, row_bytes=129, converts_layout=it) for it in (False, True)
+        )
+        return cost_of(converting).hold - cost_of(plain).hold, cost_of(converting).hold
+
+    assert extra(Space.L1, Space.GM)[1] == 100 * (costs.ND_TO_NZ_ROW + 2)
+    assert extra(Space.UB, Space.GM)[0] == extra(Space.L1, Space.L0C)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("target", "source", "pipe", "each"),
+    [(Space.L0A, Space.L1, Pipe.MTE1, costs.LOAD_OVERHEAD), (Space.UB, Space.GM, Pipe.MTE2, costs.COPY_INTERVAL)],
+)
+def test_a_step_that_stands_for_several_instructions_pays_for_each(target, source, pipe, each):
+    one, five = (cost_of(transfer(target, source, pipe, rows=1, row_bytes=256, issues=count)) for count in (1, 5))
+    assert (five.issue, five.hold - one.hold) == (5 * one.issue, 4 * each)
+
+
+def test_what_is_not_fixed_is_the_bytes_over_the_paths_width():
+    for pipe, target, source in ((Pipe.MTE1, Space.L0A, Space.L1), (Pipe.V, Space.UB, Space.UB)):
+        move = transfer(target, source, pipe, rows=1, row_bytes=256 * 40)
+        assert cost_of(move).hold - fixed_cycles(move) == 40 and fixed_cycles(move) > 0
+    assert fixed_cycles(vector(("muls", 4, 1), ("muls", 4, 1))) == 2 * fixed_cycles(vector(("muls", 4, 1)))
