@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from typing import Any
 
 from ascend_tui.learn.course import find
 
@@ -19,7 +20,7 @@ class LaunchCases:
         if self.cpp:
             from ascend_tui import ascendc  # Python needs none of the C++ front end.
 
-            kernel = ascendc.load(file)[name]
+            kernel: Any = ascendc.load(file)[name]
         elif names.keys() >= {name, *exercise.needs} and hasattr(names[name], "__getitem__"):
             kernel = names[name]
         else:

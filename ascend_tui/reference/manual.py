@@ -27,7 +27,7 @@ def finding_pages() -> dict[str, Page]:
 @cache
 def term_pages() -> dict[str, Page]:
     """By each name of a term in lower case, the Chinese ones included."""
-    pages = {}
+    pages: dict[str, Page] = {}
     for term, others, chinese, text in TERM.findall((FOLDER / "glossary.md").read_text(encoding="utf-8")):
         page = Page(term + others, "term", text, tables=(("", (("中文", chinese),)),))
         pages |= {name.strip().lower(): page for name in re.split("[,，]", f"{term}{others},{chinese}")}
