@@ -89,14 +89,14 @@ def digest(*parts: object) -> str:
 
 
 @cache
-def _our_files() -> dict[str, str]:
+def our_files() -> dict[str, str]:
     sources = [path for folder in ("include", "runtime") for path in sorted((PACKAGE / folder).rglob("*.*"))]
     ours = {str(path.relative_to(PACKAGE)): path.read_text("utf-8") for path in sources}
     return {f"include/{name}": text for name, text in (generated_headers() | operator_headers()).items()} | ours
 
 
 def write_our_files(folder: Path) -> None:
-    for name, text in _our_files().items():
+    for name, text in our_files().items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, "utf-8")
 
@@ -109,7 +109,7 @@ def _folder() -> Path:
         for path in (zig(), Path("/usr/include"), *Path("/usr/include/c++").glob("*"))
         if path.exists()
     ]
-    return user_cache_path("ascend-tui") / "cpp" / digest(_our_files(), compiler, str(zig()), system)
+    return user_cache_path("ascend-tui") / "cpp" / digest(our_files(), compiler, str(zig()), system)
 
 
 def toolchain(announce: Callable[[str], object] = lambda text: None) -> Toolchain:

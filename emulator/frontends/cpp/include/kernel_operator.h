@@ -15,3 +15,4 @@
 #include "basic/reductions.h"
 #include "basic/sorting.h"
 #include "basic/cube.h"
+#include "basic/aipp.h"

@@ -1,0 +1,4 @@
+struct Step {
+    char unused;
+    int size;
+};
