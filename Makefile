@@ -6,7 +6,7 @@ QUICK ?= tests/emulator/api/vector tests/emulator/checks/test_findings.py tests/
 
 .PHONY: run quick test lint conformance accuracy bench screenshots wheel-check
 
-run: $(VENV)/has-app
+run: $(VENV)/has-$(if $(filter %.py,$(FILE)),app,cpp)
 	$(BIN)/ascend-tui "$(FILE)"
 
 quick: $(VENV)/has-dev
@@ -20,6 +20,7 @@ lint: $(VENV)/has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+	$(BIN)/python -m tests.cpp_lint
 
 conformance: $(VENV)/has-conformance
 	$(BIN)/python -m tests.conformance "$(PYASC)"

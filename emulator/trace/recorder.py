@@ -1,7 +1,7 @@
 """Collects the steps, variables and findings of the launch that is running, in chunks of columns."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
@@ -148,6 +148,15 @@ class Recorder:
             self._log_count += 1
             if not self._log_count % CHUNK_NOTES:
                 self.flush()
+
+    def note_plain(self, note: Note, site: Site, values: Iterable[Any]) -> None:
+        """The same at a statement, for values that are plain data already."""
+        self.site = site
+        self._log_values += values
+        self._log += (note, site, self.core)
+        self._log_count += 1
+        if not self._log_count % CHUNK_NOTES:
+            self.flush()
 
     def flush_soon(self) -> None:
         """With the next step. Any thread may call this."""

@@ -54,6 +54,14 @@ def launch():
     return printed(ours) / 8192, printed(triton) / 8192
 
 
+def in_cpp(*flags):
+    def measure():
+        results = in_turn(*((*ASCEND_TUI, "run", HERE / f"add.{suffix}", *flags) for suffix in ("asc", "py")))
+        return tuple(printed(each) / 8192 for each in results)
+
+    return measure
+
+
 def whole_command():
     ours, _, triton, _ = against_triton()
     return wall(ours), wall(triton)

@@ -52,6 +52,12 @@ def save(imports=""):
         return asyncio.run(saves(script)), wall(*in_turn((*ASCEND_TUI, "run", script)))
 
 
+def save_in_cpp():
+    """Each save changes the text, so the file is compiled each time."""
+    with tempfile.TemporaryDirectory() as folder:
+        return tuple(asyncio.run(saves(Path(shutil.copy(KERNELS / name, folder)))) for name in ("add.asc", "add.py"))
+
+
 def save_with_torch():
     return save("import torch")
 

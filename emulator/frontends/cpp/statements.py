@@ -57,6 +57,7 @@ class Statements:
         self.lines = [0, *(found.end() for found in re.finditer("\n", self.code))]
         self.starts = [0, *self._boundaries(), len(self.code)]
         self._made: dict[tuple[int, str], Statement] = {}
+        self._firsts: dict[int, int] = {}
         self._text = text
 
     def _boundaries(self) -> list[int]:
@@ -95,13 +96,18 @@ class Statements:
         """Whether it opens a body without statements."""
         return self.code[max(brace.start() - 200, 0) : brace.start()].rstrip().endswith((")", ";", "else", "const"))
 
+    def _first(self, start: int) -> int:
+        """Where a statement really begins, past blanks, labels and an `else`."""
+        if start not in self._firsts:
+            self._firsts[start] = prefix.end() if (prefix := PREFIX.match(self.code, start)) else start
+        return self._firsts[start]
+
     def at(self, line: int, column: int, function: str) -> Statement:
         """Clang counts columns in bytes."""
         start = self.lines[min(line, len(self.lines)) - 1]
         offset = start + len(self._text[start : start + column].encode()[: max(column - 1, 0)].decode(errors="ignore"))
         index = min(bisect_right(self.starts, offset), len(self.starts) - 1)
-        prefix = PREFIX.match(self.code, self.starts[index - 1])
-        first, end = min(prefix.end() if prefix else 0, offset), self.starts[index]
+        first, end = min(self._first(self.starts[index - 1]), offset), self.starts[index]
         key = bisect_right(self.lines, first), function
         if key not in self._made:
             last = max(bisect_right(self.lines, end - 1), key[0])
@@ -114,8 +120,7 @@ class Statements:
         code, spans = self.code, []
         ends = [len(code)]  # Of the blocks that are open.
         for start, end in pairwise(self.starts):
-            prefix = PREFIX.match(code, start)
-            first = prefix.end() if prefix else start
+            first = self._first(start)
             while first >= ends[-1] and ends[1:]:
                 ends.pop()
             opens = code[end - 1 : end] == "{"

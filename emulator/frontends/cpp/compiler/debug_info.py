@@ -144,4 +144,6 @@ class DebugInfo:
                 return Shape(shape.kind, size, name)
             else:  # A base class, or a union without a name.
                 parts += [(inner, offset + start, part) for inner, start, part in shape.parts]
+        if name == "array" and len(parts) == 1:  # The standard library's.
+            return parts[0][2]
         return Shape("struct", size, name or "struct", tuple(parts))

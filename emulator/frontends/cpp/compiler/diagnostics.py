@@ -12,6 +12,10 @@ UNKNOWN = re.compile(
     r"|explicit specialization of undeclared template \w+) '(\w+)'|'([\w/.]+)' file not found"
 )
 OUR_WORDS = {
+    r"static assertion failed due to requirement '[^']*emu::[^']*': ": "",
+    r"implicit instantiation of undefined template 'emu::Type<(.*)>'": r"a tensor cannot hold \1",
+    r"no matching function for call to object of type '[^']*Bound<[^']*'": "the kernel does not take these arguments",
+    r"\nsubstitution failure[^\n]*lambda[^\n]*": "",
     r"(?:emu::)?(Local|Global)<": r"\1Tensor<",
     r"(?:emu::)?Count\b(?:' \(aka '[\w ]+'\))?": "integer'",
     r"\b_Float16\b": "half",
@@ -90,11 +94,12 @@ def _reason(group: list[tuple[str, int, str]]) -> str:
     """Why the candidates of a call do not fit, for the one or two that come nearest."""
     reasons = [found[1] for _, _, note in group[1:] if (found := re.match(r"candidate [^:]*: (.*)", note))]
     by_type = [reason for reason in reasons if not reason.startswith("requires")]
-    counts = sorted({int(count) for reason in reasons for count in re.findall(r"requires \D*(\d+) arg", reason)})
+    wanted = re.findall(r"requires (?:at \w+ )?(single|\d+) arg", " ".join(reasons))
+    counts = sorted({int(count.replace("single", "1")) for count in wanted})
     if by_type:
         by_type.sort(key=lambda reason: "could not match" in reason)
         return "".join(f"\n{reason}" for reason in list(dict.fromkeys(by_type))[:2])
-    return f"; it takes {' or '.join(map(str, counts))} arguments" if counts else ""
+    return f"; it takes {' or '.join(map(str, counts))} argument{'s' * (counts != [1])}" if counts else ""
 
 
 def link_error(output: str) -> BuildError:

@@ -16,7 +16,7 @@ from emulator.trace.values import Action
 NAME = r'(?:[\w.$-]+|"[^"]*")'
 FUNCTION = re.compile(rf"^define [^@\n]*@({NAME})\(.*\{{\n(?:.*\n)*?\}}$", re.MULTILINE)
 ANNOTATION = re.compile(rf"\{{ ptr @({NAME}), ptr @({NAME}), ptr @{NAME}, i32 \d+, ptr (?:null|@({NAME})) \}}")
-ATTACHMENTS = re.compile(r"(?:,? ![\w.]+ !\d+)+( \{)?$", re.MULTILINE)
+ATTACHMENTS = re.compile(r" ![\w.]+ !\d+(?:, ![\w.]+ !\d+)*(?=( \{)?$)", re.MULTILINE)
 DECLARE = re.compile(rf"#dbg_declare\(ptr (%{NAME}), (!\d+), !DIExpression\(([^)]*)\), (!\d+)\)")
 INSTRUCTION = re.compile(rf"  (?:(%{NAME}) = )?(?:tail )?(\w+)")
 LOAD = re.compile(rf"  %{NAME} = load (?:volatile )?(<[^>]*>|\w+), ptr (%{NAME})")
@@ -101,12 +101,11 @@ def add_probes(module: str, sources: Mapping[str, str], unit: int) -> Probed:
     """`sources` has the user's files."""
     code, _, metadata = module.partition("\n!llvm.")
     probed = Module(code, DebugInfo(metadata), sources, unit)
-    code = ATTACHMENTS.sub(r"\1", FUNCTION.sub(probed.function, code))
+    code = ATTACHMENTS.sub("", FUNCTION.sub(probed.function, code)).replace(",\n", "\n")
     code = re.sub(r'(?m)^(?:    #dbg_.*|@llvm\.global\.annotations .*|@.*, section "llvm\.metadata")\n', "", code)
+    declared = set(re.findall(r"\ndeclare [^@\n]*@(emu_\w+)", code))
     declarations = [
-        f"declare {kind.replace(' ', f' @{name}', 1)}"
-        for name, kind in PROBES.items()
-        if not re.search(rf"(?m)^declare .*@{name}\(", code)
+        f"declare {kind.replace(' ', f' @{name}', 1)}" for name, kind in PROBES.items() if name not in declared
     ]
     return Probed(
         "\n".join([code, "@emu_site = external global i32", *declarations, ""]), probed.symbols, probed.device

@@ -13,7 +13,7 @@ from emulator.frontends.cpp.compiler.probes import DIRECT, Kernel, NoteInfo, Sym
 from emulator.frontends.cpp.program import host
 from emulator.frontends.cpp.program.acl import Acl
 from emulator.frontends.cpp.program.calls import Thread
-from emulator.frontends.cpp.program.channel import ENDED, Batch, encode
+from emulator.frontends.cpp.program.channel import ENDED, START, Batch, encode
 from emulator.frontends.cpp.program.device import FRONTEND
 from emulator.frontends.cpp.program.memory import Allocation
 from emulator.frontends.cpp.program.objects import Objects
@@ -131,7 +131,6 @@ class Launcher:
             arrays=arrays,
             kernel_type=kernel_type,
             auto_sync=self._auto_sync,
-            repeatable=False,  # The child's own state has moved on.
             cube_only=kernel_type is KernelType.AIC_ONLY,
             workspace=GlobalAddress(workspace, workspace.base, uint8) if workspace else None,
         )
@@ -147,7 +146,7 @@ class Launcher:
             recorder.note(left)
 
         launch(Run.current(), spec, body)
-        recorder.site = site
+        recorder.site, self.failed_at = site, NOWHERE  # A second run for --hardware-order may have failed.
         for allocation, memory in memories.items():
             if allocation is not self._workspace:
                 self._acl.use(allocation, work, "writes" if memory.written else "reads")
@@ -183,6 +182,8 @@ class Launcher:
             elif allocation and allocation not in names:
                 self._acl.check_alive(allocation, f"{entry.function} gets")
                 names[allocation] = name
+                if any(other.site is allocation.site and other is not allocation for other in memory.slots.values()):
+                    allocation.name = name  # One line has made several, so the name in it says little.
                 if target.kind == "number" and target.size > 1 and allocation.shape is None:
                     allocation.dtype = BY_NAME[target.name]
                 table = allocation.bytes_at(allocation.address, min(allocation.size // 8 * 8, TABLE_BYTES)).view(
@@ -203,7 +204,7 @@ class Launcher:
         """Starts the first block's cores early. Their SetGlobalBuffer calls say what each GM_ADDR holds."""
         vectors = sum(not info.cube for info in first_block)
         self._first_batches = {
-            index: self._connection.exchange(index, self._identity(info, blocks, vectors))
+            index: self._connection.exchange(START - index, self._identity(info, blocks, vectors))
             for index, info in enumerate(first_block)
         }
         declared = [
@@ -222,7 +223,7 @@ class Launcher:
         core, thread, connection = running.core, Thread(), self._connection
         vectors = sum(not other.info.cube for other in device.grid.group(0))
         batch = self._first_batches.pop(core.index, None) or connection.exchange(
-            core.index, self._identity(core.info, blocks, vectors)
+            START - core.index, self._identity(core.info, blocks, vectors)
         )
         connection.play(batch, thread)
         while batch.state != ENDED:

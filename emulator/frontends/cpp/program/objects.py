@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 from emulator.api.tensor import GlobalTensor, LocalTensor
 from emulator.frontends.cpp.compiler.generated import TYPES
+from emulator.machine.core import running
 from emulator.machine.guards.report import related, stop
 from emulator.trace.values import Opaque, Site
 
@@ -20,6 +21,7 @@ class Unusable(LocalTensor, GlobalTensor):
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("__"):
             raise AttributeError(name)
+        assert running.core  # On the host, this raises.
         stop(*self.finding)
 
     def snapshot(self) -> Opaque:

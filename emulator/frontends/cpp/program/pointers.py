@@ -16,7 +16,6 @@ from emulator.machine.core import running
 from emulator.machine.guards.report import stop
 from emulator.machine.memory import Memory
 from emulator.trace.recorder import recorder
-from emulator.trace.values import TensorRef
 
 NEVER_SET = 0xAAAA_AAAA_AAAA_AAAA  # As the compiler fills a new variable.
 ALLOCATE = "allocate it with aclrtMalloc, and pass that pointer to the kernel"
@@ -38,8 +37,10 @@ class Pointers:
     def argument(self, pointer: int, code: int) -> GlobalAddress:
         return self.address(pointer, TYPES[code]) or stop(*self._unusable(pointer).finding[:3])
 
-    def shown(self, pointer: int, dtype: DataType) -> TensorRef | None:
+    def shown(self, pointer: int, dtype: DataType) -> object:
         """For the debugger. A GM_ADDR shows the type that the kernel gives it."""
+        if running and pointer in running.core.addressed:
+            return tensor_at("a pointer", pointer).view(0, dtype).snapshot()
         allocation = self._memory.at(pointer)
         address = self.address(pointer, allocation.dtype if allocation and dtype is uint8 else dtype)
         return address.snapshot() if address else None

@@ -12,7 +12,7 @@ from emulator.frontends.cpp.program.calls import Handler, Thread
 from emulator.frontends.cpp.program.objects import Objects, Unusable
 from emulator.isa.dtype import BY_NAME, DataType, uint8
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Fields, Note, Opaque, Scalar, Site, TensorRef, shared_tensor, snapshot
+from emulator.trace.values import Fields, Note, Opaque, Scalar, Site, shared_tensor, snapshot
 from emulator.trace.variables import THIS
 
 UNINITIALISED = Opaque("uninitialised")
@@ -20,7 +20,7 @@ FRESH = b"\xaa" * 4  # What the compiler fills a new variable with. For a float 
 TWO_WORDS = struct.Struct("2q")
 MAX_REMEMBERED = 4096
 
-Pointers = Callable[[int, DataType], TensorRef | None]  # What a device pointer points at.
+Pointers = Callable[[int, DataType], object]  # What a device pointer points at, or None.
 Reader = Callable[[list[int], int, Thread], Any]
 
 
@@ -35,10 +35,10 @@ def number(shape: Shape, data: bytes) -> Any:
 
 def tensor(handle: int, offset: int, objects: Objects) -> Any:
     found = objects[handle]
-    if not offset or isinstance(found, Unusable):
+    if type(found) is Unusable:
         return found.snapshot()
     address, dtype = found.address + offset, found.dtype
-    length = max(found.end - address, 0) // dtype.size
+    length = (found.end - address) // dtype.size if found.end > address else 0
     return shared_tensor(found.memory.space, address, dtype.numpy, length, found.position, found.owner)
 
 
@@ -56,46 +56,54 @@ class VariableLog:
         members = tuple(name for each in info.variables if each.name == THIS for name, _, _ in each.shape.parts)
         names = (*(each.name for each in info.variables), *dict(info.constants))
         note = Note(info.action, info.function, names, members)
-        sites, log, constants = self._sites, recorder.note, [value for _, value in info.constants]
+        sites, log, constants = self._sites, recorder.note_plain, [value for _, value in info.constants]
         readers, length = [], 2
         for variable in info.variables:
             readers.append((self._reader(variable), length))
             length += words_of(variable)
 
+        # A loop logs more often than it steps, so the usual kinds of entry each have a short way.
         def run(words: list[int], at: int, thread: Thread) -> int:
-            recorder.site = sites[words[at + 1]]
-            log(note, *[read(words, at + offset, thread) for read, offset in readers], *constants)
+            log(note, sites[words[at + 1]], [read(words, at + offset, thread) for read, offset in readers] + constants)
+            return at + length
+
+        def run_for_none(words: list[int], at: int, thread: Thread) -> int:
+            log(note, sites[words[at + 1]], constants)
             return at + length
 
         def run_for_one(words: list[int], at: int, thread: Thread) -> int:
-            recorder.site = sites[words[at + 1]]
-            log(note, only(words, at + 2, thread))
+            log(note, sites[words[at + 1]], (readers[0][0](words, at + 2, thread), *constants))
             return at + length
 
-        only = readers[0][0] if readers else run
-        return run_for_one if len(readers) == 1 and not constants else run
+        def run_for_tensor(words: list[int], at: int, thread: Thread) -> int:
+            log(note, sites[words[at + 1]], (tensor(words[at + 2], words[at + 3], thread.objects),))
+            return at + length
+
+        if length == 4 and len(names) == 1 and info.variables[0].shape.kind == "tensor":
+            return run_for_tensor
+        return (run_for_none, run_for_one, run)[min(len(readers), 2)]
 
     def _reader(self, variable: Variable) -> Reader:
-        shape, size = variable.shape, variable.size
+        shape, size, indirect = variable.shape, variable.size, variable.access != DIRECT
         remembered: dict[bytes, Any] = {}
         self._remembered.append(remembered)
 
-        def read_tensor(words: list[int], at: int, thread: Thread) -> Any:
-            return tensor(words[at], words[at + 1], thread.objects)
-
-        def read_bytes(words: list[int], at: int, thread: Thread) -> Any:
+        def read(words: list[int], at: int, thread: Thread) -> Any:
+            if indirect:
+                if words[at] != -1:
+                    return self._pointer(words[at], shape)
+                at += 1
+            if shape.kind == "tensor":
+                return tensor(words[at], words[at + 1], thread.objects)
             data = thread.data[8 * at : 8 * at + size]
-            if data not in remembered:
+            value = remembered.get(data)
+            if value is None:
                 if len(remembered) > MAX_REMEMBERED:
                     remembered.clear()
-                remembered[data] = self.value(shape, data, thread.objects)
-            return remembered[data]
+                value = remembered[data] = self.value(shape, data, thread.objects)
+            return value
 
-        def read_through(words: list[int], at: int, thread: Thread) -> Any:
-            return read(words, at + 1, thread) if words[at] == -1 else self._pointer(words[at], shape)
-
-        read = read_tensor if shape.kind == "tensor" else read_bytes
-        return read if variable.access == DIRECT else read_through
+        return read
 
     def _pointer(self, address: int, target: Shape) -> Any:
         if address.to_bytes(8, "little", signed=True) == 2 * FRESH:

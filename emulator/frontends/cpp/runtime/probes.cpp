@@ -20,7 +20,7 @@ bool Emulated(const void* address) { return fiber && (OnDevice(address) || uintp
 const char* PutVariable(const char* address, size_t size, int32_t access)
 {
     if (access != DIRECT) {
-        std::memcpy(&address, address, sizeof address);
+        address = *reinterpret_cast<const char* const*>(address);
         const bool onStack = fiber && uintptr_t(address - fiber->stack) <= STACK_BYTES - size;
         const bool shown = onStack || (fiber && access == REFERENCE && !Emulated(address));
         Put({shown ? -1 : int64_t(address)});

@@ -26,7 +26,7 @@ namespace {
 constexpr size_t FULL_WORDS = 6000;  // A batch then fits a pipe's buffer.
 constexpr size_t GUARD_BYTES = 64 << 10;
 constexpr size_t HEADER_WORDS = 6;
-constexpr int64_t HOST = -1, WAITING = 0, ENDED = -1, STACK_OVERFLOW = -1;
+constexpr int64_t HOST = -1, START = -2, WAITING = 0, ENDED = -1, STACK_OVERFLOW = -1;
 
 struct Exported {
     size_t parameters;
@@ -97,13 +97,15 @@ char* TakeStack()
     return stack;
 }
 
-// Runs a core until it has a batch, and gives its state. A core's first command says which one it is.
-int64_t Resume(int64_t index, Reply reply)
+// Runs a core until it has a batch, and gives its state.
+int64_t Resume(int64_t who, Reply reply)
 {
     auto& it = process();
-    const auto [entry, fresh] = it.fibers.try_emplace(index);
+    const auto entry = it.fibers.try_emplace(who > START ? who : START - who).first;
     fiber = &entry->second;
-    if (fresh) {
+    if (who <= START) {
+        if (fiber->stack) it.spareStacks.push_back(fiber->stack);  // An earlier launch has left it unfinished.
+        *fiber = Fiber();
         fiber->info = {reply.Int(0),
                        reply.Int(1),
                        reply.Int(2),

@@ -23,7 +23,7 @@ struct Frame {
 // One core of a launch, on a stack of its own.
 struct Fiber {
     ucontext_t context;
-    char* stack;
+    char* stack = nullptr;
     CoreInfo info;
     int32_t site = 0;
     int64_t passes = 0;  // Of loops, since the last call.

@@ -63,6 +63,8 @@ def test_a_build_is_kept_until_a_header_changes_and_takes_files_as_people_save_t
         ("AscendC::Exp(x, 1.0f, 16);", "no matching function for call to 'Exp'"),
         ("AscendC::DataCpy(x, x, 16);", "did you mean 'DataCopy'"),
         ("x.ReinterpretCast<std::string>().GetValue(0);", "error"),
+        ("} void f() { kernel<<<1>>>(5);", "the kernel does not take these arguments"),
+        ("AscendC::SetFlag(AscendC::HardEvent::V_S, 0);", "it takes 1 argument"),
         ("struct Mine {} mine; mine.SetTail();", "no member named 'SetTail'"),
     ],
 )

@@ -40,12 +40,12 @@ def test_statements_are_stepped_both_ways_and_one_of_two_lines_is_one():
     statements = ["auto tile", "DataCopy(tile", "Muls(", "FreeTensor", "done += 16"]
     barrier = (HEADER.name, place("Muls(")[1] - 1)
     expected = [*map(place, statements[:2]), barrier, *map(place, statements[2:])]
-    assert walk(at("auto tile"), Session.over, 5) == expected[1:]
-    assert walk(at("done += 16"), Session.over, 5, backwards=True) == expected[-2::-1]
+    assert walk(at("auto tile"), Session.next, 5) == expected[1:]
+    assert walk(at("done += 16"), Session.next, 5, backwards=True) == expected[-2::-1]
 
 
 def test_a_loop_is_stepped_over_and_a_function_is_left():
-    assert walk(at("int later"), Session.over, 4) == [place("i < TILES"), place("scaler.Tile(i)")] * 2
+    assert walk(at("int later"), Session.next, 4) == [place("i < TILES"), place("scaler.Tile(i)")] * 2
     assert walk(at("Muls("), Session.out, 1) == [place("scaler.Tile(i)")]
 
 

@@ -12,6 +12,8 @@ struct Owner : Object {
     }
 };
 
+template <class Derived> struct Queue;
+
 template <class Derived> struct Allocator : Owner {
     template <class Que> bool InitBuffer(Que& que, Count num, Count len)
     {
@@ -19,6 +21,7 @@ template <class Derived> struct Allocator : Owner {
     }
     template <class Buf> bool InitBuffer(Buf& buf, Count len)
     {
+        static_assert(!std::is_base_of_v<Queue<Buf>, Buf>, "a queue needs InitBuffer(que, buffers, bytes)");
         return Call(".init_buffer", {Self(), buf.Self(), len}), true;
     }
     template <class Pool> bool InitBufPool(Pool& pool, Count len)

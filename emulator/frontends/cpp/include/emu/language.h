@@ -50,16 +50,37 @@ struct Launcher {
     Launcher(int64_t count) : blocks(count) {}
     template <class T> Launcher(int64_t count, T, const void* on = nullptr) : blocks(count), stream(on) {}
 
-    template <class Kernel> struct Bound {
+    // The arguments are evaluated once, and each core gets a copy.
+    template <class Kernel, class... A> void Run(const Kernel& kernel, A&... args) const
+    {
+        auto body = [&] { kernel(args...); };
+        Launch(blocks, stream, [](void* it) { (*static_cast<decltype(body)*>(it))(); }, &body);
+    }
+
+    template <class Kernel, class Signature = void> struct Bound {
         const Launcher& launcher;
         Kernel kernel;
-        template <class... A> void operator()(A... args) const
+        template <class... A> auto operator()(A... args) const -> decltype(kernel(args...))
         {
-            auto body = [&] { kernel(args...); };
-            Launch(launcher.blocks, launcher.stream, [](void* it) { (*static_cast<decltype(body)*>(it))(); }, &body);
+            launcher.Run(kernel, args...);
         }
     };
-    template <class Kernel> Bound<Kernel> Of(Kernel kernel) const { return {*this, kernel}; }
+    // Where the parameters are known without the arguments, those may also be NULL or in braces.
+    template <class Kernel, class... P> struct Bound<Kernel, void (*)(P...)> : Bound<Kernel> {
+        using Bound<Kernel>::operator();
+        void operator()(P... args) const { this->launcher.Run(this->kernel, args...); }
+    };
+    struct SignatureOf {
+        template <class... P> auto operator()(void (*)(P...)) const -> void (*)(P...);
+    };
+    template <class Kernel, class Ask> auto Of(Kernel kernel, Ask) const
+    {
+        if constexpr (std::is_invocable_v<Ask, SignatureOf>) {
+            return Bound<Kernel, std::invoke_result_t<Ask, SignatureOf>>{{*this, kernel}};
+        } else {
+            return Bound<Kernel>{*this, kernel};
+        }
+    }
 };
 
 // An argument for a kernel whose signature the caller does not know. A struct is given by its address.
@@ -118,5 +139,7 @@ struct NamedKernel {
 };
 }  // namespace emu
 
-#define EMU_KERNEL(...) Of([&](auto&... emuArguments) { __VA_ARGS__(emuArguments...); })
+#define EMU_KERNEL(...)                                                                                        \
+    Of([&](auto&... emuArguments) -> decltype(__VA_ARGS__(emuArguments...)) { __VA_ARGS__(emuArguments...); }, \
+       [&](auto emuAsk) -> decltype(emuAsk(__VA_ARGS__)) { return nullptr; })
 #define ACLRT_LAUNCH_KERNEL(kernel) (emu::NamedKernel{#kernel})

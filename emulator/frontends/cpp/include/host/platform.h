@@ -34,13 +34,13 @@ struct PlatFormInfos {
     {
         size = emu::Ask("tiling.memory_bytes", {chip.c_str(), int(type)}).Int();
     }
-    bool GetPlatformRes(const std::string& label, const std::string& key, std::string& value) const
+    bool GetPlatformRes(const std::string& /*label*/, const std::string& key, std::string& value) const
     {
         const emu::Reply reply = emu::Ask("tiling.platform_text", {chip.c_str(), key.c_str()});
         value.assign(reinterpret_cast<const char*>(reply.data), reply.size);
         return reply.size;
     }
-    bool GetPlatformResWithLock(const std::string& label, const std::string& key, std::string& value) const
+    bool GetPlatformResWithLock(const std::string& /*label*/, const std::string& key, std::string& value) const
     {
         return GetPlatformRes(label, key, value);
     }

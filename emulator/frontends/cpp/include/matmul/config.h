@@ -90,7 +90,7 @@ constexpr MatmulConfig GetMDLConfig(bool intrinsicsCheck = false, bool isNBatch 
                                     bool enVecND2NZ = false, bool isPerTensor = false, bool hasAntiQuantOffset = false,
                                     bool enUnitFlag = false, bool enableReuse = true, bool enableUBReuse = true,
                                     bool enableL1CacheUB = false, bool enableMixDualMaster = false,
-                                    bool enableKdimReorderLoad = false, bool enableL1BankConflictOptimise = false)
+                                    bool enableKdimReorderLoad = false, bool /*enableL1BankConflictOptimise*/ = false)
 {
     EMU_CONFIG(doMultiDataLoad, intrinsicsCheck, isNBatch, doMTE2Preload, enVecND2NZ, isPerTensor, hasAntiQuantOffset,
                enUnitFlag, enableReuse, enableUBReuse, enableL1CacheUB, enableMixDualMaster, enableKdimReorderLoad);

@@ -11,5 +11,5 @@ extern "C" __global__ __aicore__ void add_step(GM_ADDR x, Step step)
 
 void add_step_do(uint32_t blocks, void* stream, uint8_t* x, Step step)
 {
-    add_step<<<blocks, nullptr, stream>>>(x, step);
+    add_step<<<blocks, nullptr, stream>>>(x, {0, step.size});
 }
