@@ -37,16 +37,16 @@ def walk(spec, motion, count, backwards=False):
 
 
 def test_statements_are_stepped_both_ways_and_one_of_two_lines_is_one():
-    statements = ["auto tile", "DataCopy(tile", "Muls(", "FreeTensor", "done += 16"]
-    barrier = (HEADER.name, place("Muls(")[1] - 1)
-    expected = [*map(place, statements[:2]), barrier, *map(place, statements[2:])]
-    assert walk(at("auto tile"), Session.next, 5) == expected[1:]
-    assert walk(at("done += 16"), Session.next, 5, backwards=True) == expected[-2::-1]
+    expected = list(map(place, ["auto tile", "DataCopy(tile", "PipeBarrier", "Muls(", "FreeTensor"]))
+    assert walk(at("auto tile"), Session.next, 4) == expected[1:]
+    assert walk(at("FreeTensor"), Session.next, 4, backwards=True) == expected[-2::-1]
 
 
-def test_a_loop_is_stepped_over_and_a_function_is_left():
-    assert walk(at("int later"), Session.next, 4) == [place("i < TILES"), place("scaler.Tile(i)")] * 2
-    assert walk(at("Muls("), Session.out, 1) == [place("scaler.Tile(i)")]
+def test_a_member_function_is_stepped_over_entered_and_left():
+    call, barrier = place("scaler.Tile(i)"), (PROGRAM.name, place("later = 7")[1] + 1)
+    assert walk(at("scaler.Init"), Session.next, 4) == [call, call, call, barrier]
+    assert walk(at("scaler.Init"), Session.step, 1) == [place("auto tile")]
+    assert walk(at("Muls("), Session.out, 1) == [call]
 
 
 @pytest.mark.parametrize(

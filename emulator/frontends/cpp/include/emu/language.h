@@ -23,6 +23,8 @@
 #define __cube__ __attribute__((annotate("type", KERNEL_TYPE_AIC_ONLY + 0)))
 #define __mix__(cubes, vectors) __attribute__((annotate("type", 0x100 + 16 * (cubes) + (vectors))))
 #define EMU_KERNEL_WITH(type) __attribute__((annotate("kernel"), annotate("type", type + 0)))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define GM_ADDR uint8_t*
 
 // The hexadecimal digits say whether it is mixed, and count a block's cube cores and vector cores.
