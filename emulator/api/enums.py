@@ -89,6 +89,9 @@ class DataFormat(IntEnum):
     NCHW = 2
     NC1HWC0 = 3
     NHWC = 4
+    NCDHW = 5
+    NDC1HWC0 = 6
+    FRACTAL_Z_3D = 7
 
 
 class DcciDst(IntEnum):
@@ -307,3 +310,30 @@ class TransposeType(IntEnum):
     TRANSPOSE_ND2ND_B16 = 10
     TRANSPOSE_NCHW2NHWC = 11
     TRANSPOSE_NHWC2NCHW = 12
+
+
+class CumSumAlgorithm(IntEnum):
+    CUMSUM_ALGORITHM_LINEBYLINE = 0
+    CUMSUM_ALGORITHM_SKLANSKY = 1
+
+
+class DeQuantMode(IntEnum):
+    DEQUANT_WITH_SINGLE_ROW = 0
+    DEQUANT_WITH_MULTI_ROW = 1
+
+
+class ReducePattern(IntEnum):
+    """A letter for each axis: R is reduced, and A is kept."""
+
+    AR = 0
+    RA = 1
+
+
+class SoftmaxMode(IntEnum):
+    SOFTMAX_NORMAL = 0
+    SOFTMAX_OUTPUT_WITHOUT_BRC = 1
+
+
+class TopKMode(IntEnum):
+    TOPK_NORMAL = 0
+    TOPK_NSMALL = 1

@@ -80,6 +80,7 @@ def from_numpy(dtype: np.dtype[Any]) -> DataType:
 
 void = define("void", np.uint8, 0)
 int1 = define("int1", np.bool_, 1)
+int4 = define("int4", np.uint8, 4)  # Its arrays hold bytes of two elements.
 int8, int16, int32, int64 = map(define, ("int8", "int16", "int32", "int64"))
 uint8, uint16, uint32, uint64 = map(define, ("uint8", "uint16", "uint32", "uint64"))
 float16, float32, float64 = map(define, ("float16", "float32", "float64"))

@@ -1,51 +1,33 @@
 """The forms of the element-wise high-level calls."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
-from emulator.api.adv.arguments import given, work_bytes
+from emulator.api.adv.arguments import WRITE, Buffer, apply, issue_with_buffer, part, require_apart, size_of, work_bytes
 from emulator.api.forms import call
 from emulator.api.tensor import LocalTensor
-from emulator.api.vector.arguments import counted, issue_on, operand, require_pair
+from emulator.api.vector.arguments import alike, counted, operand, require_pair
 from emulator.api.vector.arithmetic import by_count
+from emulator.isa.hardware import REPEAT
+from emulator.isa.high_level.by_channel import progression
+from emulator.isa.high_level.formula import Work
 from emulator.isa.vector.functions import FUNCTIONS, function_instruction
-from emulator.machine.guards.report import report
-
-
-@dataclass
-class QuantConfig:
-    calc_count: int = 0
-    offset_count: int = 0
-    scale_count: int = 0
-    work_local_size: int = 0
-
-
-def count_of(src: LocalTensor, count: int | None) -> int:
-    return (src.end - src.address) // src.dtype.size if count is None else count
+from emulator.isa.vector.ops import NUMBERS
 
 
 def evaluate(
-    name: str,
-    dst: LocalTensor,
-    sources: tuple[LocalTensor, ...],
-    count: int | None,
-    buffer: LocalTensor | None,
-    *scalars: float,
+    name: str, dst: LocalTensor, sources: tuple[LocalTensor, ...], count: int | None, buffer: Buffer, *scalars: Any, reuses: bool = False
 ) -> None:
+    """A call that `reuses` its source may make do with less work buffer."""
     row, dtype = FUNCTIONS[name], sources[0].dtype
     require_pair(name, row.dtypes, dst, *sources)
-    count = counted(name, count_of(sources[0], count))
-    end = dst.address + count * dst.dtype.size
-    if not row.in_place and any(dst.address - count * dtype.size < src.address < end for src in sources):
-        message = f"adv.{name} writes to its own source, which the library's documentation rules out"
-        report("overlap", message, "write the result to another tensor", severity="warning")
-    work = work_bytes(name, buffer, count * dtype.size if row.uses_buffer else 0)
-    if buffer is not None and any(
-        t.address - work < buffer.address < t.address + count * t.dtype.size for t in (dst, *sources)
-    ):
-        report("overlap", f"adv.{name}'s work buffer shares bytes with an operand", "give it a buffer of its own")
-    value = tuple(operand(name, scalar, dtype) for scalar in scalars) or None
-    issue_on(function_instruction(name, dtype, dst.dtype, count, work), dst, *sources, *given(buffer), value=value)
+    count = counted(name, size_of(sources[0]) if count is None else count)
+    for source in () if row.in_place else sources:
+        require_apart(name, dst, source, count)
+    factor = row.work[dtype.size > 2]
+    work = work_bytes(name, buffer, count * dtype.size if factor else 0, (factor - reuses) * REPEAT)
+    value = tuple(None if scalar is None else operand(name, scalar, dtype) for scalar in scalars) or None
+    instruction = function_instruction(name, dtype, dst.dtype, len(sources), count, work)
+    issue_with_buffer(instruction, (dst, *sources), buffer, value)
 
 
 class UnaryFunction(Protocol):
@@ -54,7 +36,7 @@ class UnaryFunction(Protocol):
         dst: LocalTensor,
         src: LocalTensor,
         count: int | None = None,
-        temp_buffer: LocalTensor | None = None,
+        temp_buffer: Buffer = None,
         is_reuse_source: bool = False,
     ) -> None: ...
 
@@ -66,8 +48,14 @@ class BinaryFunction(Protocol):
         src0: LocalTensor,
         src1: LocalTensor,
         count: int | None = None,
-        temp_buffer: LocalTensor | None = None,
+        temp_buffer: Buffer = None,
         is_reuse_source: bool = False,
+    ) -> None: ...
+
+
+class ScalarFunction(Protocol):
+    def __call__(
+        self, dst: LocalTensor, src: LocalTensor, scalar: float, count: int | None = None, temp_buffer: Buffer = None
     ) -> None: ...
 
 
@@ -76,10 +64,10 @@ def unary(name: str) -> UnaryFunction:
         dst: LocalTensor,
         src: LocalTensor,
         count: int | None = None,
-        temp_buffer: LocalTensor | None = None,
+        temp_buffer: Buffer = None,
         is_reuse_source: bool = False,
     ) -> None:
-        evaluate(name, dst, (src,), count, temp_buffer)
+        evaluate(name, dst, (src,), count, temp_buffer, reuses=is_reuse_source)
 
     return call(form, name=name)
 
@@ -90,12 +78,37 @@ def binary(name: str) -> BinaryFunction:
         src0: LocalTensor,
         src1: LocalTensor,
         count: int | None = None,
-        temp_buffer: LocalTensor | None = None,
+        temp_buffer: Buffer = None,
         is_reuse_source: bool = False,
     ) -> None:
         evaluate(name, dst, (src0, src1), count, temp_buffer)
 
     return call(form, name=name)
+
+
+def with_scalar(name: str) -> ScalarFunction:
+    def form(
+        dst: LocalTensor, src: LocalTensor, scalar: float, count: int | None = None, temp_buffer: Buffer = None
+    ) -> None:
+        evaluate(name, dst, (src,), count, temp_buffer, scalar)
+
+    return call(form, name=name)
+
+
+@call
+def power(
+    dst: LocalTensor,
+    src0: LocalTensor | float,
+    src1: LocalTensor | float,
+    count: int | None = None,
+    temp_buffer: Buffer = None,
+    is_reuse_source: bool = False,
+) -> None:
+    tensors = tuple(each for each in (src0, src1) if isinstance(each, LocalTensor))
+    if not tensors:
+        raise TypeError("power takes a LocalTensor as its base, as its exponent, or as both")
+    scalars = [None if isinstance(each, LocalTensor) else each for each in (src0, src1)]
+    evaluate("power", dst, tensors, count, temp_buffer, *scalars if len(tensors) == 1 else ())
 
 
 @call
@@ -104,10 +117,10 @@ def exp(
     src: LocalTensor,
     count: int,
     taylor_expand_level: int,
-    temp_buffer: LocalTensor | None = None,
+    temp_buffer: Buffer = None,
     is_reuse_source: bool = False,
 ) -> None:
-    evaluate("exp", dst, (src,), count, temp_buffer)
+    evaluate("exp", dst, (src,), count, temp_buffer, reuses=is_reuse_source)
 
 
 @call
@@ -116,26 +129,12 @@ def axpy(
     src: LocalTensor,
     scalar: float,
     count: int | None = None,
-    temp_buffer: LocalTensor | None = None,
+    temp_buffer: Buffer = None,
     is_reuse_source: bool = False,
 ) -> None:
-    by_count("axpy", (dst, src), count_of(src, count), scalar)
-
-
-@call
-def quant(
-    dst: LocalTensor,
-    src: LocalTensor,
-    scale: float,
-    offset: float,
-    count: int | None = None,
-    temp_buffer: LocalTensor | None = None,
-    reuse_source: bool = False,
-    config: QuantConfig | None = None,
-) -> None:
-    if config and config.calc_count and config.work_local_size:
-        count = int(config.calc_count)
-    evaluate("quant", dst, (src,), count, temp_buffer, scale, offset)
+    count = size_of(src) if count is None else count
+    require_apart("axpy", dst, src, count)
+    by_count("axpy", (dst, src), count, scalar)
 
 
 @call
@@ -144,7 +143,15 @@ def swiglu(
     src_tensor0: LocalTensor,
     src_tensor1: LocalTensor,
     scalar_value: float = 1.0,
-    shared_tmp_buffer: LocalTensor | None = None,
+    shared_tmp_buffer: Buffer = None,
     cal_count: int | None = None,
 ) -> None:
     evaluate("swiglu", dst_tensor, (src_tensor0, src_tensor1), cal_count, shared_tmp_buffer, scalar_value)
+
+
+@call
+def arange(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
+    dtype = alike("arange", NUMBERS, dst)
+    scalars = (operand("arange", value, dtype) for value in (first_value, diff_value))
+    operands = [part("dst", WRITE, dst, 1, counted("arange", count))]
+    apply("arange", progression, operands, Work("adds", "adds"), None, *scalars, length=count, room=(0, 0))

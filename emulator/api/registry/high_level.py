@@ -1,51 +1,11 @@
-"""The high-level API, which a library builds from basic calls, and the tilers that run on the host."""
+"""Matmul, and its tilers that run on the host."""
 
-from emulator.api import adv, host, matmul
+from emulator.api import host, matmul
 from emulator.api.registry.entry import entries, methods
 
 MATMUL, TILERS = "Matmul", "Host tiling"
 
 TABLES = (
-    entries("High-level math", {
-        adv.acos: "dst = the arc cosine of src.",
-        adv.acosh: "dst = the inverse hyperbolic cosine of src.",
-        adv.asin: "dst = the arc sine of src.",
-        adv.asinh: "dst = the inverse hyperbolic sine of src.",
-        adv.atan: "dst = the arc tangent of src.",
-        adv.atanh: "dst = the inverse hyperbolic tangent of src.",
-        adv.axpy: "dst = src * scalar + dst, with a work buffer.",
-        adv.ceil: "dst = src rounded up.",
-        adv.cos: "dst = the cosine of src.",
-        adv.cosh: "dst = the hyperbolic cosine of src.",
-        adv.digamma: "dst = the derivative of the logarithm of the gamma function at src.",
-        adv.erf: "dst = the error function of src.",
-        adv.erfc: "dst = 1 - the error function of src.",
-        adv.exp: "dst = e to the power of src, by a Taylor series.",
-        adv.floor: "dst = src rounded down.",
-        adv.frac: "dst = the part of src after the point, with its sign.",
-        adv.lgamma: "dst = the logarithm of the absolute gamma function of src.",
-        adv.log: "dst = the natural logarithm of src.",
-        adv.power: "dst = src0 to the power of src1.",
-        adv.round: "dst = src rounded to the nearest whole number, halves to even.",
-        adv.sign: "dst = -1, 0 or 1, by the sign of src.",
-        adv.sin: "dst = the sine of src.",
-        adv.sinh: "dst = the hyperbolic sine of src.",
-        adv.tan: "dst = the tangent of src.",
-        adv.tanh: "dst = the hyperbolic tangent of src.",
-        adv.trunc: "dst = src rounded towards zero.",
-        adv.xor: "dst = src0 ^ src1, bit by bit.",
-    }, "adv"),
-    entries("Activations and normalisations", {
-        adv.swiglu: ("SwiGLU", "dst = src0 * src1 * sigmoid(scalar * src1)."),
-        adv.softmax: ("SoftMax", "The softmax of each row, with each row's maximum and sum."),
-        adv.softmax_flash_v2: "One step of a softmax over tiles: it updates each row's running maximum and sum.",
-        adv.rmsnorm: ("RmsNorm", "Divides each row by its root mean square, and multiplies by gamma."),
-    }, "adv"),
-    entries("Quantisation", {adv.quant: ("AscendQuant", "dst = src * scale + offset, rounded to int8.")}, "adv"),
-    entries("High-level sorting", {
-        adv.concat: "Prepares values for sort.",
-        adv.extract: "Splits sorted records into values and indices.",
-    }, "adv"),
     methods(MATMUL, matmul.Matmul, {
         "": "Multiplies matrices in GM or UB, tile by tile, and does all the moves through L1 and L0 itself.",
         "init": "Gives the object its tiling.",

@@ -167,9 +167,20 @@ def unusable_count(call: str) -> None:
     not_portable(f"pyasc 1.1.1 cannot use the result of {call}", "use the number that gather_mask returns").give()
 
 
-@on("swiglu", "softmax_flash_v2")
-def newer_adv(call: str) -> None:
-    not_portable(f"pyasc 1.1.1 has no adv.{call}", "use a later pyasc, or write it with the basic calls").give()
+@on("power")
+def power_of_scalar(src0: Any, src1: Any) -> None:
+    if not (isinstance(src0, LocalTensor) and isinstance(src1, LocalTensor)):
+        not_portable("pyasc 1.1.1's adv.power takes two tensors", "fill one with the scalar by asc.duplicate").give()
+
+
+@on("quant")
+def quant_by_channel(scale: LocalTensor) -> None:
+    not_portable("pyasc 1.1.1's adv.quant takes no tensor of scales", "multiply with asc.mul first").give()
+
+
+@on("softmax")
+def softmax_with_shape(softmax_shape_info: Any) -> None:
+    not_portable("pyasc 1.1.1's adv.softmax takes no SoftMaxShapeInfo", "call set_shape_info on the source").give()
 
 
 @on("set_atomic_add", "set_atomic_max", "set_atomic_min", "set_atomic_type")
