@@ -6,6 +6,7 @@ from emulator.api import enums
 from emulator.api.host import enums as host_enums
 from emulator.api.matmul import TCubeTiling
 from emulator.api.registry import ENTRIES
+from emulator.frontends.cpp.compiler.generated_library import library_headers
 from emulator.frontends.cpp.language import OTHER_NAMES
 from emulator.isa import dtype
 from emulator.isa.vector.ops import VECTOR_OPS
@@ -126,5 +127,6 @@ def generated_headers() -> dict[str, str]:
         "generated/cube_tiling.h": _cube_tiling(),
         "generated/tiler_enums.h": _tiler_enums(),
         "generated/elementwise.inc": _elementwise(),
+        **library_headers(),
         **aliases,
     }

@@ -1,3 +1,4 @@
 // What tiling code gets from tiling/tiling_api.h.
 #pragma once
 #include "host/matmul_tilers.h"
+#include "host/library_tilers.h"

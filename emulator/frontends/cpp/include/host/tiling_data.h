@@ -27,7 +27,9 @@ template <class Derived> struct alignas(8) TilingStruct {
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name;
 #define REGISTER_TILING_DATA_CLASS(operatorName, Name)
 
+#include "generated/types.h"
 #include "generated/cube_tiling.h"
+#include "generated/library_structs.h"
 namespace AscendC::tiling {
 using ::TCubeTiling;
 }
