@@ -12,13 +12,13 @@ import numpy as np
 from emulator.isa.copy import LocalCopy
 from emulator.isa.execute import MAX_STRAY_BYTES
 from emulator.isa.hardware import Pipe, Space
+from emulator.isa.high_level.formula import Formula
 from emulator.isa.instruction import Access, CubeInstruction, Instruction, Transfer
 from emulator.isa.layout import Array, common_runs, ranges, without
 from emulator.isa.marks import FIRST_DERIVED, Place, source_marks, target_marks, write_marks
 from emulator.isa.sync import QueueCall
 from emulator.isa.vector.elementwise import Move
 from emulator.isa.vector.reductions import Reduction
-from emulator.isa.vector.rows import RowRoutine
 from emulator.isa.vector.sorting import Sort
 from emulator.machine.guards.report import related
 from emulator.trace.accesses import Accesses, array_accesses, final_writers, uses
@@ -29,7 +29,7 @@ from emulator.trace.model import Launch, gm_array
 MAX_PAIRS = 6  # Of statements. The first and the last short write of each are followed...
 MAX_FOLLOWED = 1000  # ...for so many steps.
 NO_DATA = np.zeros(0, np.uint8)
-MIXING = (Reduction, RowRoutine, Sort, CubeInstruction)
+MIXING = (Reduction, Formula, Sort, CubeInstruction)
 
 
 @dataclass(frozen=True)
