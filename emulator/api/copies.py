@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from emulator.api.cube.copies import DATA_COPY_FORMS, DATA_COPY_PAD_FORMS, block_of, copy_on_chip
-from emulator.api.enums import TPosition
+from emulator.api.enums import BlockMode, DeqScale, TPosition, pad_t
 from emulator.api.forms import call
 from emulator.api.frontend import active
 from emulator.api.scalars import plain, scalar
@@ -60,6 +60,19 @@ class DataCopyPadExtParams:
     left_padding: int = 0
     right_padding: int = 0
     padding_value: float = 0
+
+
+@dataclass
+class DataCopyEnhancedParams:
+    """Older chips convert on the way. On this one, they have no effect."""
+
+    block_mode: BlockMode = BlockMode.BLOCK_MODE_NORMAL
+    deq_scale: DeqScale = DeqScale.DEQ_NONE
+    deq_value_in: int = 0
+    sid_store_mode_in: int = 0
+    is_relu_in: bool = False
+    pad_mode_in: pad_t = pad_t.PAD_NONE
+    pad_value_in: int = 0
 
 
 def fields(name: str, params: DataCopyParams | DataCopyExtParams) -> list[int]:
@@ -128,6 +141,12 @@ def _by_params(dst: BaseTensor, src: BaseTensor, repeat_params: DataCopyParams) 
         copy_on_chip(dst, src, rows, length * block_of(dst.space), src_gap, dst_gap)
 
 
+def _enhanced(
+    dst: BaseTensor, src: BaseTensor, intri_params: DataCopyParams, enhanced_params: DataCopyEnhancedParams
+) -> None:
+    _by_params(dst, src, intri_params)
+
+
 def padded_fields(tensor: BaseTensor, params: DataCopyParams | DataCopyExtParams) -> list[int]:
     rows, length, src_gap, dst_gap = fields("data_copy_pad", params)
     if length % tensor.dtype.size:
@@ -182,7 +201,7 @@ def _padded_store(dst: GlobalTensor, src: LocalTensor, data_copy_params: DataCop
     copy_rows("data_copy_pad", dst, src, rows, length, length + dst_gap, whole_blocks(length) + src_gap * BLOCK)
 
 
-data_copy = call(_by_count, _by_params, *DATA_COPY_FORMS, name="data_copy")
+data_copy = call(_by_count, _by_params, _enhanced, *DATA_COPY_FORMS, name="data_copy")
 data_copy_pad = call(_padded_load, _padded_store, *DATA_COPY_PAD_FORMS, name="data_copy_pad")
 
 

@@ -337,3 +337,8 @@ class SoftmaxMode(IntEnum):
 class TopKMode(IntEnum):
     TOPK_NORMAL = 0
     TOPK_NSMALL = 1
+
+
+class FmatrixMode(IntEnum):
+    FMATRIX_LEFT = 0
+    FMATRIX_RIGHT = 1

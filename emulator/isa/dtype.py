@@ -44,6 +44,10 @@ class DataType:
     def is_void(self) -> bool:
         return self is void
 
+    def bytes(self, count: int) -> int:
+        """The room for so many elements, which for int4 is half as many bytes."""
+        return -(-count * self.bitwidth // 8)
+
     def sizeof(self) -> int:
         if self.bitwidth < 8:
             raise ValueError(f"{self.name} has no size in bytes")

@@ -160,4 +160,5 @@ class CubeInstruction(Instruction):
     n: int
     k: int
     hf32: bool = False
+    twice_as_deep: bool = False  # In int4 and with a sparse B, a cycle takes twice as much of K.
     unit_flag: bool = False  # The fixpipe that follows may overlap with it.

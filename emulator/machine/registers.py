@@ -46,6 +46,8 @@ class Registers:
     mask_lost: Setting | None = None  # The call that last reset a mask which the kernel had set.
     compare_bits: bytes = bytes([POISON]) * REGISTER_BYTES  # Of a comparison, or what set_cmp_mask has put there.
     deq_scale: float | None = None
+    deq_parameters: tuple[int, ...] = ()  # For cast_deq: one, or one for each lane of a block.
+    extreme: tuple[float, int] | None = None  # The value and the index that the last search found.
     total: float | None = None  # Of the last reduce_sum by count.
     gathered: int = 0  # How many elements the last gather_mask kept.
     merged: tuple[int, ...] = ()  # How many records the last mrg_sort took from each list.
@@ -54,10 +56,17 @@ class Registers:
     atomic_set: Setting | None = None
     atomic_type: DataType | None = None
     pad_value: float | None = None
+    store_atomic: tuple[int, int] = (0, 0)  # What set_store_atomic_config was given.
     # The cube.
     hf32: bool = False
     hf32_rounding: Hf32 = Hf32.TO_EVEN
     quant_scalar: int = 0
+    # For convolution loads. A feature map, left or right, is its height, its width and four paddings.
+    feature_maps: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    load_padding: float = 0
+    load_repeats: tuple[int, ...] = (1, 0, 0)  # Their number, their stride, and whether they go along K.
+    load_boundary: int = 0
+    sparse_indices: dict[int, bytes] = field(default_factory=dict)  # By the address of their fractal in L0B.
     quant_scales: Any = None  # A tensor in FB, with one for each column.
     nd_matrices: tuple[int, int, int] = (1, 0, 0)  # For a copy out of L0C: their number, and both strides.
 

@@ -59,7 +59,8 @@ def vector_cycles(instruction: VectorInstruction) -> int:
 
 def cube_k(instruction: CubeInstruction) -> int:
     itemsize = instruction.operands[1].layout.dtype.itemsize
-    return costs.CUBE_K_HF32 if instruction.hf32 and itemsize == 4 else costs.CUBE_K_BY_BYTES[itemsize]
+    depth = costs.CUBE_K_HF32 if instruction.hf32 and itemsize == 4 else costs.CUBE_K_BY_BYTES[itemsize]
+    return 2 * depth if instruction.twice_as_deep else depth
 
 
 def cube_blocks(instruction: CubeInstruction) -> int:

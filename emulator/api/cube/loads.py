@@ -1,5 +1,6 @@
 """`load_data`, its transposing twin, and `init_const_value`: what fills L1, L0A and L0B by fractals."""
 
+from emulator.api.cube.convolution import load_3d, load_3d_pro
 from emulator.api.cube.params import (
     INT16,
     UINT8,
@@ -13,20 +14,19 @@ from emulator.api.forms import call
 from emulator.api.scalars import scalar
 from emulator.api.tensor import BaseTensor, LocalTensor
 from emulator.isa.cube.fractal import FRACTAL
-from emulator.isa.cube.load import fill_instruction, load_instruction
-from emulator.isa.dtype import bfloat16, float16, float32, int8, int16, int32, uint8, uint16, uint32
+from emulator.isa.cube.load import fill_instruction, load_instruction, transposed_int4_instruction
+from emulator.isa.dtype import bfloat16, float16, float32, int4, int8, int16, int32, uint8, uint16, uint32
 from emulator.isa.hardware import BLOCK, Space
 from emulator.machine.guards.arguments import require_dtype, require_same_dtype, require_space
 from emulator.machine.guards.report import stop, unsupported
 from emulator.machine.issue import issue
 
 FILL_TYPES = (float16, bfloat16, float32, int16, uint16, int32, uint32)
-LOAD_TYPES = (*FILL_TYPES, int8, uint8)
+LOAD_TYPES = (*FILL_TYPES, int8, uint8, int4)
 TRANSPOSED_TYPES = tuple(dtype for dtype in LOAD_TYPES if dtype not in (int16, uint16))
 
 
-@call
-def load_data(dst: LocalTensor, src: BaseTensor, params: LoadData2DParams) -> None:
+def load_2d(dst: LocalTensor, src: BaseTensor, params: LoadData2DParams) -> None:
     name, source = "load_data", src.space
     require_space(name, "src", src, Space.L1, Space.GM)
     require_space(name, "dst", dst, Space.L0A, Space.L0B, *([Space.L1] if source is Space.GM else []))
@@ -48,6 +48,9 @@ def load_data(dst: LocalTensor, src: BaseTensor, params: LoadData2DParams) -> No
         issue(instruction, dst, src.view(start * FRACTAL) if start else src)
 
 
+load_data = call(load_2d, load_3d, load_3d_pro, name="load_data")
+
+
 @call
 def load_data_with_transpose(dst: LocalTensor, src: LocalTensor, params: LoadData2dTransposeParams) -> None:
     name = "load_data_with_transpose"
@@ -61,9 +64,13 @@ def load_data_with_transpose(dst: LocalTensor, src: LocalTensor, params: LoadDat
         name, params, start_index=UINT16, repeat_times=UINT8, src_stride=UINT16, dst_gap=UINT16, dst_frac_gap=UINT16
     )
     if repeats:
-        square = FRACTAL if dst.dtype.size == 2 else 2 * FRACTAL
-        axis = (repeats, (1 + gap) * FRACTAL, stride * square)
-        instruction = load_instruction(name, dst.space, Space.L1, dst.dtype, axis, (1 + inner_gap) * FRACTAL)
+        square = FRACTAL * {4: 4, 16: 1}.get(dst.dtype.bitwidth, 2)
+        axis, pitch = (repeats, (1 + gap) * FRACTAL, stride * square), (1 + inner_gap) * FRACTAL
+        if dst.dtype is int4:
+            require_space(f"{name} in int4", "dst", dst, Space.L0B)
+            instruction = transposed_int4_instruction(name, axis, pitch)
+        else:
+            instruction = load_instruction(name, dst.space, Space.L1, dst.dtype, axis, pitch)
         issue(instruction, dst, src.view(start * square))
 
 

@@ -1,6 +1,20 @@
 """The basic API, apart from the vector unit's calls."""
 
-from emulator.api import aipp, copies, cube, pipe, printing, queues, shape, signals, slices, sync, system, tensor
+from emulator.api import (
+    aipp,
+    copies,
+    cube,
+    diagnostics,
+    pipe,
+    printing,
+    queues,
+    shape,
+    signals,
+    slices,
+    sync,
+    system,
+    tensor,
+)
 from emulator.api.registry.entry import entries, methods
 
 TENSORS, BUFFERS = "Tensors and shapes", "Buffers and queues"
@@ -115,8 +129,14 @@ TABLES = (
         "get_workspace_len": "Gives the bytes of GM that the barrier takes.",
     }),
     entries("Cube", {
-        cube.load_data: "Moves fractals from GM or L1 towards the cube: into L1, L0A or L0B.",
+        cube.load_data: "Moves fractals from GM or L1 towards the cube: into L1, L0A or L0B. With 3D parameters, it unfolds a feature map for a convolution.",
         cube.load_data_with_transpose: "Moves square groups of fractals from L1 to L0A or L0B, transposed.",
+        cube.load_data_with_sparse: "Moves a B that keeps two of each four elements to L0B, with their indices.",
+        cube.mmad_with_sparse: "Like mmad in int8, with such a B, at twice the speed.",
+        cube.set_fmatrix: "Sets the height, width and padding of the feature map that a convolution load reads.",
+        cube.set_load_data_padding_value: "Sets the value that a convolution load pads with.",
+        cube.set_load_data_repeat: "Makes each convolution load repeat, along M or along K.",
+        cube.set_load_data_boundary: "Sets the address in L1 at which a convolution load wraps to the start.",
         cube.init_const_value: "Fills part of L1, L0A or L0B with one value.",
         cube.mmad: "Multiplies a matrix in L0A by one in L0B, and adds or stores the product in L0C.",
         cube.fixpipe: "Moves a result out of L0C, and can convert, quantise and lay it out as rows on the way.",
@@ -130,6 +150,8 @@ TABLES = (
     entries("Printing", {
         printing.printf: ("printf", "Prints scalars from a kernel, as C's printf does."),
         printing.dump_tensor: "Prints the first elements of a tensor.",
+        diagnostics.dump_acc_chk_point: "Prints elements of a tensor from an offset.",
+        diagnostics.print_time_stamp: "Prints a number of yours with the time. The emulator prints the step.",
     }),
     entries("System", {
         system.get_block_idx: "Gives this core's number in the launch, from 0.",
@@ -147,6 +169,14 @@ TABLES = (
         system.data_cache_clean_and_invalid: "Writes the scalar unit's cached lines back to GM, and drops them.",
         system.data_cache_preload: "Asks for a line of GM to be brought into the scalar unit's cache.",
         system.icache_preload: ("ICachePreLoad", "Asks for the code that follows to be brought into the cache."),
+        diagnostics.get_icache_preload_status: ("GetICachePreloadStatus", "Tells whether code is being preloaded. In the emulator it never is."),
+        diagnostics.get_arch_version: "Gives 220, the number of this core's architecture.",
+        diagnostics.get_program_counter: "Gives a number for the place in the kernel. In the emulator it is the line.",
+        diagnostics.set_store_atomic_config: "Sets the atomic mode of scalar stores. The emulator keeps it, and does not apply it.",
+        diagnostics.get_store_atomic_config: "Gives that type and that operation.",
+        diagnostics.metrics_prof_start: "Starts a device's profiler. The emulator times everything anyway.",
+        diagnostics.metrics_prof_stop: "Stops a device's profiler.",
+        diagnostics.check_local_memory_ia: ("CheckLocalMemoryIA", "Asks a device to trap accesses to a range of UB. The emulator does not; use a breakpoint."),
         system.trap: "Ends the kernel with an error.",
         aipp.set_aipp_functions: "Sets how images are converted as they are loaded.",
     }),

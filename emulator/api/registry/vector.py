@@ -49,7 +49,8 @@ TABLES = (
     }),
     entries("Casts", {
         v.cast: "Converts values to another type, with a rounding mode.",
-        v.set_deq_scale: "Sets the scale that the conversions from int32 to float16 multiply by.",
+        v.cast_deq: "Scales int16 to 8 bits, into one half of each block; or int32 to float16.",
+        v.set_deq_scale: "Sets the scale for cast_deq, and for the conversions from int32 to float16.",
     }),
     entries("Compare and select", {
         v.compare: "Compares two tensors, and gives one bit for each element.",

@@ -1,7 +1,7 @@
 """The calls of the vector unit."""
 
 from emulator.api.vector.arithmetic import duplicate
-from emulator.api.vector.casts import cast, set_deq_scale
+from emulator.api.vector.casts import VdeqInfo, cast, cast_deq, set_deq_scale
 from emulator.api.vector.elementwise import *
 from emulator.api.vector.masks import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
 from emulator.api.vector.moves import (

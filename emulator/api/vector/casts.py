@@ -1,5 +1,9 @@
 """Conversions between element types, and the scale that the dequantising ones use."""
 
+from dataclasses import dataclass
+
+import numpy as np
+
 from emulator.api.enums import RoundMode
 from emulator.api.forms import call
 from emulator.api.tensor import LocalTensor
@@ -13,15 +17,20 @@ from emulator.api.vector.arguments import (
     issue_on,
     masked,
     operand,
+    require_pair,
     strides_of,
 )
 from emulator.api.vector.params import UnaryRepeatParams
-from emulator.isa.dtype import DataType, float16, int32
+from emulator.isa.cube.fixpipe import SIGNED_BIT
+from emulator.isa.dtype import DataType, float16, int4, int8, int16, int32, uint8, uint64
 from emulator.isa.vector.elementwise import Cast, unary_instruction
 from emulator.isa.vector.iteration import Iteration, Strides, joined, lanes_of, nothing
+from emulator.isa.vector.narrow_casts import PER_BLOCK, int4_cast_instruction, requantise_instruction
 from emulator.isa.vector.rounding import CASTS
 from emulator.machine.core import running
-from emulator.machine.guards.report import report, stop, unsupported
+from emulator.machine.guards.report import report, stop
+
+FIRST_OF_PAIRS = (1 << 128) // 3  # Every other bit of a mask.
 
 
 def set_half_scale(scale: float) -> None:
@@ -29,11 +38,33 @@ def set_half_scale(scale: float) -> None:
     issue_on(nothing("set_deq_scale"))
 
 
-def set_requantizing_scale(scale: float, offset: int, sign_mode: bool) -> None:
-    unsupported("set_deq_scale with an offset, which only cast_deq uses,")
+@dataclass
+class VdeqInfo:
+    scale: list[float]
+    offset: list[int]
+    sign_mode: list[bool]
 
 
-set_deq_scale = call(set_half_scale, set_requantizing_scale, name="set_deq_scale")
+def parameter(scale: float, offset: int, signed: bool) -> int:
+    """As the chip packs them: a float32, and an offset of 9 bits."""
+    return int(np.float32(scale).view(np.uint32)) | (int(offset) & 0x1FF) << 37 | bool(signed) << SIGNED_BIT
+
+
+def set_requantising_scale(scale: float, offset: int, sign_mode: bool) -> None:
+    running.core.registers.deq_parameters = (parameter(scale, offset, sign_mode),)
+    issue_on(nothing("set_deq_scale"))
+
+
+def set_scale_for_each_lane(vdeq: LocalTensor, vdeq_info: VdeqInfo) -> None:
+    lists = vdeq_info.scale, vdeq_info.offset, vdeq_info.sign_mode
+    if any(len(each) != PER_BLOCK for each in lists):
+        raise TypeError(f"a VdeqInfo has {PER_BLOCK} scales, offsets and sign modes")
+    running.core.registers.deq_parameters = packed = tuple(map(parameter, *lists))
+    for lane, value in enumerate(packed):
+        vdeq.view(0, uint64).set_value(lane, value)
+
+
+set_deq_scale = call(set_half_scale, set_requantising_scale, set_scale_for_each_lane, name="set_deq_scale")
 
 
 def deq_scale(name: str) -> float:
@@ -77,6 +108,13 @@ def issue_cast(
     dst: LocalTensor, src: LocalTensor, mode: str, iteration: Iteration, strides: tuple[Strides, ...]
 ) -> None:
     modes = CASTS[src.dtype, dst.dtype]
+    if int4 in (src.dtype, dst.dtype):
+        if (iteration.total or 0) % 2 or (iteration.mask ^ iteration.mask >> 1) & FIRST_OF_PAIRS:
+            report(
+                "bad-parameter", "cast works on whole bytes of int4", "give an even count, or set mask bits in pairs"
+            )
+        issue_on(int4_cast_instruction(mode, dst.dtype is int4, iteration, strides), dst, src)
+        return
     scale = deq_scale("cast") if (src.dtype, dst.dtype) == (int32, float16) else None
     instruction = unary_instruction(
         Cast, "cast", mode if mode in modes else modes[0], src.dtype, dst.dtype, iteration, strides
@@ -109,3 +147,53 @@ def cast_mask(
 
 
 cast = call(cast_count, cast_mask, name="cast")
+
+
+def requantise(
+    dst: LocalTensor,
+    src: LocalTensor,
+    iteration: Iteration,
+    strides: tuple[Strides, ...],
+    by_lane: bool,
+    high_half: bool,
+) -> None:
+    require_pair("cast_deq", ((int16, int8), (int16, uint8), (int32, float16)), dst, src)
+    if src.dtype is int32:
+        issue_cast(dst, src, "CAST_RINT", iteration, strides)
+        return
+    parameters = running.core.registers.deq_parameters
+    if len(parameters) != (PER_BLOCK if by_lane else 1):
+        wanted = "a tensor and a VdeqInfo" if by_lane else "a scale, an offset and a sign mode"
+        stop(
+            "bad-parameter",
+            f"cast_deq with is_vec_deq={by_lane} finds no such scale",
+            f"call api::set_deq_scale with {wanted}",
+        )
+    issue_on(requantise_instruction(dst.dtype, iteration, strides, high_half), dst, src, value=parameters)
+
+
+def cast_deq_count(
+    dst: LocalTensor, src: LocalTensor, count: int, is_vec_deq: bool = True, half_block: bool = True
+) -> None:
+    lanes = lanes_of(src.dtype)
+    strides = joined(lanes, float16), joined(lanes, src.dtype)
+    requantise(dst, src, Iteration.counted(lanes, counted("cast_deq", count)), strides, is_vec_deq, half_block)
+
+
+def cast_deq_mask(
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeat_times: int,
+    repeat_params: UnaryRepeatParams,
+    is_set_mask: bool = True,
+    is_vec_deq: bool = True,
+    half_block: bool = True,
+) -> None:
+    iteration = masked(
+        "cast_deq", lanes_of(src.dtype), mask, field("cast_deq", "repeat_times", repeat_times), is_set_mask
+    )
+    requantise(dst, src, iteration, strides_of("cast_deq", repeat_params, ("dst", "src"), WORD), is_vec_deq, half_block)
+
+
+cast_deq = call(cast_deq_count, cast_deq_mask, name="cast_deq")

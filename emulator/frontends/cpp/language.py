@@ -18,6 +18,7 @@ ARTICLE = re.compile(r"\b(?:an?|the|this|that|each|its|one|atomic) $")
 OTHER_NAMES = {
     "float16": "half",
     "float32": "float",
+    "int4": "int4b_t",
     "bfloat16": "bfloat16_t",
     **{f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)},
     "QuantModes": "QuantMode_t",

@@ -10,13 +10,9 @@ from emulator.machine.core import running
 from emulator.machine.guards.report import unsupported
 
 NAMES = """
-    CheckLocalMemoryIAParam DataCopyEnhancedParams ListTensorDesc LoadData2DParamsV2 LoadData2dTransposeParamsV2
-    LoadData3DParamsV1 LoadData3DParamsV2 LoadData3DParamsV2Pro LoadDataRepeatParam LoadImageToLocalParams SliceInfo
-    TensorDesc VdeqInfo cast_deq check_local_memory_ia dump_acc_chk_point get_arch_version get_hccl_context
-    get_icache_preload_status get_program_counter get_store_atomic_config ib_set ib_wait inline load_data_with_sparse
-    load_image_to_local metrics_prof_start metrics_prof_stop mmad_with_sparse mrg_sort4 notify_next_block
-    print_time_stamp proposal_concat proposal_extract rp_sort16 scatter set_hccl_context set_load_data_boundary
-    set_load_data_padding_value set_load_data_repeat set_store_atomic_config wait_pre_block
+    ListTensorDesc LoadData2DParamsV2 LoadData2dTransposeParamsV2 LoadData3DParamsV1 LoadImageToLocalParams TensorDesc
+    get_hccl_context inline load_image_to_local mrg_sort4 proposal_concat proposal_extract rp_sort16 scatter
+    set_hccl_context
 """.split()  # noqa: SIM905
 STRUCT_HINT = "import it from asc.language.core.struct"
 HINTS = {"Struct": STRUCT_HINT, "Field": STRUCT_HINT, "StructField": STRUCT_HINT}

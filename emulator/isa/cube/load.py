@@ -1,5 +1,6 @@
 """Moves of fractals, and between rows (ND) and fractals (NZ). Strides alone express every transposition."""
 
+from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from emulator.isa.copy import ROUTES, Copy
 from emulator.isa.cube.fractal import FRACTAL, SIDE, ceil_div, round_up, side_unit
-from emulator.isa.dtype import DataType, float32
+from emulator.isa.dtype import DataType, float32, int4, int8, uint8
 from emulator.isa.hardware import ALIGNMENT, BLOCK, Pipe, Space, Stage
 from emulator.isa.instruction import Access, Instruction, Operand, Transfer
 from emulator.isa.layout import Array, Layout
+from emulator.isa.vector.nibbles import pack, unpack
 
+INDEX_FRACTAL = FRACTAL // 4  # Two bits for each element of a sparse B.
 Axis = tuple[int, int, int]  # A length, then its stride in bytes in the target and in the source.
 
 
@@ -88,6 +91,28 @@ def split_instruction(target: Space, dtype: DataType, k_major: bool, height: int
         inner = transposed_square(size, 0, column)[size // 4 :]
         axes = [(across, side_pitch, column * size // 2), (along, k_pitch, 2 * FRACTAL // size), *inner]
     return move("load_data", target, Space.L1, dtype, axes)
+
+
+class TransposedInt4(Transfer):
+    """Each repeat turns a square of 64 x 64 elements, which is four fractals."""
+
+    def run(self, views: list[Array], value: Any) -> None:
+        squares = unpack(np.ascontiguousarray(views[1])).reshape(-1, 4 * SIDE, 4 * SIDE)
+        views[0][...] = pack(squares.swapaxes(1, 2)).reshape(views[0].shape)
+
+
+@lru_cache(1024)
+def transposed_int4_instruction(name: str, repeats: Axis, pitch: int) -> Instruction:
+    """The fractals of a square land `pitch` bytes apart."""
+    plain = move(name, Space.L0B, Space.L1, int4, [repeats, (4, pitch, FRACTAL), (FRACTAL, 1, 1)])
+    return TransposedInt4(**{field.name: getattr(plain, field.name) for field in fields(plain)})
+
+
+@lru_cache(1024)
+def sparse_load_instruction(fractals: int) -> Instruction:
+    plain = load_instruction("load_data_with_sparse", Space.L0B, Space.L1, int8, (fractals, FRACTAL, FRACTAL), None)
+    indices = operand("idx", Access.READ, Space.L1, uint8, (fractals, INDEX_FRACTAL), (INDEX_FRACTAL, 1))
+    return replace(plain, operands=(*plain.operands, indices))
 
 
 class PaddedToFractals(Transfer):

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from emulator.isa.cube.fractal import FRACTAL, L0C_ROW, SIDE, ceil_div
-from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int32
+from emulator.isa.dtype import DataType, bfloat16, float16, float32, int4, int8, int32
 from emulator.isa.hardware import ALIGNMENT, BLOCK, Space
 from emulator.isa.instruction import Access, CubeInstruction, Operand
 from emulator.isa.layout import Array, Layout
+from emulator.isa.vector.nibbles import unpack
 
 SMALL_MMAD = 10  # Fractals of C. Two products into a smaller one need a barrier.
-ACCUMULATORS = {float16: float32, bfloat16: float32, float32: float32, int8: int32}
+ACCUMULATORS = {float16: float32, bfloat16: float32, float32: float32, int8: int32, int4: int32}
 INT8_PRODUCT = 128 * 128  # The largest. float32 holds sums of such products exactly up to 2 ** 24.
 HF32_DROPPED_BITS = 12  # Of float32's 23.
 # Looking a half up is twice as fast as numpy's conversion.
@@ -50,10 +51,14 @@ class Mmad(CubeInstruction):
         exact_in_single = values.itemsize == 2 or (values.itemsize == 1 and self.k * INT8_PRODUCT <= 1 << 24)
         return values.astype(np.float32 if exact_in_single else np.float64, order="C")
 
+    def factors(self, a: Array, b: Array, value: Any) -> tuple[Array, Array]:
+        """The fractals of A and B, with an item for each element."""
+        return a, b
+
     def run(self, views: list[Array], value: Any) -> None:
-        c = views[0]
-        a = self.widen(views[1].transpose(0, 2, 1, 3)).reshape(c.shape[1], -1)
-        b = self.widen(views[2].transpose(1, 0, 3, 2)).reshape(len(c), -1, SIDE)
+        c, (a, b) = views[0], self.factors(views[1], views[2], value)
+        a = self.widen(a.transpose(0, 2, 1, 3)).reshape(c.shape[1], -1)
+        b = self.widen(b.transpose(1, 0, 3, 2)).reshape(len(c), -1, SIDE)
         product = a[:, : self.k] @ b[:, : self.k]  # A product for each column of fractals, which is Nz already.
         start = views[3] if len(views) > 3 else c if self.operands[0].access.reads else None
         if c.dtype == np.int32:
@@ -74,6 +79,29 @@ class Mmad(CubeInstruction):
         c[...] = np.maximum(np.maximum(rows, columns), start)
 
 
+class Int4Mmad(Mmad):
+    def factors(self, a: Array, b: Array, value: Any) -> tuple[Array, Array]:
+        return unpack(a), unpack(b)
+
+    def propagate(self, marks: list[Array]) -> None:
+        super().propagate([marks[0], marks[1].repeat(2, -1), marks[2].repeat(2, -1), *marks[3:]])
+
+
+class SparseMmad(Mmad):
+    """B holds two of each four elements along K. The step's value has two bits for each, which give its place.
+
+    The first of a pair counts from the group's first element, and the second from its second.
+    """
+
+    def factors(self, a: Array, b: Array, value: Any) -> tuple[Array, Array]:
+        indices = np.frombuffer(value, np.uint8)[:, None] >> np.arange(0, 8, 2, dtype=np.uint8) & 3
+        places, pairs = indices.reshape(-1, 2, 1) + np.array([[0], [1]]), b.reshape(-1, 2, 1).astype(np.int32)
+        return a, (pairs * (places == np.arange(4))).sum(1, np.int32).reshape(*b.shape[:-1], -1)
+
+    def propagate(self, marks: list[Array]) -> None:
+        super().propagate([*marks[:2], marks[2].repeat(2, -1), *marks[3:]])
+
+
 @lru_cache(4096)
 def mmad_instruction(
     dtype: DataType,
@@ -85,10 +113,17 @@ def mmad_instruction(
     hf32: Hf32 | None,
     unit_flag: bool,
     k_align: bool = False,
+    sparse: bool = False,
 ) -> Mmad:
     """With m = 1, A is a flat vector. With `k_align`, its rows of float32 fractals are padded to an even number."""
     c0, result = BLOCK // dtype.size, ACCUMULATORS[dtype].numpy
-    m1, n1, k1, rows = ceil_div(m, SIDE), ceil_div(n, SIDE), ceil_div(k, c0), 1 if m == 1 else SIDE
+    m1, n1, k1, rows = (
+        ceil_div(m, SIDE),
+        ceil_div(n, SIDE),
+        ceil_div(dtype.bytes(k), BLOCK),
+        1 if m == 1 and not sparse else SIDE,
+    )
+    k1 += k1 % 2 * sparse
     c = Layout(result, (n1, m1 * rows, SIDE), (m1 * SIDE * L0C_ROW, L0C_ROW, result.itemsize))
     a = Layout.dense(dtype.numpy, m1, k1, rows, c0)
     if k_align and dtype is float32 and k1 % 2:
@@ -96,13 +131,14 @@ def mmad_instruction(
     operands = [
         Operand("dst", Access.UPDATE if accumulates else Access.WRITE, Space.L0C, c, SIDE * L0C_ROW),
         Operand("fm", Access.READ, Space.L0A, a, FRACTAL),
-        Operand("filter", Access.READ, Space.L0B, Layout.dense(dtype.numpy, k1, n1, SIDE, c0), FRACTAL),
+        Operand("filter", Access.READ, Space.L0B, Layout.dense(dtype.numpy, k1 >> sparse, n1, SIDE, c0), FRACTAL),
     ]
     if bias:
         operands.append(Operand("bias", Access.READ, Space.BT, Layout.dense(result, n1, 1, SIDE), ALIGNMENT[Space.BT]))
     rounding = hf32 if dtype is float32 else None
-    return Mmad(
-        name="mmad",
+    return (SparseMmad if sparse else Int4Mmad if dtype is int4 else Mmad)(
+        name="mmad_with_sparse" if sparse else "mmad",
+        twice_as_deep=sparse or dtype is int4,
         operands=tuple(operands),
         m=m,
         n=n,

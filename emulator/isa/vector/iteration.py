@@ -53,7 +53,7 @@ def lanes_of(*dtypes: DataType) -> int:
 
 def joined(lanes: int, dtype: DataType) -> Strides:
     """The strides that leave no gaps."""
-    return 1, lanes * dtype.size // BLOCK
+    return 1, dtype.bytes(lanes) // BLOCK
 
 
 def bits_of(number: int, length: int) -> Array:
@@ -71,7 +71,9 @@ def walk(iteration: Iteration, walks: Sequence[Walk]) -> tuple[Operand, ...]:
     adjacent = all(block == 1 for *_, (block, _) in walks)
     shape: tuple[int, ...]
     mask = None
-    if iteration.total is not None and all(strides == joined(iteration.lanes, dtype) for *_, dtype, strides in walks):
+    if iteration.total is not None and all(
+        strides == (1, iteration.lanes * dtype.size // BLOCK) for *_, dtype, strides in walks
+    ):
         shape = (iteration.total,)
     else:
         enabled = iteration.enabled() if iteration.total is not None else iteration.enabled()[:1]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int16, int32, int64, uint8
+from emulator.isa.dtype import DataType, bfloat16, float16, float32, int4, int8, int16, int32, int64, uint8
 from emulator.isa.layout import Array
 
 EXACT = ("CAST_NONE",)
@@ -14,6 +14,8 @@ ANY = (*EXACT, *NAMED)
 # The modes that the A2 has, by source and target. int32 to float16 ignores its mode, and scales instead.
 CASTS: dict[tuple[DataType, DataType], tuple[str, ...]] = {
     (float16, float32): EXACT,
+    (float16, int4): ANY,
+    (int4, float16): EXACT,
     (float16, int8): ANY,
     (float16, uint8): ANY,
     (float16, int16): NAMED,

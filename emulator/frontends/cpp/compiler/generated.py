@@ -27,6 +27,7 @@ ELEMENTS = (
     (dtype.bfloat16, ("bfloat16_t",)),
     (dtype.float32, ("float",)),
     (dtype.float64, ("double",)),
+    (dtype.int4, ("int4b_t",)),
 )
 TYPES = tuple(element for element, _ in ELEMENTS)
 # The compiler has these built in: outside any namespace, and with members that need no prefix.

@@ -16,6 +16,8 @@
 #include "basic/sorting.h"
 #include "basic/cube.h"
 #include "basic/aipp.h"
+#include "basic/convolution.h"
+#include "basic/registers.h"
 #include "adv/functions.h"
 #include "adv/softmax.h"
 #include "adv/norms.h"

@@ -13,6 +13,7 @@ from emulator.api.aipp import (
     set_aipp_functions,
 )
 from emulator.api.copies import (
+    DataCopyEnhancedParams,
     DataCopyExtParams,
     DataCopyPadExtParams,
     DataCopyPadParams,
@@ -27,6 +28,19 @@ from emulator.api.copies import (
     set_pad_value,
 )
 from emulator.api.cube import *
+from emulator.api.diagnostics import (
+    CheckLocalMemoryIAParam,
+    check_local_memory_ia,
+    dump_acc_chk_point,
+    get_arch_version,
+    get_icache_preload_status,
+    get_program_counter,
+    get_store_atomic_config,
+    metrics_prof_start,
+    metrics_prof_stop,
+    print_time_stamp,
+    set_store_atomic_config,
+)
 from emulator.api.enums import *
 from emulator.api.pipe import LocalMemAllocator, TBufPool, get_tpipe_ptr
 from emulator.api.printing import dump_tensor
@@ -42,7 +56,7 @@ from emulator.api.signals import (
     wait_pre_block,
     write_gm_by_pass_dcache,
 )
-from emulator.api.slices import init_output
+from emulator.api.slices import SliceInfo, init_output
 from emulator.api.sync import (
     cross_core_set_flag,
     cross_core_wait_flag,
@@ -100,6 +114,7 @@ from emulator.isa.dtype import (
     float_,
     half,
     int1,
+    int4,
     int8,
     int16,
     int32,

@@ -16,7 +16,7 @@ from emulator.api.queues import TQue, TQueBind
 from emulator.api.tensor import LocalTensor
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
 from emulator.frontends.pyasc.dialect.scalars import Number, is_runtime
-from emulator.isa.dtype import float16, float32
+from emulator.isa.dtype import float16, float32, int4
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.machine.guards.report import report
 
@@ -25,6 +25,7 @@ NOTES: list[tuple[Collection[str], Note]] = []
 # pyasc types their repeats as int8.
 SIGNED_REPEATS = (*VECTOR_OPS, "cast", "compare", "compare_scalar", "select")
 NOT_IN_PYASC = (
+    "set_fmatrix",
     "create_vec_index", "get_reduce_repeat_sum_spr", "init_determine_compute_workspace", "init_output",
     "read_gm_by_pass_dcache", "write_gm_by_pass_dcache", "set_fix_pipe_config", "set_fixpipe_nz2nd_flag", "arrive",
 )  # fmt: skip
@@ -165,6 +166,12 @@ def unusable_length(call: str) -> None:
 @on("get_gather_mask_remain_count")
 def unusable_count(call: str) -> None:
     not_portable(f"pyasc 1.1.1 cannot use the result of {call}", "use the number that gather_mask returns").give()
+
+
+@on("cast", "reinterpret_cast", "mmad", "load_data")
+def half_bytes(dst: Any = None, src: Any = None, fm: Any = None, dtype: Any = None) -> None:
+    if any(getattr(each, "dtype", each) is int4 for each in (dst, src, fm, dtype)):
+        not_portable("pyasc 1.1.1 has no int4", "it is a type of Ascend C++").give()
 
 
 @on("power")
