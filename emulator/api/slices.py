@@ -62,6 +62,12 @@ def copy_slices(
         copy_rows("data_copy", dst.view(target), src.view(source), in_row, length, *pitches)
 
 
+def copy_by_slices(
+    dst: BaseTensor, src: BaseTensor, slice_list1: list[SliceInfo], slice_list2: list[SliceInfo], dim_value: int
+) -> None:
+    copy_slices(dst, src, slice_list1[:dim_value], slice_list2[:dim_value])
+
+
 @call
 def init_output(gm_workspace_addr: GlobalTensor, size: int, value: float = 0) -> None:
     """It fills the UB above the last buffer, and copies from there."""

@@ -160,7 +160,7 @@ def unfold(
     if not (channels and k and m and repeats and height.places and width.places and height.filter and width.filter):
         return
     if k_start % c0:
-        message = f"load_data starts inside a fractal: k_start_pt = {extents[2]} is no multiple of {8 * BLOCK // dtype.bitwidth}"
+        message = f"load_data's k_start_pt = {extents[2]} is no multiple of {8 * BLOCK // dtype.bitwidth}"
         report("bad-parameter", message, "start on a whole block of channels")
     if channels % c0 not in (0, 4, 8, 16) and height.filter * width.filter > 1:
         help = f"pad the channels to a multiple of {c0}, or to 4 or 8 past one"
@@ -168,7 +168,7 @@ def unfold(
     rows = Window(m_start, m, *(() if along_k else (repeats, stride * SIDE)))
     columns = Window(k_start, k, *((repeats, stride * c0) if along_k else ()))
     if m * k * repeats * dtype.size > 4 * CAPACITY[dst.space]:
-        message = f"load_data writes {m * repeats:,} x {k:,} elements, and {dst.space.name} holds {CAPACITY[dst.space]:,} bytes"
+        message = f"load_data writes {m * repeats:,} x {k:,} elements, far more than {dst.space.name} holds"
         stop("out-of-bounds", message, "lower m_extension or k_extension, and load the matrix in parts")
     pixels, boundary = height.length * width.length, registers.load_boundary
     whole = not (m % SIDE or k % max(c0, SIDE * transposes) or k_start % c0) and m_start + m <= pixels

@@ -1,4 +1,4 @@
-"""The load of a sparse B. Its indices go to a buffer that only the cube sees, which mirrors L0B at a quarter its size."""
+"""The load of a sparse B. Its indices go to a buffer that only the cube sees, beside L0B."""
 
 from emulator.api.cube.params import UINT8, UINT16, LoadData2DParams, fields
 from emulator.api.forms import call

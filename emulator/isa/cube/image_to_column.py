@@ -101,7 +101,7 @@ def image_to_column_instruction(
     transposes: bool,
     wrap: tuple[int, int] | None,
 ) -> Instruction:
-    """With `wrap`, the feature map's address and the boundary, the source is all of L1. Addresses wrap at the boundary."""
+    """`wrap` is the feature map's address and the boundary at which addresses wrap. The source is then all of L1."""
     c0 = BLOCK // dtype.size
     rows = windows[0].indices(c0 if target is Space.L0B or (transposes and windows[0].pieces > 1) else SIDE)
     matrix = offsets(c0, channels, *axes, rows, windows[1].indices(c0))

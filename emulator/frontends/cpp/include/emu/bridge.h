@@ -56,6 +56,7 @@ struct Arg {
     Arg(unsigned long);
     Arg(long long);
     Arg(unsigned long long);
+    Arg(int4b_t number) : Arg(int(number)) {}
     Arg(half);
     Arg(bfloat16_t);
     Arg(float);
