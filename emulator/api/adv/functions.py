@@ -15,7 +15,13 @@ from emulator.isa.vector.ops import NUMBERS
 
 
 def evaluate(
-    name: str, dst: LocalTensor, sources: tuple[LocalTensor, ...], count: int | None, buffer: Buffer, *scalars: Any, reuses: bool = False
+    name: str,
+    dst: LocalTensor,
+    sources: tuple[LocalTensor, ...],
+    count: int | None,
+    buffer: Buffer,
+    *scalars: Any,
+    reuses: bool = False,
 ) -> None:
     """A call that `reuses` its source may make do with less work buffer."""
     row, dtype = FUNCTIONS[name], sources[0].dtype
