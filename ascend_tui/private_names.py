@@ -1,7 +1,7 @@
 """Our uses of other libraries' private names, each with the reason why no public one will do.
 
 Each function imports what it needs, since the worker must not load Textual. One more use cannot live here:
-`tuning/lower_child.py` runs under another Python, and says why it needs pyasc's.
+`emulator/frontends/lowered/child.py` runs under another Python, and says why it needs pyasc's.
 """
 
 import atexit

@@ -10,6 +10,7 @@ from typing import TypeVar
 from ascend_tui import __version__
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import CppOptions, Job, Limits
+from emulator.frontends.languages import is_cpp
 from emulator.isa.chips import CHIPS
 
 T = TypeVar("T", int, float)
@@ -147,6 +148,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         add("file", metavar="FILE", nargs=None if command else "?", help="a .py or .asc file, or test_x.py::case")
     if command in (None, "run"):
         add("-b", "--break", dest="breakpoints", action="append", default=[], metavar="SPEC", help=SPEC_HELP)
+        add("--lowered", action="store_true", help="run the C++ that the real pyasc makes of each Python kernel")
     if command is None:
         add("--no-watch", action="store_true", help="do not re-run when the file is saved")
         add("--version", action="version", version=f"%(prog)s {__version__}")
@@ -174,6 +176,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 def job_of(options: argparse.Namespace, file: str) -> Job:
     script, is_case, case = file.partition("::")
     given = vars(options)
+    if given.get("lowered") and is_cpp(Path(script)):
+        raise UsageError(f"{Path(script).name} is Ascend C already; --lowered is for Python kernels")
     return Job(
         Path(script),
         case if is_case else None,
@@ -192,6 +196,7 @@ def job_of(options: argparse.Namespace, file: str) -> Job:
             given.get("auto_sync") != "off",
         ),
         sample=options.sample,
+        lowered=given.get("lowered", False),
         hardware_order=options.hardware_order,
     )
 

@@ -36,4 +36,6 @@ class Job:
     after: Callable[[str], None] | None = None  # Launches more in the worker, given the script's path. It is pickled.
     cpp: CppOptions = CppOptions()
     sample: int | None = None  # How many blocks of each launch to emulate.
+    lowered: bool = False  # Run the C++ that the real pyasc makes of each kernel.
+    lowering_log: Path | None = None  # Have the real pyasc lower each kernel too, and leave its events in this folder.
     hardware_order: bool = False  # Compute values in the order of the estimated times.

@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from types import FrameType
@@ -54,7 +54,7 @@ def execute(job: Job, source: str, folder: Path, announce: Callable[[str], objec
             hardware_order=job.hardware_order,
         )
         use_source(run, file, source)
-        with run, emulated_imports(job.seed), modules_from(changed_modules(job)):
+        with run, emulated_imports(job.seed), modules_from(changed_modules(job)), _lowering(job):
             try:
                 if language_of(file) is CPP:
                     from ascend_tui.runner.cpp_job import run_cpp  # Python needs none of it.
@@ -73,6 +73,14 @@ def execute(job: Job, source: str, folder: Path, announce: Callable[[str], objec
             keep_modules(run, modules)
         if failure:
             sink(failure)
+
+
+def _lowering(job: Job) -> AbstractContextManager[None]:
+    if not job.lowered and not job.lowering_log:
+        return nullcontext()
+    from emulator.frontends.lowered.launches import lowering  # Python needs none of it.
+
+    return lowering(job.lowering_log)
 
 
 def _run_after(run: Run, after: Callable[[str], None], file: str) -> Failure | None:

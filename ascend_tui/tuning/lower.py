@@ -1,26 +1,20 @@
 """The Ascend C that Huawei's own front end makes of each kernel of a script."""
 
-import json
-import os
 import shutil
-import subprocess
-import sys
 import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job
+from ascend_tui.runner.runner import Runner
 from ascend_tui.runner.source import changed_modules, source_of
 from emulator.frontends.languages import is_cpp
-from emulator.run.child_process import ChildProcess, temporary_folder
-
-PYTHON_VARIABLE = "ASCEND_TUI_PYASC_PYTHON"
-HOW_TO_INSTALL = f"""The Ascend C comes from the real pyasc, which is not installed. It needs no CANN and no NPU:
-    pip install '.[lower]'    (in the clone; or: pip install pyasc==1.1.1)
-This takes Linux, Python 3.10 to 3.12 and numpy below 2. To keep it in another environment,
-install it there and set {PYTHON_VARIABLE} to that environment's python."""
+from emulator.frontends.lowered import real_pyasc
+from emulator.run.child_process import temporary_folder
 
 
 @dataclass(frozen=True)
@@ -48,38 +42,48 @@ def lower(job: Job, cancelled: threading.Event | None = None) -> Lowering:
     """Raises UsageError if there is no real pyasc, or the script cannot be read."""
     if is_cpp(job.script):
         raise UsageError(f"{job.script.name} is Ascend C already; this shows what pyasc makes of a Python kernel")
-    script = job.script.resolve()
+    try:
+        return _lower(job, job.script.resolve(), cancelled or threading.Event())
+    except real_pyasc.NoPyasc as error:
+        raise UsageError(str(error)) from None
+
+
+def _lower(job: Job, script: Path, cancelled: threading.Event) -> Lowering:
     request: dict[str, object] = {"script": str(script), "source": source_of(job), "case": job.case, "args": job.args}
-    request["modules"] = changed_modules(job)
+    request |= {"modules": changed_modules(job), "platform": job.platform, "seed": job.seed}
+    with _scratch() as folder:
+        with real_pyasc.start(folder, request) as child:
+            status = child.wait(job.limits.seconds, cancelled)
+        too_long = (
+            "it was cancelled" if cancelled.is_set() else f"it passed the limit of {job.limits.seconds:g} seconds"
+        )
+        ending = too_long if status is None else real_pyasc.ending(folder, status)
+        events = real_pyasc.events(folder)
+    if any(event.get("lacks_package") for event in events):
+        return _kernels_alone(job, script, cancelled)
+    return _read_events(events, script, ending)
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
     folder = temporary_folder()
     try:
-        (folder / "request.json").write_text(json.dumps({**request, "platform": job.platform, "seed": job.seed}))
-        (folder / "events.jsonl").touch()
-        ending = _run_child(folder, job.limits.seconds, cancelled or threading.Event())
-        lines = (folder / "events.jsonl").read_text(encoding="utf-8").split("\n")[:-1]
+        yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-    return _read_events([json.loads(line) for line in lines], script, ending)
 
 
-def _run_child(folder: Path, seconds: float, cancelled: threading.Event) -> str:
-    """Returns what to say if it turns out not to have finished."""
-    python = os.environ.get(PYTHON_VARIABLE) or sys.executable
-    # pyasc only checks that its tools exist. Its cache must be ours, as it gets kernels that were never compiled.
-    tools = {"PYASC_COMPILER": sys.executable, "PYASC_LINKER": sys.executable, "PYASC_CACHE_DIR": str(folder / "cache")}
-    command = [python, str(Path(__file__).with_name("lower_child.py")), str(folder)]
-    with (folder / "stderr").open("ab") as stderr:
-        try:
-            child = ChildProcess(command, env=tools, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=stderr)
-        except OSError as error:
-            raise UsageError(f"{PYTHON_VARIABLE}: cannot run {python}: {error.strerror}") from None
-    with child:
-        if child.wait(seconds, cancelled) is None:
-            return "it was cancelled" if cancelled.is_set() else f"it passed the limit of {seconds:g} seconds"
-    said = (folder / "stderr").read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
-    if said == "ModuleNotFoundError: No module named 'numpy'":
-        raise UsageError(HOW_TO_INSTALL)
-    return f"its process ended with status {child.status}" + (f": {said}" if said else "")
+def _kernels_alone(job: Job, script: Path, cancelled: threading.Event) -> Lowering:
+    """For a script whose packages pyasc's Python lacks: it runs on the emulator, which hands over each kernel."""
+    with _scratch() as folder, closing(Runner()) as runner:
+        (folder / "events.jsonl").touch()
+        on_emulator = replace(job, replayable=False, lowered=False, lowering_log=folder)
+        failure = runner.run(on_emulator, lambda _: cancelled.is_set() and runner.cancel()).failure
+        events = real_pyasc.events(folder)
+    if not failure:
+        return _read_events([*events, {"event": "done"}], script, "")
+    line = next((line for file, line, _ in reversed(failure.frames) if Path(file).resolve() == script), None)
+    return _read_events([*events, {"event": "stopped", "message": failure.message, "line": line}], script, "")
 
 
 def _read_events(events: list[dict[str, Any]], script: Path, ending: str) -> Lowering:
@@ -88,8 +92,6 @@ def _read_events(events: list[dict[str, Any]], script: Path, ending: str) -> Low
     stopped = f"{script.name} did not finish: {ending}"
     for event in events:
         match event["event"]:
-            case "missing":
-                raise UsageError(HOW_TO_INSTALL)
             case "launch":
                 launch = Lowered(event["kernel"], event["file"], event["line"])
             case "code" if launch:

@@ -132,7 +132,9 @@ class Settings(Handle):
         require_dtype(name, tensor.dtype, (kind.dtype,), f"give the Matmul's {letter} the type of this tensor")
         if transpose and not kind.is_trans:
             help = f"give the Matmul's {letter} a MatmulType with is_trans=True"
-            report("bad-parameter", f"{name} asks for a transposition that the MatmulType does not allow", help)
+            message = f"{name} asks for a transposition that the MatmulType does not allow"
+            # The documentation forbids it, yet Huawei's own samples do it with 16-bit types.
+            report("bad-parameter", message, help, severity="warning" if kind.dtype.size == 2 else None)
         self._set(name)
         self.inputs[letter] = self.channel.to_gm(name, tensor), transpose
 

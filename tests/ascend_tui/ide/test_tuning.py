@@ -1,7 +1,7 @@
 import sys
 
 from ascend_tui.runner.job import Job
-from ascend_tui.tuning.lower import PYTHON_VARIABLE
+from emulator.frontends.lowered.real_pyasc import PYTHON_VARIABLE
 from screenshots.user import opened
 
 

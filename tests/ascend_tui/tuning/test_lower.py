@@ -8,10 +8,11 @@ import pytest
 
 from ascend_tui.errors import UsageError
 from ascend_tui.runner.job import Job, Limits
-from ascend_tui.tuning.lower import PYTHON_VARIABLE, lower
+from ascend_tui.tuning.lower import lower
 from ascend_tui.tuning.scaffold import new
 from ascend_tui.views.lowered import lowering_text
 from ascend_tui.views.theme import Theme
+from emulator.frontends.lowered.real_pyasc import PYTHON_VARIABLE
 from tests.support import KERNELS
 
 INSTALLED = importlib.util.find_spec("asc") is not None

@@ -27,7 +27,7 @@ class Tiling:
         if not layouts:
             return np.array(_record(self.fields), _record_type(self.fields)).tobytes()
         layout = max(layouts, key=lambda it: (len(self.fields.keys() & {name for name, _, _ in it.parts}), -it.size))
-        return _pack(layout.name, layout, self.fields)
+        return packed(layout.name, layout, self.fields)
 
 
 def tiling(key: int = 0, **fields: Any) -> Tiling:
@@ -87,7 +87,8 @@ def _record(fields: Mapping[str, Any]) -> tuple[Any, ...]:
     return tuple(_record(inner) if (inner := _fields(value)) else value for value in fields.values()) or (0,)
 
 
-def _pack(name: str, shape: Shape, value: Any) -> bytes:
+def packed(name: str, shape: Shape, value: Any) -> bytes:
+    """A value as C++ lays it out. Raises TypeError and ValueError."""
     data = bytearray(shape.size)
     if shape.kind == "struct":
         if (fields := _fields(value)) is None:
@@ -97,13 +98,13 @@ def _pack(name: str, shape: Shape, value: Any) -> bytes:
             if field not in parts:
                 raise TypeError(f"{shape.name} has no field {field}; it has {', '.join(parts)}")
             offset, part = parts[field]
-            data[offset : offset + part.size] = _pack(field, part, given)
+            data[offset : offset + part.size] = packed(field, part, given)
         return bytes(data)
     if shape.kind == "array":
         item = shape.parts[0][2]
         if not isinstance(value, list | tuple | np.ndarray) or len(value) * item.size > shape.size:
             raise ValueError(f"the tiling field {name} takes a list of at most {shape.size // item.size:,} items")
-        return b"".join(_pack(name, item, each) for each in value).ljust(shape.size, b"\0")
+        return b"".join(packed(name, item, each) for each in value).ljust(shape.size, b"\0")
     return _number(name, shape, value)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -55,6 +55,9 @@ OPTIONS = COMPILE_OPTIONS | {field.name for kind in (CodegenOptions, LaunchOptio
 
 
 class Kernel(JitFunction):
+    # Gets each launch first, with its blocks, arguments and compile options, and says whether it has made it.
+    stand_in: ClassVar[Callable[["Kernel", int, dict[str, Any], dict[str, Any]], bool] | None] = None
+
     def __init__(self, fn: Callable[..., Any], **options: Any) -> None:
         super().__init__(fn)
         for name in sorted(options.keys() - OPTIONS):
@@ -82,11 +85,14 @@ class Kernel(JitFunction):
         if running:
             raise RuntimeError("a kernel cannot launch another: call a jit function without the brackets")
         given = self.options | {name: kwargs.pop(name) for name in OPTIONS & kwargs.keys()}
-        options = CompileOptions(**{name: given[name] for name in COMPILE_OPTIONS & given.keys()})
+        chosen = {name: given[name] for name in sorted(COMPILE_OPTIONS & given.keys())}
+        options = CompileOptions(**chosen)
         try:
             bound = self.signature.bind(*args, **kwargs)
         except TypeError as error:
             raise TypeError(f"{self.fn.__name__}({', '.join(self.signature.parameters)}): {error}") from None
+        if Kernel.stand_in and Kernel.stand_in(self, blocks, bound.arguments, chosen):
+            return
         omitted = [name for name in self.signature.parameters if name not in bound.arguments]
         bound.apply_defaults()
         arguments, site, run = Arguments(bound.arguments, self.constexpr), calling_site(), Run.current()

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from ascend_tui.runner.job import Job
-from ascend_tui.tuning.lower import PYTHON_VARIABLE, lower
+from ascend_tui.tuning.lower import lower
+from emulator.frontends.lowered.real_pyasc import PYTHON_VARIABLE
 from emulator.frontends.pyasc import asc
 from tests.emulator.api.vector.api_tables import PAGE, refreshed
 from tests.support import run_file, run_source

@@ -16,7 +16,8 @@ from pathlib import Path
 import pytest
 
 from ascend_tui.runner.job import Job, Limits
-from ascend_tui.tuning.lower import PYTHON_VARIABLE, lower
+from ascend_tui.tuning.lower import lower
+from emulator.frontends.lowered.real_pyasc import PYTHON_VARIABLE
 
 needs_pyasc = pytest.mark.skipif(not os.environ.get(PYTHON_VARIABLE), reason=f"{PYTHON_VARIABLE} is not set")
 LENGTH = 8

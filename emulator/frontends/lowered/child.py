@@ -1,15 +1,19 @@
 """Runs a script on the real pyasc, as far as the Ascend C of each launch. No CANN is needed, and nothing is computed.
 
-This is a program of its own: `python lower_child.py FOLDER` reads FOLDER/request.json and appends events to
-FOLDER/events.jsonl. Its Python may hold nothing but pyasc and numpy, so it imports nothing of ascend_tui, and of the
-emulator only what stands in for CANN.
+This is a program of its own: `python child.py FOLDER` reads FOLDER/request.json and appends events to
+FOLDER/events.jsonl. A request that names no script is followed by single launches on stdin, as kernel_copy.py
+describes them, and each gets an empty line on stdout when it is done.
+
+Its Python may hold nothing but pyasc and numpy, so it imports of the emulator only what stands in for CANN.
 """
 
 import ast
 import contextlib
 import importlib.util
 import json
+import linecache
 import os
+import pkgutil
 import random
 import re
 import sys
@@ -82,7 +86,7 @@ def intercept_launches(session: Session) -> None:
     from asc.runtime import compiler, jit
 
     def run_compilation(self: Any, source: str, kernel_args: Any = None) -> Any:
-        session.tell("code", code=source)
+        session.tell("code", code=source, cores=self.options.kernel_type.name)
         return compiler.CompiledKernel(b"")
 
     def run(self: Any, *args: Any, **kwargs: Any) -> None:
@@ -116,7 +120,7 @@ def intercept_launches(session: Session) -> None:
 def reach_emulator() -> None:
     """Its folder does not join the path, as the packages beside it may be built for another Python or numpy."""
     package = sys.modules["emulator"] = types.ModuleType("emulator")
-    package.__path__ = [str(Path(__file__).resolve().parents[2] / "emulator")]
+    package.__path__ = [str(Path(__file__).resolve().parents[2])]
     unused: dict[str, Any] = {
         "ml_dtypes": {"bfloat16": np.uint16},
         "greenlet": {"greenlet": object, "getcurrent": object},
@@ -194,7 +198,79 @@ def run_script(session: Session, request: dict[str, Any]) -> None:
         if not isinstance(error, SystemExit) or error.code:
             lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_globals is vars(main)]
             line = lines[-1] if lines else getattr(error, "lineno", None)
-            session.tell("stopped", message=f"{type(error).__name__}: {error}", line=line)
+            lacks = isinstance(error, ModuleNotFoundError) and (error.name or "").partition(".")[0] != "asc"
+            session.tell("stopped", message=f"{type(error).__name__}: {error}", line=line, lacks_package=lacks)
+
+
+class Copies:
+    """Makes a kernel, and all that it names, from a description."""
+
+    def __init__(self, files: dict[str, str]) -> None:
+        from asc.codegen.specialization import PointerArgType, StructArgType
+        from asc.language.core.dtype import DataType
+
+        self.files = files
+        self.modules: dict[str, types.ModuleType] = {}
+        self.made: dict[int, Any] = {}
+        self.scope = {"module": pkgutil.resolve_name, "copied": self.module, "made": self.made}
+        self.scope |= {"pointer": lambda name: PointerArgType(DataType(name)), "struct": StructArgType}
+        self.scope["instance"] = self.instance
+        for file, text in files.items():
+            linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+
+    def module(self, file: str) -> types.ModuleType:
+        if file not in self.modules:
+            name = f"copy{len(self.modules)}"
+            self.modules[file] = sys.modules[name] = types.ModuleType(name)
+            self.modules[file].__file__ = file
+        return self.modules[file]
+
+    @staticmethod
+    def instance(kind: type, attributes: dict[str, Any]) -> Any:
+        made: Any = object.__new__(kind)
+        vars(made).update(attributes)
+        return made
+
+    def value(self, expression: str) -> Any:
+        return eval(expression, dict(self.scope))
+
+    def follow(self, number: int, step: dict[str, Any]) -> None:
+        space = vars(self.module(step["file"]))
+        if "name" in step:
+            with contextlib.suppress(ImportError, AttributeError):  # pyasc says so if the kernel does need it.
+                space[step["name"]] = self.value(step["value"])
+            return
+        nodes = ast.walk(ast.parse(self.files[step["file"]]))
+        node = next(it for it in nodes if isinstance(it, ast.FunctionDef | ast.ClassDef) and it.lineno == step["line"])
+        if step["options"]:
+            space["__jit__"] = self.value(f"module('asc').jit(**{step['options']})")
+            first = (node.decorator_list or [node])[0]
+            node.decorator_list = [ast.copy_location(ast.Name("__jit__", ast.Load()), first)]
+        exec(compile(ast.Module([node], []), step["file"], "exec"), space)
+        self.made[number] = space[node.name]
+
+
+def serve(session: Session) -> None:
+    from asc.codegen.specialization import BaseArgType
+    from asc.runtime.jit import JITFunction
+
+    real_type = JITFunction.get_arg_type
+    JITFunction.get_arg_type = staticmethod(lambda it: it if isinstance(it, BaseArgType) else real_type(it))
+    answers = os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    for line in sys.stdin:
+        request = json.loads(line)
+        try:
+            copies = Copies(request["files"])
+            for number, step in enumerate(request["steps"]):
+                copies.follow(number, step)
+            arguments = {name: copies.value(text) for name, text in request["arguments"].items()}
+            copies.value(request["kernel"])[1](**arguments | {"always_compile": True})
+        except Exception as error:
+            session.tell("launch", **request["site"])
+            session.tell("error", message=f"{type(error).__name__}: {error}", place=None)
+            session.tell("launched")
+        os.write(answers, b"\n")
 
 
 def main() -> None:
@@ -207,6 +283,9 @@ def main() -> None:
     reach_emulator()
     stand_in_for_cann(request["platform"])
     intercept_launches(session)
+    if "script" not in request:
+        serve(session)
+        return
     from emulator.frontends.pyasc.module_texts import modules_from
 
     with npu_for_torch(request["source"]), modules_from(request["modules"]):
