@@ -1,5 +1,6 @@
 """What hands out on-chip memory and event ids: TPipe, TBufPool and LocalMemAllocator."""
 
+from functools import lru_cache
 from operator import index as as_int
 from typing import Any
 
@@ -38,9 +39,22 @@ def name_of(owner: object) -> str:
     return name
 
 
+@lru_cache(1024)
+def buffers_in_a_row(
+    owner: str, position: TPosition, first: int, count: int, size: int, depth: int | None
+) -> tuple[Buffer, ...]:
+    space = space_of(position)
+    return tuple(Buffer(owner, slot, position.name, space, first + slot * size, size, depth) for slot in range(count))
+
+
+@lru_cache(1024)
+def init_instruction(name: str, buffers: tuple[Buffer, ...]) -> InitBuffer:
+    return InitBuffer(name=name, buffers=buffers)
+
+
 def declare(name: str, buffers: tuple[Buffer, ...]) -> None:
     if buffers[0].space in running.core.spaces:
-        recorder.step(InitBuffer(name=name, buffers=buffers))
+        recorder.step(init_instruction(name, buffers))
 
 
 class Allocator(Handle):
@@ -59,6 +73,7 @@ class Allocator(Handle):
 
     def _give(self, owner: Owner, count: int, length: int, depth: int | None) -> tuple[Buffer, ...]:
         owner.name, owner.origin = name_of(owner), recorder.site
+        owner.logged = owner.snapshot()
         count = in_range("init_buffer", "num", count, 1, 255, "num counts buffers: 1, or 2 for double buffering")
         size = whole_blocks(in_range("init_buffer", "len", length, 1, (1 << 32) - 1, "len is each buffer's bytes"))
         self.buffers += count
@@ -71,10 +86,7 @@ class Allocator(Handle):
             )
         space = space_of(owner.position)
         first = self.arena(space).take(owner.name, count, size)
-        buffers = tuple(
-            Buffer(owner.name, slot, owner.position.name, space, first + slot * size, size, depth)
-            for slot in range(count)
-        )
+        buffers = buffers_in_a_row(owner.name, owner.position, first, count, size, depth)
         self.owners.append(owner)
         declare("init_buffer", buffers)
         return buffers

@@ -1,5 +1,6 @@
 """TQue, TQueBind and TBuf, as kernels see them."""
 
+from functools import cache
 from math import prod
 from typing import Any, NoReturn
 
@@ -17,7 +18,6 @@ from emulator.machine.guards import queues as misuse
 from emulator.machine.guards.report import related, report, stop, unsupported
 from emulator.machine.queue import Queue
 from emulator.machine.queue_state import Lease
-from emulator.machine.tensor import Tensor
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Handle, OwnerRef, Site, shared_owner
 
@@ -32,6 +32,7 @@ EVENTS: dict[Space, Event] = {
 }
 
 
+@cache
 def event_between(src: TPosition, dst: TPosition) -> Event:
     """The event follows from the positions alone, whatever touches the buffer."""
     space = space_of(src if dst in OFF_CHIP else dst)
@@ -87,34 +88,27 @@ class TQueBind(Owner):
             report("queue-misuse", message, f"make the depth 1, or pass {method} a LocalTensor to fill in")
 
     def _tensor(self, lease: Lease, like: Any, method: str) -> Any:
-        buffer = lease.slot.buffer
-        dtype = like
-        if type(like) is not DataType:
-            dtype = getattr(active.frontend.unwrap(like), "dtype", active.frontend.unwrap(like))
-            if not isinstance(dtype, DataType):
-                example = recorder.language.message("api::half")
-                raise TypeError(
-                    f"{method} takes a dtype such as {example}, or a LocalTensor, not {type(like).__name__}"
-                )
-        if (like is dtype or not isinstance(like, LocalTensor)) == (self.depth == 0) and not self.misused:
-            self._wrong_form(method)
-        tensor, queue, start = object.__new__(active.frontend.subclasses[LocalTensor]), lease.queue, buffer.address
-        Tensor.__init__(
-            tensor,
-            dtype,
-            queue.memory,
-            start,
-            start,
-            start + buffer.size,
-            buffer.position,
-            queue.origin,
-            buffer.owner,
-            lease,
-        )
+        """For a dtype, a tensor on the leased buffer. A tensor is filled in instead."""
+        dtype = like if type(like) is DataType and self.depth else self._checked_type(like, method)
+        buffer, queue = lease.slot.buffer, lease.queue
+        tensor = object.__new__(active.frontend.subclasses[LocalTensor])  # Without the constructor, as in `view`.
+        tensor.dtype, tensor.memory, tensor.lease = dtype, queue.memory, lease
+        tensor.position, tensor.owner, tensor.origin = buffer.position, buffer.owner, queue.origin
+        tensor.address = tensor.start = start = buffer.address
+        tensor.end, tensor.bypasses_l2 = start + buffer.size, False
         if like is not dtype and isinstance(like, LocalTensor):
             like.rebind(tensor)
             return None
         return tensor
+
+    def _checked_type(self, like: Any, method: str) -> DataType:
+        dtype = getattr(active.frontend.unwrap(like), "dtype", active.frontend.unwrap(like))
+        if not isinstance(dtype, DataType):
+            example = recorder.language.message("api::half")
+            raise TypeError(f"{method} takes a dtype such as {example}, or a LocalTensor, not {type(like).__name__}")
+        if isinstance(like, LocalTensor) != (self.depth == 0) and not self.misused:
+            self._wrong_form(method)
+        return dtype
 
     def alloc_tensor(self, dtype: DataType | LocalTensor | None = None, *, tensor: LocalTensor | None = None) -> Any:
         queue = self.queue or self.lacks_memory("alloc_tensor")

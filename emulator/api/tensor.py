@@ -73,25 +73,17 @@ class BaseTensor(Tensor):
 
     def view(self: T, offset: int = 0, dtype: DataType | None = None) -> T:
         """A handle on the same memory, `offset` bytes on."""
-        view = object.__new__(type(self))
-        Tensor.__init__(
-            view,
-            dtype or self.dtype,
-            self.memory,
-            self.address + offset,
-            self.start,
-            self.end,
-            self.position,
-            self.origin,
-            self.owner,
-            self.lease,
-            self.bypasses_l2,
-        )
+        view = object.__new__(type(self))  # Calling the constructor would take twice as long, on the hottest path.
+        view.dtype, view.memory, view.address = dtype or self.dtype, self.memory, self.address + offset
+        view.start, view.end, view.lease = self.start, self.end, self.lease
+        view.position, view.owner, view.origin = self.position, self.owner, self.origin
+        view.bypasses_l2 = self.bypasses_l2
         return view
 
     def rebind(self, other: "BaseTensor") -> None:
         for field in Tensor.__slots__:
             setattr(self, field, getattr(other, field))
+        self.logged = None
 
     def peek(self, layout: Layout) -> Array:
         """The present values, without a step: for calls whose addresses depend on data."""
@@ -105,7 +97,7 @@ class BaseTensor(Tensor):
         issue(get_value_instruction(self.memory.space, self.dtype), element)
         if self.memory.base and device.grid.sample:
             device.grid.note_read(element.address)
-        if device.grid.forced_reads and (forced := device.grid.forced_reads.get((recorder.core, element.address))):
+        if device.grid.forced_reads and (forced := device.grid.forced_reads.get((running.core.index, element.address))):
             return scalar(forced.popleft(), self.dtype)
         offset, data = element.address - self.memory.base, self.memory.data
         if 0 <= offset <= len(data) - self.dtype.size:
@@ -144,7 +136,7 @@ class GlobalTensor(BaseTensor):
 
     def point_at(self, buffer: GlobalAddress) -> None:
         """Without a step."""
-        memory = buffer.memory
+        memory, self.logged = buffer.memory, None
         super().__init__(
             buffer.dtype, memory, buffer.address, memory.base, memory.base + len(memory.data), "GM", recorder.site
         )
@@ -158,6 +150,7 @@ class GlobalTensor(BaseTensor):
         elif buffer_size is None:
             device.unsized.add(recorder.site)
         self._size = buffer_size or 0
+        self.logged = self.snapshot()
         issue(SET_GLOBAL_BUFFER)
 
     def get_value(self, offset: int) -> Any:

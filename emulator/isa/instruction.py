@@ -77,10 +77,10 @@ class Instruction:
         return self.arbitrary or (self.clobbers and any(each.access is Access.SCRATCH for each in self.operands))
 
     @cached_property
-    def plan(self) -> tuple[tuple[int, Layout, int, bool, bool], ...]:
-        """What every issue needs of an operand: its place, layout and alignment, and whether it is read and written."""
+    def plan(self) -> tuple[tuple[int, Layout, int, int, bool, bool], ...]:
+        """For each operand: its place, layout, span and alignment, and whether it is read and written."""
         return tuple(
-            (index, each.layout, each.align, each.access.reads, each.access.writes)
+            (index, each.layout, each.layout.span, each.align, each.access.reads, each.access.writes)
             for index, each in enumerate(self.operands)
         )
 

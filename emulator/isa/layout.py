@@ -52,6 +52,11 @@ class Layout:
         return self.count * self.dtype.itemsize
 
     @cached_property
+    def is_dense(self) -> bool:
+        """Whether its elements fill its span."""
+        return self.index is None and self.mask is None and len(self.runs) == 1 and self.nbytes == self.span
+
+    @cached_property
     def span(self) -> int:
         """Bytes up to the end of the furthest element, masked or not."""
         if 0 in self.shape:

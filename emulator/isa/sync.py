@@ -1,6 +1,7 @@
 """Steps that order pipes and keep buffers. The launch's links say which set released each wait."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import Instruction
@@ -9,8 +10,7 @@ Event = tuple[Pipe, Pipe]  # Source and target.
 FIRST_RESERVED_ID = 6
 
 
-@dataclass(frozen=True)
-class Buffer:
+class Buffer(NamedTuple):
     """One buffer of a queue, or a TBuf."""
 
     owner: str  # The user's name for the queue or the TBuf.

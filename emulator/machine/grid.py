@@ -180,7 +180,8 @@ class Grid:
             self._enter(own)
 
     def _enter(self, core: Core) -> None:
-        running.core, recorder.core = core, core.index
+        running.core = core
+        recorder.switch_to(core.index)
 
     def _end_group(self, group: int) -> None:
         self.ended, self.steps_of_ended = self.ended + 1, recorder.count

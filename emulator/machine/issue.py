@@ -14,6 +14,7 @@ from emulator.machine.flags import check_not_held
 from emulator.machine.guards import bounds, unwritten
 from emulator.machine.guards.queues import used_after_free
 from emulator.machine.guards.report import report
+from emulator.machine.memory import Memory
 from emulator.machine.tensor import Tensor
 from emulator.trace.recorder import recorder
 
@@ -27,31 +28,38 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
     if core.early_waits:
         check_not_held(core, instruction)
     view: Array | None
-    plain, tainted, views, addresses, before = True, instruction.leaves_junk, [], [], None
-    for index, layout, align, reads, writes in instruction.plan:  # A zip would cost a tenth of this function.
+    plain, tainted, views, addresses = True, instruction.leaves_junk, [], []
+    before = first_write = None
+    for index, layout, span, align, reads, writes in instruction.plan:  # A zip would cost a tenth of this function.
         tensor = tensors[index]
         memory, address, lease = tensor.memory, tensor.address, tensor.lease
-        addresses.append(address)
+        base = memory.base
         if lease is not None:
             if tile < 0:
                 tile = lease.tile
             if lease.state == "free":
                 plain = False
-        offset, end = address - memory.base, address + layout.span
-        if memory.base:
+        if base:
             if reads and not memory.read:
                 unwritten.first_read(device.unwritten, memory)
-            if writes:
-                before, stored = memory.before_write(address, layout), (tensor, layout)
-        if address % align or address < tensor.start or end > tensor.end or layout.index is not None:
-            plain, addresses[-1] = False, memory.base + max(min(offset, bounds.FAR), -bounds.FAR)
+            if writes and (earlier := memory.before_write(address, layout)) is not None:
+                before = memory, address, layout, earlier
+        if address % align or address < tensor.start or address + span > tensor.end or layout.index is not None:
+            plain = False
+            addresses.append(base + max(min(address - base, bounds.FAR), -bounds.FAR))
             continue
-        if memory.base:
-            tainted |= memory.marks is not None
-            view = ndarray(layout.shape, layout.dtype, memory.data, offset, layout.strides)
-        elif (view := memory.good.get((layout, offset))) is None:
-            view = ndarray(layout.shape, layout.dtype, memory.data, offset, layout.strides)
-            tainted |= not memory.keep_if_good(layout, offset, view)
+        if base:
+            if memory.marks is not None:
+                tainted = True
+            view = ndarray(layout.shape, layout.dtype, memory.data, address - base, layout.strides)
+        elif (view := memory.good.get((layout, address))) is None:
+            view = ndarray(layout.shape, layout.dtype, memory.data, address, layout.strides)
+            if not memory.keep_if_good(layout, address, view):
+                if not index and not reads and layout.is_dense:
+                    first_write = memory, address, span
+                else:
+                    tainted = True
+        addresses.append(address)
         views.append(view)
     step = recorder.step(instruction, tile)
     recorder.addresses += addresses
@@ -61,12 +69,14 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
         check_operands(core, instruction, tensors, step)
     if tainted or not plain:
         unwritten.track(device.unwritten, instruction, tensors, step)
+    elif first_write:
+        Memory.mark_good(*first_write)
     if plain:
         instruction.run(views, value)
     else:
         execute(instruction, [(tensor.memory.data, tensor.address - tensor.memory.base) for tensor in tensors], value)
     if before is not None:
-        stored[0].memory.after_write(step, stored[0].address, stored[1], before)
+        before[0].after_write(step, *before[1:])
     return step
 
 

@@ -59,6 +59,10 @@ class Memory:
         self.good[layout, offset] = view
         return True
 
+    def mark_good(self, offset: int, size: int) -> None:
+        assert self.marks is not None
+        self.marks[offset : offset + size] = GOOD[:size]
+
     def own(self) -> None:
         self.data, self.borrowed = self.data.copy(), False
 

@@ -5,12 +5,14 @@ from typing import cast
 
 from emulator.isa.sync import Buffer, Event
 from emulator.machine.core import Core
-from emulator.machine.event_flags import EventFlags
+from emulator.machine.event_flags import FLAG_IDS, EventFlags
 from emulator.machine.flags import record_checked, report_second_set
 from emulator.machine.guards import queues as misuse
 from emulator.machine.queue_state import Lease, QueueState, queue_call
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
+
+LAST_FLAG = 1 << FLAG_IDS - 1
 
 
 class Queue(QueueState):
@@ -31,7 +33,10 @@ class Queue(QueueState):
         self.record = lambda instruction, tile=-1, waits_for=-1: recorder.step(instruction, tile)
 
     def _take_flag(self, flags: EventFlags, event: Event, step: int) -> int:
-        bit = flags.lowest_free(event)
+        taken = flags.reserved | flags.by_queues
+        bit = taken + 1 & ~taken  # As in `lowest_free`, to save that call.
+        if bit > LAST_FLAG:
+            flags.lowest_free(event)
         flags.by_queues |= bit
         if flags.by_hand and bit.bit_length() - 1 in flags.by_hand:
             report_second_set(flags, event, bit.bit_length() - 1, step)

@@ -17,15 +17,18 @@ def queue_call(name: str, buffer: Buffer, event: Event) -> QueueCall:
     return QueueCall(name=name, pipe=event[0] if sets else event[1], sets=sets, event=event, buffer=buffer)
 
 
+@cache
+def _calls_on(buffer: Buffer, event: Event) -> tuple[QueueCall, ...]:
+    events = {"alloc_tensor": event[::-1], "enque": event, "deque": event, "free_tensor": event[::-1]}
+    return tuple(queue_call(name, buffer, its_event) for name, its_event in events.items())
+
+
 class Slot:
     """One buffer of a queue."""
 
     def __init__(self, buffer: Buffer, event: Event) -> None:
         self.buffer = buffer
-        self.alloc = queue_call("alloc_tensor", buffer, event[::-1])
-        self.enque = queue_call("enque", buffer, event)
-        self.deque = queue_call("deque", buffer, event)
-        self.free = queue_call("free_tensor", buffer, event[::-1])
+        self.alloc, self.enque, self.deque, self.free = _calls_on(buffer, event)
         self.lease: Lease | None = None  # None while it is free.
         self.freed_at = -1  # The step that the next allocation waits for.
         self.free_bit = 0  # The flag id that the free took.

@@ -1,5 +1,6 @@
 """Collects the steps, variables and findings of the launch that is running, in chunks of columns."""
 
+import struct
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from emulator.trace.values import Action, Handle, Note, Site, snapshot
 # A worker that is killed loses the steps of its open chunk. So chunks are small at first, and grow with the run.
 MIN_CHUNK_STEPS, CHUNK_STEPS, CHUNK_GROWTH = 16, 8192, 16
 CHUNK_NOTES = 65536
+STEP_FIELDS, NOTE_FIELDS = 5, 3
 NOWHERE = Site("", 0, 0, "")
 T = TypeVar("T")
 _note = cache(Note)
@@ -46,6 +48,11 @@ class Chunk:
         return replace(self, log=self.log[:, :0].copy(), log_values=[])
 
 
+def _column(numbers: list[int]) -> Array:
+    """Nearly twice as quick as numpy's own ways from a list."""
+    return np.frombuffer(struct.pack(f"{len(numbers)}i", *numbers), np.int32)
+
+
 class Numbering(dict[T, int]):
     """Numbers objects as they first appear."""
 
@@ -57,8 +64,8 @@ class Numbering(dict[T, int]):
         self[key] = len(self)
         return self[key]
 
-    def number(self, items: list[T]) -> list[int]:
-        return list(map(self.__getitem__, items))
+    def number(self, items: list[T]) -> Array:
+        return _column(list(map(self.__getitem__, items)))
 
     def take_fresh(self) -> list[T]:
         fresh, self.fresh = self.fresh, []
@@ -90,7 +97,6 @@ class Recorder:
         self.language = language
         self.site = NOWHERE  # The statement that is running.
         self.work = 0  # Scalar operations and loop passes since the last step.
-        self.core = 0
         self.count = 0  # Steps so far, which is the number of the next one.
         self.replayable = replayable
         self.addresses: list[int] = []
@@ -104,7 +110,10 @@ class Recorder:
         self._steps: list[Any] = []
         self._log: list[Any] = []
         self._log_values: list[Any] = []
-        self._log_count = 0
+        self._flushed_notes = 0
+        self._turns = [
+            (0, 0, 0)
+        ]  # For each run of one core in this chunk: the core, and where its steps and notes begin.
         self._instructions: Numbering[Instruction] = Numbering()
         self._sites: Numbering[Site] = Numbering()
         self._notes: Numbering[Note] = Numbering()
@@ -116,12 +125,13 @@ class Recorder:
             self.flush()
             if step >= self._max_steps:
                 raise StepLimit(f"the launch passed the limit of {step:,} steps; raise it with --max-steps")
-        self._steps += (self.core, instruction, self.site, tile, self.work, self._log_count)
-        if waits_for >= 0:
-            self.links += (step, waits_for)
+        self._steps += (instruction, self.site, tile, self.work, waits_for)
         self.work = 0
         self.count = step + 1
         return step
+
+    def switch_to(self, core: int) -> None:
+        self._turns.append((core, len(self._steps) // STEP_FIELDS, len(self._log) // NOTE_FIELDS))
 
     def statement(self, site: Site) -> None:
         self.site = site
@@ -142,20 +152,21 @@ class Recorder:
     def note(self, note: Note, *values: Any) -> None:
         """Log a call, an assignment or a return."""
         if self.replayable:
-            for value in values:
-                self._log_values.append(value.snapshot() if isinstance(value, Handle) else snapshot(value))
-            self._log += (note, self.site, self.core)
-            self._log_count += 1
-            if not self._log_count % CHUNK_NOTES:
+            log = self._log
+            if values:
+                keep = self._log_values.append
+                for value in values:
+                    keep((value.logged or value.snapshot()) if isinstance(value, Handle) else snapshot(value))
+            log += (note, self.site, self.count)
+            if len(log) >= CHUNK_NOTES * NOTE_FIELDS:
                 self.flush()
 
     def note_plain(self, note: Note, site: Site, values: Iterable[Any]) -> None:
         """The same at a statement, for values that are plain data already."""
         self.site = site
         self._log_values += values
-        self._log += (note, site, self.core)
-        self._log_count += 1
-        if not self._log_count % CHUNK_NOTES:
+        self._log += (note, site, self.count)
+        if len(self._log) >= CHUNK_NOTES * NOTE_FIELDS:
             self.flush()
 
     def flush_soon(self) -> None:
@@ -167,23 +178,29 @@ class Recorder:
         self._next_flush = min(self.count + size, self._max_steps)
 
     def flush(self) -> None:
-        steps, log = self._steps, self._log
-        steps[1::6] = self._instructions.number(steps[1::6])
-        steps[2::6] = self._sites.number(steps[2::6])
-        log[0::3] = self._notes.number(log[0::3])
-        log[1::3] = self._sites.number(log[1::3])
+        steps, log, first = self._steps, self._log, self.count - len(self._steps) // STEP_FIELDS
+        instruction, site = self._instructions.number(steps[0::STEP_FIELDS]), self._sites.number(steps[1::STEP_FIELDS])
+        tile, work, waits_for = (_column(steps[field::STEP_FIELDS]) for field in range(2, STEP_FIELDS))
+        note, note_site = self._notes.number(log[0::NOTE_FIELDS]), self._sites.number(log[1::NOTE_FIELDS])
+        numbers = np.arange(first, self.count, dtype=np.int32)
+        log_end = self._flushed_notes + np.searchsorted(_column(log[2::NOTE_FIELDS]), numbers, "right")
+        turns = np.array([*self._turns, (0, len(site), len(note))], np.int32)
+        core, note_core = (np.repeat(turns[:-1, 0], turns[1:, field] - turns[:-1, field]) for field in (1, 2))
+        waits = np.array([numbers, waits_for]).T[waits_for >= 0]
         chunk = Chunk(
             self._instructions.take_fresh(),
             self._sites.take_fresh(),
             self._notes.take_fresh(),
-            np.fromiter(steps, np.int32, len(steps)).reshape(-1, 6).T,
+            np.array([core, instruction, site, tile, work, log_end], np.int32),
             np.array(self.addresses, np.int64),
-            np.array(self.links, np.int32).reshape(-1, 2),
+            np.concatenate([waits, np.array(self.links, np.int32).reshape(-1, 2)]),
             self.values,
-            np.fromiter(log, np.int32, len(log)).reshape(-1, 3).T,
+            np.array([note, note_site, note_core], np.int32),
             self._log_values,
             list(self.findings.values()),
         )
+        self._flushed_notes += len(note)
+        self._turns = [(self._turns[-1][0], 0, 0)]
         self._steps, self.addresses, self.links, self.values, self._log, self._log_values = [], [], [], {}, [], []
         self._plan_flush()
         self._sink(chunk)

@@ -105,6 +105,7 @@ class Handle:
     """An object of the emulator's that knows how to appear in the variable log."""
 
     __slots__ = ()
+    logged: Any = None  # Its snapshot, if it keeps one for as long as it does not change.
 
     def snapshot(self) -> Any:
         raise NotImplementedError

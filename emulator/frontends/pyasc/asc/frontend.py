@@ -6,6 +6,7 @@ from operator import index as as_int
 from typing import Any
 
 from emulator.api import tensor
+from emulator.api.enums import TPosition
 from emulator.api.frontend import Frontend
 from emulator.api.pipe import MAX_BUFFERS
 from emulator.frontends.pyasc.asc import call_notes, tensors
@@ -32,6 +33,8 @@ class Pyasc(Frontend):
         self.subclasses[tensor.LocalTensor] = tensors.LocalTensor
 
     def template_argument(self, name: str, value: Any) -> int:
+        if type(value) is int or type(value) is TPosition:
+            return value
         if not isinstance(self.unwrap(value), Integral):
             wanted = "a member of asc.TPosition" if "position" in name else "an int"
             raise TypeError(f"{name} is {wanted}, not {value!r}")
@@ -41,18 +44,21 @@ class Pyasc(Frontend):
 
     def name_of(self, owner: object) -> str:
         """The variable that holds it, in the outermost function that has one."""
-        found = [name for frame in callers() for name, value in variables(frame.f_locals) if value is owner]
-        return found[-1] if found else super().name_of(owner)
+        for frame in reversed(callers()):
+            for name, value in variables(frame.f_locals):
+                if value is owner:
+                    return name
+        return super().name_of(owner)
 
 
 def variables(scope: dict[str, Any], depth: int = 2) -> Iterator[tuple[str, Any]]:
-    """The plainest names come last."""
-    for name, value in reversed(list(scope.items())):
-        if depth and isinstance(value, list | tuple):
+    """The plainest names come first."""
+    yield from scope.items()
+    for name, value in scope.items() if depth else ():
+        if isinstance(value, list | tuple):
             yield from ((f"{name}[{index}]", item) for index, item in enumerate(value[:MAX_BUFFERS]))
-        elif depth and not isinstance(value, Handle) and not callable(value) and hasattr(value, "__dict__"):
+        elif not isinstance(value, Handle) and not callable(value) and hasattr(value, "__dict__"):
             yield from variables(vars(value), depth - 1)
-    yield from reversed(list(scope.items()))
 
 
 PYASC = Pyasc()

@@ -9,6 +9,7 @@ from emulator.api import tensor
 from emulator.frontends.pyasc.asc.expression import Arithmetic
 from emulator.frontends.pyasc.asc.operators import assign
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
+from emulator.frontends.pyasc.dialect.scalars import Int32
 from emulator.machine.guards.report import report
 from emulator.machine.tensor import Tensor
 
@@ -46,8 +47,10 @@ class GlobalAddress(tensor.GlobalAddress):
 
 class Sliceable(tensor.BaseTensor):
     def __getitem__(self: T, key: int | slice) -> T:
-        if not isinstance(key, slice):
+        if type(key) is not slice:
             return self.view(offset_of(key, True) * self.dtype.size)
+        if key.stop is key.step is None and type(key.start) is Int32:  # Nearly always.
+            return self.view(int.__mul__(key.start, self.dtype.size))
         if key.step is not None:
             raise TypeError("a tensor's slice takes no step: use the strides of a copy or of a vector call")
         view = self.view(0 if key.start is None else offset_of(key.start, True) * self.dtype.size)
