@@ -155,8 +155,13 @@ def _cause(instruction: Instruction, origin: Origin, dtype: str) -> tuple[str, s
     if name in DIVISIONS and last == 0:
         what = f"it divides {origin.inputs[0]:.6g} by 0" if name == "div" else "its input is 0"
         return what, "keep that input away from 0 first, with api::maxs or by adding a small epsilon"
-    if np.isnan(origin.value) and not isinstance(instruction, Reduction) and len(origin.inputs) == 1:
-        return f"it is not defined for {last:.6g}", "bring the input into range first, as with api::maxs or api::abs"
+    if (
+        np.isnan(origin.value)
+        and not isinstance(instruction, Reduction)
+        and (len(origin.inputs) == 1 or name == "power")
+    ):
+        inputs = " and ".join(f"{value:.6g}" for value in origin.inputs)
+        return f"it is not defined for {inputs}", "bring the input into range first, as with api::maxs or api::abs"
     if dtype not in FLOATS:
         return "the result is out of range", "check the inputs' range"
     mixes = isinstance(instruction, Reduction) or instruction.operands[0].space is Space.L0C

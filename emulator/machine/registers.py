@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from emulator.isa.cube.mmad import Hf32
 from emulator.isa.dtype import DataType
 from emulator.isa.execute import POISON
+from emulator.isa.layout import Layout
 from emulator.isa.vector.selection import REGISTER_BYTES
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
@@ -47,7 +48,7 @@ class Registers:
     compare_bits: bytes = bytes([POISON]) * REGISTER_BYTES  # Of a comparison, or what set_cmp_mask has put there.
     deq_scale: float | None = None
     deq_parameters: tuple[int, ...] = ()  # For cast_deq: one, or one for each lane of a block.
-    extreme: tuple[float, int] | None = None  # The value and the index that the last search found.
+    extreme: tuple[str, bytes, Layout] | None = None  # The last search: "max" or "min", and its source.
     total: float | None = None  # Of the last reduce_sum by count.
     gathered: int = 0  # How many elements the last gather_mask kept.
     merged: tuple[int, ...] = ()  # How many records the last mrg_sort took from each list.

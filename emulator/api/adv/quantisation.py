@@ -116,8 +116,9 @@ def anti_quant(
     dtype = alike(name, (float16, bfloat16), dst, *tensors.values())
     typed(name, "src", src, int8, int4)
     height, width = (shape_info.scale_height, shape_info.scale_width) if shape_info else (0, 0)
-    if "scale" in tensors and not height * width:
-        height, width = [0, 0, *tensors["scale"].get_shape_info().dims][-2:]
+    for tensor in tensors.values():
+        if not height * width:
+            height, width = [0, 0, *tensor.get_shape_info().dims][-2:]
     count = counted(name, size_of(src))
     n = (height if is_transpose else width) or count // max(k, 1)
     groups = (width if is_transpose else height) or 1
@@ -132,4 +133,14 @@ def anti_quant(
     operands += [part(role, READ, tensor, *weights) for role, tensor in tensors.items()]
     scalars = (0 if isinstance(each, Tensor) else operand(name, each, dtype) for each in (offset, scale))
     room = (BLOCK * (dtype is bfloat16), 0)
-    apply(name, formulas.anti_quant, operands, Work("add mul"), temp_buffer, *scalars, length=shape[-1], room=room)
+    apply(
+        name,
+        formulas.anti_quant,
+        operands,
+        Work("add mul"),
+        temp_buffer,
+        dtype is float16,
+        *scalars,
+        length=shape[-1],
+        room=room,
+    )

@@ -11,6 +11,7 @@ from emulator.api import (
     shape,
     signals,
     slices,
+    spare_memory,
     sync,
     system,
     tensor,
@@ -75,6 +76,7 @@ TABLES = (
     methods(BUFFERS, pipe.TBufPool, {"": "A part of a memory that phases of a kernel use in turn.", **ALLOCATOR_METHODS}),
     entries(BUFFERS, {
         pipe.get_tpipe_ptr: ("GetTPipePtr", "Gives the kernel's TPipe."),
+        spare_memory.pop_stack_buffer: "Gives all the memory that no buffer has taken, as a tensor. High-level calls use it too.",
         pipe.LocalMemAllocator: "Places tensors one after another, for kernels without a TPipe.",
         "alloc": "Places a tensor of so many elements.",
         "get_cur_addr": "Gives the address of the next tensor.",

@@ -61,6 +61,7 @@ TABLES = (
     }),
     entries("Reductions", {
         v.reduce_sum: "Sums all elements into one.",
+        v.get_reduce_repeat_max_min_spr: "Gives the value and the index that the last search found over all of its repeats.",
         v.get_reduce_repeat_sum_spr: "Gives the result of the last reduce_sum by count, from a register.",
         v.reduce_max: "Finds the largest element, and its index if asked.",
         v.reduce_min: "Finds the smallest element, and its index if asked.",

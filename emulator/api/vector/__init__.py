@@ -29,6 +29,7 @@ from emulator.api.vector.reductions import (
     block_reduce_max,
     block_reduce_min,
     block_reduce_sum,
+    get_reduce_repeat_max_min_spr,
     get_reduce_repeat_sum_spr,
     pair_reduce_sum,
     reduce_max,

@@ -2,13 +2,16 @@
 
 from typing import Any
 
+import numpy as np
+
 from emulator.api.enums import ReduceOrder
 from emulator.api.forms import Form, call
 from emulator.api.scalars import scalar
 from emulator.api.tensor import LocalTensor
 from emulator.api.vector.arguments import WORD, Mask, alike, counted, field, issue_on, masked
-from emulator.isa.dtype import DataType
+from emulator.isa.dtype import DataType, uint32
 from emulator.isa.hardware import BLOCK, CAPACITY, Space
+from emulator.isa.instruction import VectorInstruction
 from emulator.isa.layout import Layout
 from emulator.isa.vector.iteration import Iteration, lanes_of
 from emulator.isa.vector.ops import FLOATS
@@ -23,6 +26,16 @@ ORDERS: dict[ReduceOrder, Parts] = {
     ReduceOrder.ORDER_ONLY_VALUE: VALUE,
     ReduceOrder.ORDER_ONLY_INDEX: ("index",),
 }
+
+
+def issue_reduction(op: str, instruction: VectorInstruction, *tensors: LocalTensor) -> None:
+    """A search leaves its result in a register too. That is seldom read, so only the source's bytes are kept."""
+    if op != "sum" and instruction.operands:
+        source, layout = tensors[1], instruction.operands[1].layout
+        if 0 <= source.address <= len(source.memory.data) - layout.extent:
+            held = source.memory.data[source.address : source.address + layout.extent]
+            running.core.registers.extreme = op, held.tobytes(), layout
+    issue_on(instruction, *tensors)
 
 
 def by_group(
@@ -43,7 +56,7 @@ def by_group(
     iteration = masked(name, lanes, mask, field(name, "repeat_time", repeats), is_set_mask)
     names = "dst_rep_stride", "src_blk_stride", "src_rep_stride"
     target, block, repeat = (field(name, each, stride, WORD) for each, stride in zip(names, strides, strict=True))
-    issue_on(group_instruction(name, op, dtype, iteration, group, target, (block, repeat), parts), dst, src)
+    issue_reduction(op, group_instruction(name, op, dtype, iteration, group, target, (block, repeat), parts), dst, src)
 
 
 def block_form(name: str) -> Form:
@@ -143,7 +156,7 @@ def issue_total(op: str, tensors: Tensors, iteration: Iteration, stride: int, ca
     if cal_index and dtype.size == 2 and not iteration.empty and instruction.operands[1].layout.extent > 2 * (WORD + 1):
         message = f"reduce_{op} keeps a float16 element's index in 16 bits, and its source has more than {WORD + 1:,}"
         report("bad-parameter", message, "reduce the source in parts, or in float32", severity="warning")
-    issue_on(instruction, *tensors)
+    issue_reduction(op, instruction, *tensors)
 
 
 def total_by_count(op: str, tensors: Tensors, count: int, cal_index: bool = False) -> None:
@@ -172,6 +185,22 @@ def get_reduce_repeat_sum_spr(dtype: DataType) -> Any:
         message = "get_reduce_repeat_sum_spr reads a register that no reduce_sum by count has written"
         report("uninitialized", message, "call reduce_sum with a count first, and wait for it with a V_S flag")
     return scalar(total or 0.0, dtype)
+
+
+@call
+def get_reduce_repeat_max_min_spr(dtype: DataType) -> tuple[Any, Any]:
+    """The largest or smallest element that the last search saw in all of its repeats, and its index."""
+    if running.core.registers.extreme is None:
+        if not running.core.info.cube:
+            message = "get_reduce_repeat_max_min_spr reads a register that no search has written"
+            report("uninitialized", message, "call whole_reduce_max or whole_reduce_min first")
+        return scalar(0.0, dtype), scalar(0, uint32)
+    op, source, layout = running.core.registers.extreme
+    values = np.frombuffer(source, layout.dtype)[
+        (places := layout.offsets()[layout.enabled()] // layout.dtype.itemsize)
+    ]
+    best = values.argmax() if op == "max" else values.argmin()
+    return scalar(values[best].item(), dtype), scalar(int(places[best]), uint32)
 
 
 def sum_mask(

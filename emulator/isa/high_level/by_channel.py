@@ -22,13 +22,13 @@ def dequant(n: int, scalar_scale: float, src: Array, scale: Array | None = None)
 
 
 def anti_quant(
-    n: int, scalar_offset: float, scalar_scale: float, src: Array, offset: Any = None, scale: Any = None
+    n: int, in_half: bool, scalar_offset: float, scalar_scale: float, src: Array, offset: Any = None, scale: Any = None
 ) -> Results:
-    """Bytes that are unsigned hold two int4 each."""
+    """Bytes that are unsigned hold two int4 each. With float16 results, the sum is rounded before it is scaled."""
     values = (unpack(src) if src.dtype == np.uint8 else src).astype(np.float32)
-    return {
-        "dst": (values + (scalar_offset if offset is None else offset)) * (scalar_scale if scale is None else scale)
-    }
+    shifted = values + (scalar_offset if offset is None else offset)
+    shifted = shifted.astype(np.float16).astype(np.float32) if in_half else shifted
+    return {"dst": shifted * (scalar_scale if scale is None else scale)}
 
 
 def keep_where_set(n: int, other: float, factor: float, src: Array, mask: Array) -> Results:

@@ -32,7 +32,8 @@ ELEMENTS = (
 TYPES = tuple(element for element, _ in ELEMENTS)
 # The compiler has these built in: outside any namespace, and with members that need no prefix.
 BUILT_IN = {"PipeID", "QuantModes", "pad_t", "BatchOutMode", "IterateMode"}
-GLOBAL = {"CubeFormat", "LayoutMode", "BatchMode", "IterateOrder", "ScheduleType"}
+# Only Matmul's header brings these in, so other programs may use the names themselves.
+WITH_MATMUL = {"CubeFormat", "LayoutMode", "BatchMode", "IterateOrder", "ScheduleType"}
 NOT_ENUMS_IN_CPP = {"MatmulPolicy"}
 MORE_MEMBERS = {
     "TPosition": "LCM = VECCALC, SPM = A1, SHM = A1, TSCM = A1",
@@ -72,7 +73,9 @@ def _enum(kind: type[IntEnum]) -> str:
         f"enum {scoped}{name} : int32_t {{ {members}{MORE_MEMBERS.get(name, '')} }};\n"
         f'constexpr const char* PythonName({name}) {{ return "{kind.__name__}"; }}\n'
     )
-    if kind.__name__ in BUILT_IN | GLOBAL:
+    if kind.__name__ in WITH_MATMUL:
+        return f"namespace emu::matmul_enums {{\n{text}}}\n"
+    if kind.__name__ in BUILT_IN:
         return f"{text}namespace AscendC {{ using ::{name}; }}\n"
     return f"namespace AscendC {{\n{text}}}\n"
 

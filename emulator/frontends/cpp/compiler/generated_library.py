@@ -81,6 +81,7 @@ def _params(kind: Any) -> str:
 
 
 def _tiling(kind: type[Struct]) -> str:
+    """It has no base class, so that a list of numbers can initialise it."""
     name = RENAMED.get(kind.__name__, kind.__name__)
     types = {
         each: OTHER_NAMES[field.dtype.name] for each, field in kind.struct_fields.items() if isinstance(field, Field)
@@ -93,7 +94,7 @@ def _tiling(kind: type[Struct]) -> str:
     shared = "".join(
         f"namespace {space} {{ using ::{name}; }}\n" for space in ("AscendC::tiling", "AscendC", "optiling")
     )
-    return f"BEGIN_TILING_DATA_DEF({name})\n{text}{writer}END_TILING_DATA_DEF;\n{shared}"
+    return f"struct alignas(8) {name} {{\n{text}{writer}EMU_TILING_METHODS({name})\n}};\n{shared}"
 
 
 def _structs() -> str:

@@ -18,6 +18,7 @@
 #include "basic/aipp.h"
 #include "basic/convolution.h"
 #include "basic/registers.h"
+#include "basic/utilities.h"
 #include "adv/functions.h"
 #include "adv/softmax.h"
 #include "adv/norms.h"

@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from emulator.api import pipe, printing, slices, sync, vector
-from emulator.api.enums import HardEvent, PipeID
+from emulator.api.enums import HardEvent, MaskMode, PipeID
 from emulator.api.frontend import Frontend
 from emulator.api.tensor import BaseTensor
+from emulator.api.vector import set_vector_mask
 from emulator.api.vector.addresses import tensor_at
 from emulator.frontends.cpp.language import CPP
 from emulator.isa.dtype import DataType, int1
@@ -120,3 +121,9 @@ def transpose_addresses(dtype: DataType, targets: list[int], sources: list[int],
             [tensor_at("trans_data_to_5hd", each).view(0, dtype) for each in side] for side in (targets, sources)
         ]
         vector.trans_data_to_5hd(typed[0], typed[1], params)
+
+
+def set_mask(length: int, dtype: DataType) -> None:
+    """The library's own SetMask, whose number counts elements or lanes as the unit's mode has it."""
+    counts = running.core.registers.counter_mode
+    set_vector_mask(length, dtype=dtype, mode=MaskMode.COUNTER if counts else MaskMode.NORMAL)

@@ -57,6 +57,7 @@ from emulator.api.signals import (
     write_gm_by_pass_dcache,
 )
 from emulator.api.slices import SliceInfo, init_output
+from emulator.api.spare_memory import pop_stack_buffer
 from emulator.api.sync import (
     cross_core_set_flag,
     cross_core_wait_flag,

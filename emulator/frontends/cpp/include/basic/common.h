@@ -51,6 +51,11 @@ using std::bool_constant, std::conditional, std::conditional_t, std::declval, st
     std::make_tuple, std::move, std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t,
     std::remove_pointer, std::remove_pointer_t, std::remove_reference, std::remove_reference_t, std::tie,
     std::true_type, std::tuple, std::tuple_element, std::tuple_size, std::tuple_size_v;
+using std::add_const, std::add_const_t, std::add_cv, std::add_cv_t, std::add_lvalue_reference,
+    std::add_lvalue_reference_t, std::add_pointer, std::add_pointer_t, std::add_rvalue_reference,
+    std::add_rvalue_reference_t, std::add_volatile, std::add_volatile_t, std::forward_as_tuple, std::is_array,
+    std::is_array_v, std::is_const_v, std::is_convertible_v, std::is_floating_point_v, std::is_pointer_v,
+    std::is_reference, std::is_reference_v, std::is_void_v, std::remove_volatile, std::remove_volatile_t;
 // clang-format on
 template <class T, class U> constexpr T min(const T a, const U b) { return a < b ? a : b; }
 template <class T, class U> constexpr T max(const T a, const U b) { return a > b ? a : b; }

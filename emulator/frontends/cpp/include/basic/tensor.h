@@ -73,12 +73,27 @@ template <class Derived, class T> struct TypedTensor : Tensor {
 }  // namespace emu
 
 namespace AscendC {
+// A place in an on-chip memory, in bytes.
+struct TBuffAddr {
+    uint32_t dataLen = 0, bufferAddr = 0;
+    uint8_t* bufferHandle = nullptr;
+    uint8_t logicPos = 0;
+};
+
 template <class T> class LocalTensor : public emu::TypedTensor<LocalTensor<T>, T> {
 public:
     LocalTensor() = default;
     LocalTensor(TPosition pos, emu::Count addr, emu::Count tileSize)
     {
         *this = this->From("LocalTensor", {emu::Type<T>{}, pos, addr, tileSize});
+    }
+    void SetAddr(const TBuffAddr& place)
+    {
+        *this = LocalTensor(TPosition(place.logicPos), place.bufferAddr, place.dataLen * 8 / emu::BITS<T>);
+    }
+    void InitBuffer(emu::Count address, emu::Count size)
+    {
+        *this = LocalTensor(TPosition(GetPosition()), address, size);
     }
     template <class U> LocalTensor<U> ReinterpretCast() const
     {

@@ -226,6 +226,16 @@ bool GetTransDataMaxMinTmpSize(const Platform&, const Dims& shape, const Dims&, 
 
 // This chip sorts plain scores, in records of 8 bytes.
 template <class Platform> uint32_t GetConcatTmpSize(const Platform&, uint32_t, uint32_t) { return 0; }
+enum class SortType { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false;
+};
+template <class Dims, class Type>
+void GetSortMaxMinTmpSize(const Dims& shape, Type, Type, bool, const SortConfig&, EMU_MAX_MIN)
+{
+    most = least = 8 * shape.GetShapeSize();
+}
 template <class Platform> uint32_t GetSortTmpSize(const Platform&, uint32_t count, uint32_t) { return 8 * count; }
 template <class Platform>
 bool GetTopKMaxMinTmpSize(const Platform&, int32_t inner, int32_t outter, bool, bool, TopKMode, bool, uint32_t typeSize,

@@ -4,17 +4,16 @@
 #include <cstdint>
 #include <cstring>
 
-namespace emu {
-template <class Derived> struct alignas(8) TilingStruct {
-    size_t GetDataSize() const { return sizeof(Derived); }
-    void SaveToBuffer(void* buffer, size_t capacity) const
-    {
-        if (capacity >= sizeof(Derived)) std::memcpy(buffer, static_cast<const Derived*>(this), sizeof(Derived));
+#define EMU_TILING_METHODS(Name)                                               \
+    size_t GetDataSize() const { return sizeof(Name); }                        \
+    void SaveToBuffer(void* buffer, size_t capacity) const                     \
+    {                                                                          \
+        if (capacity >= sizeof(Name)) std::memcpy(buffer, this, sizeof(Name)); \
     }
-};
-}  // namespace emu
 
-#define BEGIN_TILING_DATA_DEF(Name) struct Name : emu::TilingStruct<Name> {
+#define BEGIN_TILING_DATA_DEF(Name) \
+    struct alignas(8) Name {        \
+        EMU_TILING_METHODS(Name)
 #define END_TILING_DATA_DEF }
 #define TILING_DATA_FIELD_DEF(Type, name)               \
     Type name = {};                                     \

@@ -3,6 +3,14 @@
 #include "basic/tensor.h"
 #include "host/tiling_data.h"
 
+#define EMU_USING_MATMUL_ENUMS                                                                        \
+    using emu::matmul_enums::CubeFormat, emu::matmul_enums::LayoutMode, emu::matmul_enums::BatchMode, \
+        emu::matmul_enums::IterateOrder, emu::matmul_enums::ScheduleType;
+EMU_USING_MATMUL_ENUMS
+namespace AscendC {
+EMU_USING_MATMUL_ENUMS
+}
+
 using AscendC::MatmulConfigMode;
 constexpr uint32_t SHARED_CO1_BUFFER_SIZE = 64 * 1024;
 
