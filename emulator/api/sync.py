@@ -4,7 +4,7 @@ from emulator.api.enums import HardEvent, MemDsbT, PipeID
 from emulator.api.forms import call
 from emulator.api.tensor import GlobalTensor, LocalTensor
 from emulator.isa.hardware import BLOCK, Pipe, Space
-from emulator.isa.marks import UNFILLED
+from emulator.isa.marks import read_marks
 from emulator.isa.soft_barrier import POST, poll_instruction, slots
 from emulator.isa.sync import FIRST_RESERVED_ID, Event, Sync
 from emulator.machine import flags
@@ -14,6 +14,7 @@ from emulator.machine.device import device
 from emulator.machine.event_flags import FLAG_IDS
 from emulator.machine.guards.arguments import in_range, require_space
 from emulator.machine.guards.report import report
+from emulator.machine.guards.unwritten import first_read, place_of
 from emulator.machine.issue import issue, wrong_core
 from emulator.trace.finding import Bytes
 
@@ -134,9 +135,12 @@ def _check_zeroed(workspace: GlobalTensor, count: int) -> None:
     memory = workspace.memory
     inside = max(0, min(count, (memory.base + len(memory.data) - workspace.address) // BLOCK))
     counters = workspace.peek(slots(inside))[:, 0]
-    if counters.any():
-        slot = int(counters.nonzero()[0][0])
-        unfilled = counters[slot : slot + 1].view("u2")[0] == UNFILLED
+    if not memory.read:
+        first_read(device.unwritten, memory)
+    marks = read_marks(place_of(workspace), slots(inside))
+    unfilled = marks is not None and bool(marks[:, 0].any())
+    if unfilled or counters.any():
+        slot = int((counters if marks is None or not unfilled else marks[:, 0]).nonzero()[0][0])
         holds = "was never filled" if unfilled else f"holds {counters[slot]}"
         report(
             "uninitialized" if unfilled else "bad-parameter",
@@ -144,7 +148,7 @@ def _check_zeroed(workspace: GlobalTensor, count: int) -> None:
             " so a core can pass the barrier early or wait for ever",
             "zero it on the host before each launch, or have every core zero all of it first",
             # Equal counters, as an earlier launch leaves them, still work.
-            severity="warning" if not unfilled and (counters == counters[0]).all() else "error",
+            severity="warning" if (counters == counters[0]).all() else "error",
             bytes=Bytes(Space.GM, workspace.address + slot * BLOCK, workspace.address + (slot + 1) * BLOCK),
         )
 

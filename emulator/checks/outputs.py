@@ -8,6 +8,7 @@ from emulator.checks.order import Order
 from emulator.isa.execute import MAX_STRAY_BYTES
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.layout import Array
+from emulator.isa.soft_barrier import BarrierCopy
 from emulator.isa.sync import InitBuffer
 from emulator.trace.accesses import Accesses, array_accesses, output_arrays
 from emulator.trace.finding import LAST, Bytes, Finding
@@ -19,7 +20,8 @@ MAX_RUNS = 1 << 20
 def unwritten_outputs(launch: Launch) -> Iterator[Finding]:
     for index in output_arrays(launch):
         array, writes = launch.arrays[index], array_accesses(launch, index)
-        if "workspace" in array.name.lower() or not _is_small(writes):
+        signals = launch.column(lambda each: isinstance(each, BarrierCopy), bool)[writes.step].any()
+        if signals or "workspace" in array.name.lower() or not _is_small(writes):
             continue
         row, starts, ends = writes.runs()
         if not len(row):

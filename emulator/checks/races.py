@@ -154,6 +154,9 @@ def _ordered_by_hardware(launch: Launch, earlier: Array, later: Array) -> Array:
     on_vector = ~np.array([core.cube for core in launch.cores])[launch.core[later]]
     own: Array = (launch.pipe[earlier] == Pipe.S) & on_vector & (launch.auto_sync or launch.insert_sync)
     own |= (launch.pipe[later] == Pipe.M) & launch.column(is_large_product, bool)[earlier]
+    own |= (launch.pipe[later] == Pipe.FIX) & launch.column(
+        lambda each: any(it.space is Space.FB and it.access.writes for it in each.operands), bool
+    )[earlier]
     own &= launch.core[earlier] == launch.core[later]
     return own
 
@@ -211,7 +214,7 @@ def _race(first: RaceEnd, second: RaceEnd) -> Finding:
     severity: Severity = "error"
     if first.pipe == second.pipe:
         help = f"put api::pipe_barrier(api::PipeID.PIPE_{first.pipe}) between the two"
-        severity = "error" if first.instruction.pipe in (Pipe.V, Pipe.M) else "warning"
+        severity = "error" if first.instruction.pipe is Pipe.V else "warning"
     else:
         help = _flag_advice(first, second)
         if launch.insert_sync:

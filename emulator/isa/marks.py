@@ -16,6 +16,7 @@ CLOBBERED, FIRST_DERIVED = UNWRITTEN + 1, UNWRITTEN + 2
 # Host memory that was allocated and not filled holds this in every two bytes. It is NaN in every float type.
 UNFILLED = 0xFFC5
 MIN_UNFILLED_BYTES = 8  # Among integers, a shorter match may be data.
+Ranges = tuple[tuple[int, int], ...]  # Of bytes, each with its start and its end.
 
 
 class Place(NamedTuple):
@@ -104,21 +105,26 @@ def fill_as_unfilled(data: Array) -> None:
     data[: len(data) & -2].view(np.uint16)[...] = UNFILLED
 
 
-def unfilled_marks(data: Array, dtype: np.dtype[np.generic]) -> Array | None:
+def unfilled_marks(data: Array, dtype: np.dtype[np.generic], known: Ranges = ()) -> Array | None:
     """The marks of a GM array's bytes, or None if the host has filled all of them."""
+    found = known or _unfilled_ranges(data, dtype)
+    if not found:
+        return None
+    marks = np.zeros(len(data), np.uint8)
+    for start, end in found:
+        marks[start:end] = UNWRITTEN
+    return marks
+
+
+def _unfilled_ranges(data: Array, dtype: np.dtype[np.generic]) -> Ranges:
     matches = data[: len(data) & -2].view(np.uint16) == UNFILLED
     if not matches.any():
-        return None
+        return ()
     starts, ends = 2 * np.flatnonzero(np.diff(matches, prepend=False, append=False)).reshape(-1, 2).T
     least = min(MIN_UNFILLED_BYTES, 2 * len(matches)) if dtype.kind in "iub" else dtype.itemsize
     starts, ends = -(-starts // dtype.itemsize) * dtype.itemsize, ends // dtype.itemsize * dtype.itemsize
     keep = ends - starts >= least
-    if not keep.any():
-        return None
-    marks = np.zeros(len(data), np.uint8)
-    for start, end in zip(starts[keep].tolist(), ends[keep].tolist(), strict=True):
-        marks[start:end] = UNWRITTEN
-    return marks
+    return tuple(zip(starts[keep].tolist(), ends[keep].tolist(), strict=True))
 
 
 @lru_cache(1024)

@@ -14,6 +14,7 @@ from emulator.api.frontend import Frontend, using
 from emulator.api.tensor import GlobalAddress
 from emulator.isa.hardware import Space
 from emulator.isa.layout import Array
+from emulator.isa.marks import Ranges
 from emulator.machine.device import device
 from emulator.machine.grid import Grid, ScalarReads, plan_cores
 from emulator.machine.guards.unwritten import check_results
@@ -58,6 +59,7 @@ CORES = {
 class DeviceArray:
     host: Array  # For its type and shape.
     memory: Memory
+    unfilled: Ranges = ()  # Bytes that the front end knows were never written.
 
     @classmethod
     def of(cls, host: Array, name: str, index: int) -> "DeviceArray":
@@ -105,7 +107,7 @@ def _launch(
     options = {"insert_sync": spec.insert_sync, "cube_only": spec.cube_only, "syncs_cores": syncs_cores}
     grid = Grid(chip, blocks, cores, **options, sample=sample)
     grid.forced_reads = reads or {}
-    arrays = [run.describe(array.memory, array.host) for array in spec.arrays]
+    arrays = [replace(run.describe(array.memory, array.host), unfilled=array.unfilled) for array in spec.arrays]
     header = Header(
         spec.kernel,
         chip,
@@ -120,8 +122,10 @@ def _launch(
     )
     with using(spec.frontend), run.recording(header, [array.memory for array in spec.arrays], revise):
         device.start_launch(grid, spec.workspace)
-        if run.host.has_unfilled:
-            device.unwritten.maybe_unfilled = {array.memory: array.host.dtype for array in spec.arrays}
+        watched = zip(spec.arrays, arrays, strict=True)
+        device.unwritten.maybe_unfilled = {
+            it.memory: array for it, array in watched if it.unfilled or run.host.has_unfilled
+        }
         try:
             spec.on_start()
             grid.run(body)

@@ -16,6 +16,7 @@ from emulator.isa.chips import Chip
 from emulator.isa.hardware import CUBE_PIPES, VECTOR_PIPES, Pipe
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
+from emulator.isa.marks import Ranges
 from emulator.trace.finding import Finding
 from emulator.trace.language import Language
 from emulator.trace.values import Note, Site
@@ -69,6 +70,7 @@ class GlobalArray:
     nbytes: int
     file: Path | None  # Its raw bytes before the launch. None if they are all zero, or the run is not replayable.
     written_by: ArrayPlace | None = None  # Where its first byte was in the last earlier launch that wrote to it.
+    unfilled: Ranges = ()  # Bytes that were never written, where their contents do not show it.
 
 
 @dataclass(frozen=True)

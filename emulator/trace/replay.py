@@ -104,7 +104,7 @@ class Replay:
     def _initial_state(self, key: MemoryKey) -> Array:
         (space, index), data = key, self._data[key]
         if space == Space.GM:
-            unfilled = unfilled_marks(data, self.launch.arrays[index].dtype)
+            unfilled = unfilled_marks(data, self.launch.arrays[index].dtype, self.launch.arrays[index].unfilled)
             if index not in output_arrays(self.launch):
                 return np.zeros(len(data), np.uint8) if unfilled is None else unfilled
             if unfilled is not None:

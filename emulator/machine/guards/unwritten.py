@@ -8,14 +8,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from emulator.isa.execute import MAX_STRAY_BYTES
-from emulator.isa.hardware import Pipe, Space
+from emulator.isa.hardware import BLOCK, Pipe, Space
 from emulator.isa.instruction import UNWRITTEN, Access, Instruction
 from emulator.isa.layout import Array
 from emulator.isa.marks import FIRST_DERIVED, Place, source_marks, target_marks, unfilled_marks, write_marks
+from emulator.isa.scalar import SetValue
+from emulator.isa.vector.reductions import Reduction
 from emulator.machine.guards.report import related, report
 from emulator.machine.memory import Memory
 from emulator.machine.tensor import Tensor
-from emulator.trace.finding import Bytes
+from emulator.trace.finding import LAST, Bytes, Severity
+from emulator.trace.model import GlobalArray
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 
@@ -35,6 +38,8 @@ class Origin:
     message: str
     help: str
     bytes: Bytes
+    severity: Severity
+    pads_a_block: bool  # It is a store of a short result, with the rest of its 32 bytes.
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,8 @@ class Store:
 class Origins:
     """One launch's. Each statement that reads unwritten data gives its results a mark of its own."""
 
-    # GM arrays in which the host may have left memory unfilled, with their element types.
-    maybe_unfilled: dict[Memory, np.dtype[np.generic]] = field(default_factory=dict)
+    maybe_unfilled: dict[Memory, GlobalArray] = field(default_factory=dict)  # By the host.
+    short_results: set[tuple[Memory, int]] = field(default_factory=set)  # Where a reduction or a scalar has written.
     marks: dict[tuple[Site, str], int] = field(default_factory=dict)
     by_mark: dict[int, Origin] = field(default_factory=dict)
     stores: list[Store] = field(default_factory=list)
@@ -82,24 +87,40 @@ class Origins:
                 help = MMAD_HELP
             marked = Bytes(tensor.space, tensor.address + low, tensor.address + high + size)
             message = f"{instruction.name} {verb} {which}, which {why}"
-            self.by_mark[self.marks[key]] = Origin(recorder.site, step, message, help, marked)
+            pads = (tensor.memory, tensor.address) in self.short_results and not instruction.atomic
+            pads &= instruction.pipe is Pipe.MTE3 and low % BLOCK > 0 and low // BLOCK == high // BLOCK
+            # Fresh memory on a device often holds zeros, and a program may count on that.
+            severity: Severity = "warning" if help is HOST_HELP else "error"
+            self.by_mark[self.marks[key]] = Origin(recorder.site, step, message, help, marked, severity, pads)
         marks[fresh] = self.marks[key]
 
     def report(self, mark: int, site: Site, step: int, outcome: str) -> None:
         origin = self.by_mark[mark]
         notes = [] if origin.site is site else [related(site, f"what is computed from it {outcome} here", step)]
         message = origin.message if notes else f"{origin.message}; that {outcome}"
-        finding = report(
-            "uninitialized", message, origin.help, notes, site=origin.site, step=origin.step, bytes=origin.bytes
-        )
-        finding.met = step
+        severity, help, met = origin.severity, origin.help, step
+        if origin.pads_a_block and origin.site is site:
+            severity, help, met = "note", "to store only the result, use api::data_copy_pad", LAST
+        report(
+            "uninitialized",
+            message,
+            help,
+            notes,
+            severity=severity,
+            site=origin.site,
+            step=origin.step,
+            bytes=origin.bytes,
+        ).met = met
 
 
 def first_read(origins: Origins, memory: Memory) -> None:
     """Of a GM array. Looking for unfilled memory only now spares the outputs, which are most often allocated so."""
     memory.before_first_read()
     if memory in origins.maybe_unfilled:
-        marks = unfilled_marks(memory.data, origins.maybe_unfilled[memory])
+        array = origins.maybe_unfilled[memory]
+        marks = unfilled_marks(memory.data, array.dtype, array.unfilled)
+        if marks is not None and array.unfilled and memory.written:
+            marks[max(memory.written[0] - memory.base, 0) : max(memory.written[1] - memory.base, 0)] = 0
         if marks is not None and memory.marks is not None:
             np.maximum(marks, mark_bytes(memory), out=mark_bytes(memory))
         elif marks is not None:
@@ -113,6 +134,8 @@ def track(origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...
         return
     places = [place_of(tensor) for tensor in tensors]
     sources = source_marks(instruction, places)
+    if isinstance(instruction, Reduction | SetValue):
+        origins.short_results.add((tensors[0].memory, tensors[0].address))
     for index, marks in sources.items():
         operand, memory = operands[index], tensors[index].memory
         origins.mark(instruction, index, tensors[index], marks, step)

@@ -217,7 +217,7 @@ print(w[::8].tolist())
     [
         ("np.zeros(24, np.int32)", 24, False, []),
         ("np.empty(24, np.int32)", 24, True, []),
-        ("np.empty(24, np.int32)", 24, False, [("uninitialized", "error")]),
+        ("np.empty(24, np.int32)", 24, False, [("uninitialized", "warning")]),
         ("np.full(24, 2, np.int32)", 24, False, [("bad-parameter", "warning")]),
         ("np.zeros(16, np.int32)", 24, False, [("out-of-bounds", "error")] * 2),
         ("np.zeros(24, np.int32)", 16, False, [("out-of-bounds", "error")] * 2),
@@ -259,6 +259,7 @@ def test_memory_that_the_host_never_filled(host, body, codes):
             "unwritten-output",
             "4 gaps in z, 32 elements",
         ),
+        ("asc.whole_reduce_sum(b, a, 64, 1, 1, 1, 8)\n" + OUT, "uninitialized", "elements 1 to 7 of b"),
         ("asc.data_copy(z_gm, a, 8)", "state-leak", "may still be running on MTE3"),
         ("asc.abs(b, a, 0, 1, asc.UnaryRepeatParams(), is_set_mask=False)", "uninitialized", "has not set"),
         (

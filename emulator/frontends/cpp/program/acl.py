@@ -11,7 +11,6 @@ from emulator.frontends.cpp.program.memory import Allocation, DeviceMemory
 from emulator.frontends.cpp.program.streams import HOST, Streams, Work
 from emulator.machine.device import device
 from emulator.machine.guards.report import related
-from emulator.run.run import Run
 from emulator.trace.finding import Related
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
@@ -61,7 +60,7 @@ class Acl:
             limit = f"{self.memory.slot_bytes // 2:,} bytes each"
             report("capacity", f"{call} fails for {size:,} bytes", f"the emulator holds 4,096 allocations, of {limit}")
         elif call.startswith("aclrtMalloc"):
-            Run.current().host.allocated(allocation.data)
+            allocation.unfilled = np.array([[0, size]])
         return allocation.address if allocation else 0
 
     def pin(self, address: int, size: int) -> None:
@@ -175,19 +174,23 @@ class Acl:
         work = self._queue(call, stream, room, size)
         return bool(work and self._may_use(work, target, size, "writes"))
 
-    def _bytes(self, pointer: int, size: int) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:
+    def _bytes(
+        self, pointer: int, size: int, to_write: bool = False
+    ) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:
         allocation = self.memory.at(pointer)
         assert allocation
+        if to_write:
+            allocation.mark_filled(pointer - allocation.address, pointer - allocation.address + size)
         return allocation.bytes_at(pointer, size)
 
     def read(self, pointer: int, size: int) -> bytes:
         return self._bytes(pointer, size).tobytes()
 
     def write(self, pointer: int, data: bytes) -> None:
-        self._bytes(pointer, len(data))[:] = np.frombuffer(data, np.uint8)
+        self._bytes(pointer, len(data), to_write=True)[:] = np.frombuffer(data, np.uint8)
 
     def fill(self, pointer: int, value: int, size: int) -> None:
-        self._bytes(pointer, size)[:] = value
+        self._bytes(pointer, size, to_write=True)[:] = value
 
     def touched_early(self, pointer: int) -> None:
         allocation = self.memory.at(pointer)

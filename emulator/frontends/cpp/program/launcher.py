@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NoReturn, Protocol
 
 import numpy as np
@@ -148,6 +149,8 @@ class Launcher:
         launch(Run.current(), spec, body)
         recorder.site, self.failed_at = site, NOWHERE  # A second run for --hardware-order may have failed.
         for allocation, memory in memories.items():
+            if memory.written:
+                allocation.mark_filled(*(address - memory.base for address in memory.written))
             if allocation is not self._workspace:
                 self._acl.use(allocation, work, "writes" if memory.written else "reads")
 
@@ -198,7 +201,7 @@ class Launcher:
         typed = data if allocation.size % allocation.dtype.size else data.view(allocation.dtype.numpy)
         array = DeviceArray.of(typed.reshape(allocation.shape or -1), name, index)
         array.memory.borrowed = False
-        return array
+        return replace(array, unfilled=tuple(map(tuple, allocation.unfilled.tolist())))
 
     def _look_ahead(self, first_block: list[CoreInfo], blocks: int) -> None:
         """Starts the first block's cores early. Their SetGlobalBuffer calls say what each GM_ADDR holds."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from emulator.frontends.cpp.program.streams import Work
 from emulator.isa.dtype import DataType, uint8
-from emulator.isa.layout import Array
+from emulator.isa.layout import Array, without
 from emulator.trace.values import Site
 
 # Each allocation lies in the middle of a slot of its own, so a pointer that is far out of bounds still names it.
@@ -25,12 +25,17 @@ class Allocation:
     dtype: DataType = uint8  # As kernels have used it.
     shape: tuple[int, ...] | None = None
     freed: Site | None = None
+    # Ranges of bytes that nothing has written. They hold zeros, which many programs count on.
+    unfilled: Array = field(default_factory=lambda: np.zeros((0, 2), np.int64))
     # The latest work on each stream that uses it, by the stream and whether it writes.
     users: dict[tuple[int, bool], Work] = field(default_factory=dict)
 
     @property
     def on_device(self) -> bool:
         return self.call != "aclrtMallocHost"
+
+    def mark_filled(self, start: int, end: int) -> None:
+        self.unfilled = without(self.unfilled, start, end)
 
     def bytes_at(self, pointer: int, size: int) -> Array:
         if not len(self.data):  # It has been freed, and that has been reported.

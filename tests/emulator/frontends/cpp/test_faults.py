@@ -57,6 +57,12 @@ def test_without_auto_sync_vector_calls_need_a_barrier_and_the_help_is_cpp():
     assert "PipeBarrier<PIPE_V>()" in race.help
 
 
+def test_memory_that_the_host_never_filled_holds_zeros_and_gets_a_warning():
+    (finding,) = run("half_filled").findings
+    assert (finding.code, finding.severity) == ("uninitialized", "warning")
+    assert "reads elements 32 to 63 of from, which the host allocated for x and never filled" in finding.message
+
+
 def test_a_status_is_the_failure():
     assert run("status").failure.message == "the program exited with status 3"
 
