@@ -15,7 +15,8 @@ public:
     __aicore__ inline void Tile(const int& index)
     {
         auto tile = queues[index % 2].template AllocTensor<T>();
-        AscendC::DataCopy(tile, data[index * 16], 16);
+        AscendC::DataCopy(tile,
+                          data[index * 16], 16);
         AscendC::PipeBarrier<PIPE_ALL>();
         AscendC::Muls(tile, tile, T(SCALE), 16);
         queues[index % 2].FreeTensor(tile);
