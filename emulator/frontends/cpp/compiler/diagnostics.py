@@ -87,7 +87,7 @@ def compile_error(output: str, users_files: Collection[str]) -> BuildError:
         return BuildError(f"the compiler failed: {output.strip()[-2000:]}")
     ((file, line), first), *others = list(errors.items())[:MAX_ERRORS]
     more = "".join(f"\n{os.path.basename(other)}:{its}: {message.splitlines()[0]}" for (other, its), message in others)
-    return BuildError(f"compile error: {first}{more}", file, line)
+    return BuildError(first + more, file, line)
 
 
 def _reason(group: list[tuple[str, int, str]]) -> str:
