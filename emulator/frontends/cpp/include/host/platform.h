@@ -40,7 +40,7 @@ struct PlatFormInfos {
         value.assign(reinterpret_cast<const char*>(reply.data), reply.size);
         return reply.size;
     }
-    bool GetPlatformResWithLock(const std::string& /*label*/, const std::string& key, std::string& value) const
+    bool GetPlatformResWithLock(const std::string& label, const std::string& key, std::string& value) const
     {
         return GetPlatformRes(label, key, value);
     }
