@@ -124,7 +124,7 @@ public:
 
 template <class T> class GlobalTensor : public emu::TypedTensor<GlobalTensor<T>, T> {
 public:
-    void SetGlobalBuffer(T* buffer, emu::Count size = 0)
+    void SetGlobalBuffer(T* buffer, emu::Count size = -8)  // Negative in bytes too, which says that none is given.
     {
         emu::DeclareType(buffer, emu::Type<T>::CODE);
         const emu::Args args = {static_cast<const volatile void*>(buffer), emu::Type<T>{}, size * emu::BITS<T> / 8};
