@@ -11,6 +11,7 @@ from emulator.api.enums import BlockMode, DeqScale, TPosition, pad_t
 from emulator.api.forms import call
 from emulator.api.frontend import active
 from emulator.api.scalars import plain, scalar
+from emulator.api.slices import SliceInfo, rows_of_slices
 from emulator.api.tensor import BaseTensor, GlobalTensor, LocalTensor
 from emulator.isa.copy import ROUTES, copy_instruction, padded_load_instruction, whole_blocks
 from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int16, int32
@@ -109,7 +110,7 @@ def copy_rows(
 
 
 def _by_count(dst: BaseTensor, src: BaseTensor, count: int) -> None:
-    size = count * dst.dtype.size
+    size = count * dst.dtype.bitwidth >> 3
     if size & 31 or not 0 <= size <= UINT16 * BLOCK:
         size = whole_part(dst, in_range("data_copy", "count", count, 0, UINT16 * BLOCK // dst.dtype.size))
     if (src.memory.space, dst.memory.space) in ROUTES:
@@ -119,7 +120,7 @@ def _by_count(dst: BaseTensor, src: BaseTensor, count: int) -> None:
 
 
 def whole_part(dst: BaseTensor, count: int) -> int:
-    size = count * dst.dtype.size
+    size = count * dst.dtype.bitwidth >> 3
     moved = size // BLOCK * BLOCK
     if moved < size:
         report(
@@ -145,6 +146,13 @@ def _enhanced(
     dst: BaseTensor, src: BaseTensor, intri_params: DataCopyParams, enhanced_params: DataCopyEnhancedParams
 ) -> None:
     _by_params(dst, src, intri_params)
+
+
+def _by_slices(
+    dst: BaseTensor, src: BaseTensor, slice_list1: list[SliceInfo], slice_list2: list[SliceInfo], dim_value: int
+) -> None:
+    for target, source, *rows in rows_of_slices(dst.dtype.size, slice_list1[:dim_value], slice_list2[:dim_value]):
+        copy_rows("data_copy", dst.view(target), src.view(source), *rows)
 
 
 def padded_fields(tensor: BaseTensor, params: DataCopyParams | DataCopyExtParams) -> list[int]:
@@ -201,7 +209,7 @@ def _padded_store(dst: GlobalTensor, src: LocalTensor, data_copy_params: DataCop
     copy_rows("data_copy_pad", dst, src, rows, length, length + dst_gap, whole_blocks(length) + src_gap * BLOCK)
 
 
-data_copy = call(_by_count, _by_params, _enhanced, *DATA_COPY_FORMS, name="data_copy")
+data_copy = call(_by_count, _by_params, _enhanced, _by_slices, *DATA_COPY_FORMS, name="data_copy")
 data_copy_pad = call(_padded_load, _padded_store, *DATA_COPY_PAD_FORMS, name="data_copy_pad")
 
 

@@ -238,6 +238,6 @@ class LocalMemAllocator:
         if space_of(pos) is not self._space:
             message = f"this allocator gives memory in {self._space.name}, and {pos.name} is in {space_of(pos).name}"
             stop("bad-parameter", message, "make a LocalMemAllocator for each memory")
-        size = whole_blocks(in_range("alloc", "tile_size", tile_size, 1, (1 << 31) - 1) * data_type.size)
+        size = whole_blocks(data_type.bytes(in_range("alloc", "tile_size", tile_size, 1, (1 << 31) - 1)))
         address = self._arena.take(recorder.site.target() or "a tensor", 1, size)
         return place(data_type, running.core.memory(self._space), pos.name, address, size)

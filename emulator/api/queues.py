@@ -189,7 +189,7 @@ class TBuf(Owner):
 
     def _part(self, method: str, dtype: DataType, offset: int, count: int | None) -> LocalTensor:
         buffer = self.buffer or self.lacks_memory(method)
-        size = count * dtype.size if count else buffer.size - offset
+        size = dtype.bytes(count) if count else buffer.size - offset
         if offset < 0 or offset + size > buffer.size:
             report(
                 "out-of-bounds",

@@ -90,7 +90,7 @@ class BaseTensor(Tensor):
         return gather(self.memory.data, self.address - self.memory.base, layout)
 
     def __getitem__(self: T, offset: int) -> T:
-        return self.view(active.frontend.index(offset) * self.dtype.size)
+        return self.view(active.frontend.index(offset) * self.dtype.bitwidth >> 3)
 
     def _get(self, index: int) -> Any:
         element = self.view(active.frontend.index(index) * self.dtype.size)
@@ -146,7 +146,7 @@ class GlobalTensor(BaseTensor):
         self.point_at(buffer)
         if buffer_size:
             self.start = max(self.start, buffer.address)
-            self.end = min(self.end, buffer.address + buffer_size * buffer.dtype.size)
+            self.end = min(self.end, buffer.address + buffer.dtype.bytes(buffer_size))
         elif buffer_size is None:
             device.unsized.add(recorder.site)
         self._size = buffer_size or 0
@@ -185,7 +185,7 @@ class LocalTensor(BaseTensor):
 
     def _placed(self, dtype: DataType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0) -> None:
         space = space_of(pos)
-        size = tile_size * dtype.size or CAPACITY[space] - addr
+        size = dtype.bytes(tile_size) or CAPACITY[space] - addr
         if not tile_size:
             device.unsized.add(recorder.site)
         if addr < 0 or size <= 0 or addr + size > CAPACITY[space]:
@@ -217,7 +217,7 @@ class LocalTensor(BaseTensor):
     def get_size(self) -> Any:
         if self.end == len(self.memory.data) and self._lacks_size("give the tensor its number of elements"):
             return scalar(0, uint32)
-        return scalar((self.end - self.address) // self.dtype.size, uint32)
+        return scalar((self.end - self.address) * 8 // self.dtype.bitwidth, uint32)
 
     def get_phy_addr(self, offset: int = 0) -> Any:
         view = self.view(as_int(offset) * self.dtype.size)
@@ -235,7 +235,7 @@ class LocalTensor(BaseTensor):
         self.end = min(limit, self.address + as_int(data_len))
 
     def set_size(self, size: int = 0) -> None:
-        self.set_buffer_len(as_int(size) * self.dtype.size)
+        self.set_buffer_len(self.dtype.bytes(as_int(size)))
 
     @call
     def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:

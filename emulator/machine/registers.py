@@ -67,6 +67,7 @@ class Registers:
     load_padding: float = 0
     load_repeats: tuple[int, ...] = (1, 0, 0)  # Their number, their stride, and whether they go along K.
     load_boundary: int = 0
+    image: Any = None  # For an image's load: its planes, its format and its settings.
     sparse_indices: dict[int, bytes] = field(default_factory=dict)  # By the address of their fractal in L0B.
     quant_scales: Any = None  # A tensor in FB, with one for each column.
     nd_matrices: tuple[int, int, int] = (1, 0, 0)  # For a copy out of L0C: their number, and both strides.

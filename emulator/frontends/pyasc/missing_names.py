@@ -10,8 +10,8 @@ from emulator.machine.core import running
 from emulator.machine.guards.report import unsupported
 
 NAMES = """
-    ListTensorDesc LoadData2DParamsV2 LoadData2dTransposeParamsV2 LoadData3DParamsV1 LoadImageToLocalParams TensorDesc
-    get_hccl_context inline load_image_to_local mrg_sort4 proposal_concat proposal_extract rp_sort16 scatter
+    ListTensorDesc LoadData2DParamsV2 LoadData2dTransposeParamsV2 LoadData3DParamsV1 TensorDesc
+    get_hccl_context inline mrg_sort4 proposal_concat proposal_extract rp_sort16 scatter
     set_hccl_context
 """.split()  # noqa: SIM905
 STRUCT_HINT = "import it from asc.language.core.struct"

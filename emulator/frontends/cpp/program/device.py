@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from emulator.api import pipe, printing, slices, sync, vector
+from emulator.api import pipe, printing, sync, vector
 from emulator.api.enums import HardEvent, MaskMode, PipeID
 from emulator.api.frontend import Frontend
 from emulator.api.tensor import BaseTensor
@@ -91,9 +91,6 @@ def get_value(tensor: Any, index: int) -> Any:
             read.clear()
         read.add(address)
     return tensor.get_value(index)
-
-
-copy_slices = slices.copy_slices
 
 
 def printf(text: str) -> None:

@@ -10,6 +10,8 @@ from emulator.api.aipp import (
     AippParams,
     AippSingleLineParams,
     AippSwapParams,
+    LoadImageToLocalParams,
+    load_image_to_local,
     set_aipp_functions,
 )
 from emulator.api.copies import (
@@ -42,6 +44,7 @@ from emulator.api.diagnostics import (
     set_store_atomic_config,
 )
 from emulator.api.enums import *
+from emulator.api.fill import init_output
 from emulator.api.pipe import LocalMemAllocator, TBufPool, get_tpipe_ptr
 from emulator.api.printing import dump_tensor
 from emulator.api.queues import TBuf, TQueBind
@@ -56,7 +59,7 @@ from emulator.api.signals import (
     wait_pre_block,
     write_gm_by_pass_dcache,
 )
-from emulator.api.slices import SliceInfo, init_output
+from emulator.api.slices import SliceInfo
 from emulator.api.spare_memory import pop_stack_buffer
 from emulator.api.sync import (
     cross_core_set_flag,

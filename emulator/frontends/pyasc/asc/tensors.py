@@ -48,14 +48,14 @@ class GlobalAddress(tensor.GlobalAddress):
 class Sliceable(tensor.BaseTensor):
     def __getitem__(self: T, key: int | slice) -> T:
         if type(key) is not slice:
-            return self.view(offset_of(key, True) * self.dtype.size)
+            return self.view(offset_of(key, True) * self.dtype.bitwidth >> 3)
         if key.stop is key.step is None and type(key.start) is Int32:  # Nearly always.
-            return self.view(int.__mul__(key.start, self.dtype.size))
+            return self.view(int.__mul__(key.start, self.dtype.bitwidth) >> 3)
         if key.step is not None:
             raise TypeError("a tensor's slice takes no step: use the strides of a copy or of a vector call")
-        view = self.view(0 if key.start is None else offset_of(key.start, True) * self.dtype.size)
+        view = self.view(0 if key.start is None else offset_of(key.start, True) * self.dtype.bitwidth >> 3)
         if key.stop is not None:
-            view.end = min(self.end, self.address + offset_of(key.stop, True) * self.dtype.size)
+            view.end = min(self.end, self.address + self.dtype.bytes(offset_of(key.stop, True)))
             report("not-portable", "pyasc takes no stop in a tensor's slice", "write t[start:], and pass a count")
         return view
 

@@ -65,11 +65,13 @@ class Bench:
     def check_replay(self):
         """The recording alone, after pickling, must give the same memory."""
         recorder.flush()
-        [chunk] = pickle.loads(pickle.dumps(self.chunks))
-        addresses = iter(chunk.addresses.tolist())
-        for step, number in enumerate(chunk.steps[1]):
-            instruction = chunk.instructions[number]
-            execute(instruction, [(self.before, next(addresses)) for _ in instruction.operands], chunk.values.get(step))
+        chunks = pickle.loads(pickle.dumps(self.chunks))
+        instructions = [instruction for chunk in chunks for instruction in chunk.instructions]
+        values = {step: value for chunk in chunks for step, value in chunk.values.items()}
+        addresses = (address for chunk in chunks for address in chunk.addresses.tolist())
+        for step, number in enumerate(number for chunk in chunks for number in chunk.steps[1]):
+            instruction = instructions[number]
+            execute(instruction, [(self.before, next(addresses)) for _ in instruction.operands], values.get(step))
         assert np.array_equal(self.before, self.memory.data)
 
 

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from emulator.api import adv
 from emulator.api.shape import ShapeInfo
+from emulator.frontends.pyasc import asc
 from emulator.isa.hardware import Space
 from emulator.machine.guards.report import KernelStop
 from tests.emulator.api.vector.bench import random_values
@@ -18,8 +19,21 @@ REFERENCE = {
     "frac": lambda x: math.modf(x)[0],
     "round": round,
     "sign": lambda x: (x > 0) - (x < 0),
+    "log2": math.log2,
+    "log10": math.log10,
+    "sigmoid": lambda x: (1 + math.tanh(x / 2)) / 2,
+    "silu": lambda x: x * (1 + math.tanh(x / 2)) / 2,
+    "gelu": lambda x: x * (1 + math.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2,
+    "faster_gelu": lambda x: x * (1 + math.tanh(0.851 * x)) / 2,
+    "faster_gelu_v2": lambda x: x * (x / abs(x) * (-0.1444 * (min(abs(0.7071 * x), 1.769) - 1.769) ** 2 + 0.5) + 0.5),
 }
-DOMAINS = {"acos": (-1, 1), "asin": (-1, 1), "atanh": (-0.99, 0.99), "acosh": (1, 99), "log": (0.1, 99)}
+DOMAINS = {
+    "acos": (-1, 1),
+    "asin": (-1, 1),
+    "atanh": (-0.99, 0.99),
+    "acosh": (1, 99),
+    **dict.fromkeys(("log", "log2", "log10"), (0.1, 99)),
+}
 
 
 def assert_close(actual, expected):
@@ -50,6 +64,9 @@ def test_the_poles_of_the_gamma_functions(bench):
     [
         (adv.power, "f4", [2, -2, 9], [-1, 3, 0.5], [0.5, -8, 3]),
         (adv.power, "i4", [3, 2, -1, 5], [4, -1, -3, 0], [81, 0, -1, 1]),
+        (adv.fmod, "f4", [7, -7, 7.5], [3, 3, -2], [1, -1, 1.5]),
+        (adv.reglu, "f4", [2, 3], [4, -1], [8, 0]),
+        (adv.geglu, "f4", [2, 3], [1, 0], [2 * 0.841192, 0]),
         (adv.xor, "u2", [0b1100, 65535], [0b1010, 1], [0b0110, 65534]),
         (adv.swiglu, "f4", [2, 3], [1, -1], [2 / (1 + math.exp(-1)), -3 / (1 + math.e)]),
     ],
@@ -58,6 +75,35 @@ def test_functions_of_two_tensors(bench, call, dtype, a, b, expected):
     dst = bench.empty(dtype, len(a))
     call(dst, bench.tensor(a, dtype), bench.tensor(b, dtype))
     assert_allclose(bench.read(dst), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        (lambda dst, x: adv.power(dst, x, 2), [1, 4, 9]),
+        (lambda dst, x: adv.power(dst, 2, x), [0.5, 4, 8]),
+        (lambda dst, x: adv.clamp_max(dst, x, 2.5), [-1, 2, 2.5]),
+        (lambda dst, x: adv.clamp_min(dst, x, 0), [0, 2, 3]),
+        (lambda dst, x: adv.swish(dst, x, 0), [-0.5, 1, 1.5]),
+        (lambda dst, x: adv.arange(dst, 5, -1.5, 3), [5, 3.5, 2]),
+    ],
+)
+def test_functions_with_a_scalar(bench, call, expected):
+    dst = bench.empty("f4", 3)
+    call(dst, bench.tensor([-1, 2, 3], "f4"))
+    assert bench.read(dst).tolist() == expected
+
+
+def test_a_work_buffer_below_the_documented_least(bench):
+    assert adv.get_tmp_size("tanh", [4, 128], 2) == (4096, 1024)
+    adv.tanh(bench.empty("f2", 16), bench.tensor(np.ones(16, "f2")), 16, bench.empty("u1", 992))
+    assert [(finding.code, finding.severity) for finding in bench.findings] == [("out-of-bounds", "warning")]
+
+
+def test_a_call_that_pyasc_lacks_works_with_a_note(bench):
+    dst = bench.empty("f4", 1)
+    asc.adv.sigmoid(dst, bench.tensor([0], "f4"))
+    assert (bench.read(dst).tolist(), bench.codes) == ([0.5], ["not-portable"])
 
 
 def test_exp_and_axpy(bench):
@@ -75,7 +121,7 @@ def test_quant_goes_through_half_and_saturates(bench, dtype):
 
 
 def test_a_work_buffer_keeps_nothing(bench):
-    work = bench.tensor(np.zeros(64, "u1"))
+    work = bench.tensor(np.zeros(768, "u1"))
     adv.sin(bench.empty("f4", 8), bench.tensor(np.ones(8, "f4")), 8, work)
     assert bench.read(work)[:32].all()
     assert not bench.findings
@@ -134,7 +180,7 @@ def test_two_steps_of_flash_softmax_make_one_softmax(bench, rng):
     a, b, factor, sums = (bench.read(tensor).reshape(4, -1) for tensor in (first, second, correction, total))
     weights = np.exp(np.hstack(values).astype(float))
     assert_close((np.hstack([a * factor[:, :1], b]) / sums[:, :1]).ravel(), weights / weights.sum(1, keepdims=True))
-    assert bench.codes == ["not-portable"]
+    assert not bench.codes
     assert not any(bench.unwritten(second) + bench.unwritten(total))
 
 

@@ -6,7 +6,8 @@ import re
 import numpy as np
 import pytest
 
-from emulator.api.registry import ENTRIES
+from emulator.api.registry import ENTRIES, library
+from emulator.frontends.cpp.compiler.generated_library import library_headers
 from emulator.frontends.cpp.compiler.toolchain import our_files
 from tests.support import run_file, run_source
 
@@ -74,6 +75,22 @@ Sort32(g, f, at, 2); | sort32(g, f, at, 2)
 { uint16_t n[4] = {32, 16}; MrgSort(h, {g, g[64], g, g}, {n, false, 3, 1}); } | mrg_sort(h, MrgSortSrcList(float32, g, g[64:], g, g), MrgSort4Info([32, 16, 0, 0], False, 3, 1))
 a.SetValue(ScalarGetSFFValue<1>(8) + CountLeadingZero(1ull << 60), b.GetValue(3)); | a.set_value(6, b.get_value(3))
 b(5) = gm(7); | b.set_value(5, gm.get_value(7))
+SetDeqScale(0.5f, 3, true); CastDeq<uint8_t, int16_t, false, false>(bits, words.ReinterpretCast<int16_t>(), 40); | set_deq_scale(0.5, 3, True); cast_deq(bits, words.reinterpret_cast(int16), 40, False, False)
+Cast(bits.ReinterpretCast<int4b_t>()[64], a, RoundMode::CAST_RINT, 70); | cast(bits.reinterpret_cast(int4)[64:], a, RoundMode.CAST_RINT, 70)
+Sigmoid(g, f, bits, 70); Gelu(c, a, 30); Fmod(h, f, g); Power(g, 2.0f, f, 9); | adv.sigmoid(g, f, 70, bits); adv.gelu(c, a, 30); adv.fmod(h, f, g); adv.power(g, 2.0, f, 9)
+ClampMin(g, f, bits, 3, 70); Swish(g, f, 20, 2); Arange(g, 1, 2, 30); | adv.clamp_min(g, f, 3, 70, bits); adv.swish(g, f, 2, 20); adv.arange(g, 1, 2, 30)
+SoftMax(c, g, h, a, bits, SoftMaxTiling{}, {2, 32, 2, 30}); | adv.softmax(c, g, h, a, adv.SoftmaxTiling(), bits, softmax_shape_info=adv.SoftMaxShapeInfo(2, 32, 2, 30))
+SimpleSoftMax<half, false, false, true>(c, g, h, a, SoftMaxTiling{}, {2, 32, 2, 30}); | adv.simple_softmax(c, g, h, a, adv.SoftmaxTiling(), None, True, adv.SoftMaxShapeInfo(2, 32, 2, 30))
+SoftmaxFlash(c, g, h, a, b, f, f[64], SoftMaxTiling{}, true, {2, 32, 2, 30}); | adv.softmax_flash(c, g, h, a, b, f, f[64:], adv.SoftmaxTiling(), True, adv.SoftMaxShapeInfo(2, 32, 2, 30))
+SoftmaxFlashV2<half, true>(c, g, h, a, b, f, f[64], SoftMaxTiling{}, {2, 32, 2, 30}); | adv.softmax_flash_v2(c, g, h, a, b, f, f[64:], adv.SoftmaxTiling(), adv.SoftMaxShapeInfo(2, 32, 2, 30), is_update=True)
+SoftmaxGrad(c, a, b, SoftMaxTiling{}, true, {2, 32, 2, 30}); | adv.softmax_grad(c, a, b, adv.SoftmaxTiling(), True, adv.SoftMaxShapeInfo(2, 32, 2, 30))
+{ BatchNormTiling t = {3, 16}; BatchNorm(c, w, w[64], a, b, b[16], 1, t); } | adv.batch_norm(c, w, w[64:], a, b, b[16:], 1, adv.BatchNormTiling(original_b_length=3, mean_var_size=16))
+{ GroupNormTiling t = {1, 6, 9, 2, 3, 16}; GroupNorm(c, w, w[64], a, b, b[16], 1, t); } | adv.group_norm(c, w, w[64:], a, b, b[16:], 1, adv.GroupNormTiling(n=1, hw=9, g=2, d=3, hw_align_size=16))
+{ uint32_t s[] = {3, 10}; ReduceProd<float, Pattern::Reduce::RA>(g, f, s, true); Mean(c, a, {2, 32, 20}); } | adv.reduce_prod(g, f, ReducePattern.RA, [3, 10]); adv.mean(c, a, adv.MeanParams(2, 32, 20))
+AscendQuant(bits.ReinterpretCast<int8_t>(), a, b, w, 32, 32, 64); | adv.quant(bits.reinterpret_cast(int8), a, b, w, 64, None, 32)
+AscendDequant(g, at.ReinterpretCast<int32_t>(), 0.5f, {2, 16, 10}); | adv.dequant(g, at.reinterpret_cast(int32), 0.5, adv.DequantParams(2, 16, 10))
+SelectWithBytesMask(c, 2, a, bits, bits[256], {2, 16, 32}); | adv.select_with_bytes_mask(c, 2, a, bits, adv.SelectWithBytesMaskShapeInfo(2, 16, 32), bits[256:])
+{ uint32_t to[] = {3, 10}, of[] = {3, 1}; BroadCast<float, 2, 1>(g, f, to, of); } | adv.broadcast(g, f, [3, 10], [3, 1])
 set_flag(PIPE_V, PIPE_MTE3, EVENT_ID2); WaitFlag<HardEvent::V_MTE3>(2); | set_flag(HardEvent.V_MTE3, 2); wait_flag(HardEvent.V_MTE3, 2)
 pipe_barrier(PIPE_V); PipeBarrier<PIPE_ALL>(); | pipe_barrier(PipeID.PIPE_V); pipe_barrier(PipeID.PIPE_ALL)
 DataCacheCleanAndInvalid<half, CacheLine::SINGLE_CACHE_LINE>(gm[64]); | data_cache_clean_and_invalid(CacheLine.SINGLE_CACHE_LINE, gm[64:])
@@ -85,6 +102,8 @@ DataCopy(l1, gm, Nd2NzParams(1, 20, 30, 0, 40, 32, 1, 0)); | data_copy(l1, gm, N
 Fill(l1, InitConstValueParams<half>(2, 3, 4, 5)); | init_const_value(l1, InitConstValueParams(2, 3, 4, 5))
 LoadData(l0a, l1, LoadData2DParams(1, 2, 3, 0, 4, true, 0)); | load_data(l0a, l1, LoadData2DParams(1, 2, 3, 0, 4, True))
 LoadDataWithTranspose(l0b, l1, {1, 2, 3, 4, 0}); | load_data_with_transpose(l0b, l1, LoadData2dTransposeParams(1, 2, 3, 4, 0))
+{ uint8_t p[] = {1, 0, 2, 1}; LoadData(l0a, l1, LoadData3DParamsV2<half>(p, 4, 5, 16, 32, 16, 16, 2, 1, 2, 3, 2, 1, 2, false, false, 7)); } | load_data(l0a, l1, LoadData3DParamsV2([1, 0, 2, 1], 4, 5, 16, 32, 16, 16, 2, 1, 2, 3, 2, 1, 2, False, 7))
+LoadImageToLocal(l1, {4, 3, 2, 1, 8, 0, 0, 1, 2}); | load_image_to_local(l1, LoadImageToLocalParams(4, 3, 2, 1, 8, 0, 0, 1, 2))
 DataCopy(bias, bias1, {1, 2, 0, 0}); | data_copy(bias, bias1, DataCopyParams(1, 2, 0, 0))
 Mmad(l0c, l0a, l0b, {16, 32, 20, 0, false, true}); | mmad(l0c, l0a, l0b, MmadParams(16, 32, 20, unit_flag=0, cmatrix_source=False, cmatrix_init_val=True))
 Mmad(l0c, l0a, l0b, bias, {16, 32, 20, 0, false, false}); | mmad(l0c, l0a, l0b, bias, MmadParams(16, 32, 20, unit_flag=0, cmatrix_source=False, cmatrix_init_val=False))
@@ -152,8 +171,16 @@ def test_both_spellings_make_the_same_steps(tmp_path, table, tensors, kinds):
     }
 
 
-def test_every_call_of_the_basic_api_is_declared():
+def test_every_call_is_declared():
     declared = set(
-        re.findall(r"\w+", "\n".join(text for name, text in our_files().items() if name.startswith("include")))
+        re.findall(
+            r"\w+",
+            "\n".join(text for name, text in our_files().items() if name.startswith("include"))
+            + library_headers()["generated/library_functions.inc"],
+        )
     )
-    assert [entry.cpp for entry in ENTRIES.values() if not entry.module and entry.cpp not in declared] == []
+    assert [
+        entry.cpp
+        for entry in ENTRIES.values()
+        if (not entry.module or entry.area in library.AREAS) and entry.cpp not in declared
+    ] == []

@@ -63,4 +63,17 @@ void SetAippFunctions(emu::Global<T> src0, emu::Global<T> src1, AippInputFormat 
 {
     emu::Call("set_aipp_functions", {src0, src1, format, config});
 }
+
+struct LoadImageToLocalParams {
+    uint16_t horizSize = 0, vertSize = 0, horizStartPos = 0, vertStartPos = 0, srcHorizSize = 0;
+    uint8_t topPadSize = 0, botPadSize = 0;
+    uint16_t leftPadSize = 0, rightPadSize = 0;
+    uint8_t sid = 0;
+    EMU_PARAMS(LoadImageToLocalParams, horizSize, vertSize, horizStartPos, vertStartPos, srcHorizSize, topPadSize,
+               botPadSize, leftPadSize, rightPadSize)
+};
+template <class T> void LoadImageToLocal(emu::Local<T> dst, const LoadImageToLocalParams& params)
+{
+    emu::Call("load_image_to_local", {dst, params});
+}
 }  // namespace AscendC

@@ -101,7 +101,7 @@ struct SliceInfo {
     template <class T>                                                                                             \
     void DataCopy(emu::Dst<T> dst, emu::Src<T> src, const SliceInfo* to, const SliceInfo* from, uint32_t dims = 1) \
     {                                                                                                              \
-        emu::Call("device.copy_slices", {dst, src, emu::List(to, dims), emu::List(from, dims)});                   \
+        emu::Call("data_copy", {dst, src, emu::List(to, dims), emu::List(from, dims), dims});                      \
     }
 EMU_SLICES(Local, Global)
 EMU_SLICES(Global, Local)

@@ -47,6 +47,19 @@ struct AscendCUtils {
     static void SetOverflow(uint64_t) {}
 };
 
+// Of other chips. A file that serves several chips names these in code that this one never reaches.
+struct LoadData2DParamsV2 {
+    uint32_t mStartPosition = 0, kStartPosition = 0;
+    uint16_t mStep = 0, kStep = 0, dstStride = 0;
+    int32_t srcStride = 0;
+    bool ifTranspose = false;
+    uint8_t sid = 0;
+};
+template <class Target, class Source> void LoadData(const Target&, const Source&, const LoadData2DParamsV2&)
+{
+    emu::Unsupported("LoadData2DParamsV2");
+}
+
 template <pipe_t pipe> void NotifyEvent(emu::Count flagId) { CrossCoreSetFlag<2, pipe>(flagId); }
 inline void WaitEvent(emu::Count flagId) { CrossCoreWaitFlag(flagId); }
 inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
