@@ -1,6 +1,6 @@
 """What the high-level calls have in common: rows, operands, and the work buffer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any, NamedTuple
 
@@ -113,7 +113,7 @@ def apply(
     length: int,
     reduces: tuple[int, ...] = (),
     room: tuple[int, int] = (BLOCK, 0),
-    kind: type[Formula] = Formula,
+    kind: Callable[..., Formula] = Formula,
 ) -> None:
     """Issues a formula. `room` is the work buffer that it surely overwrites, and the least that it accepts."""
     parts, tensors = zip(*filter(None, operands), strict=True)

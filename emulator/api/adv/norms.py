@@ -303,7 +303,8 @@ def welford_finalize(
     if counts is not None:
         typed(name, "counts", counts, int32)
     elif para.tail_count_length:
-        head = in_range(name, "head_count_length", para.head_count_length, *[rows.length - para.tail_count_length] * 2)
+        head = rows.length - int(para.tail_count_length)
+        in_range(name, "head_count_length", para.head_count_length, head, head, "the two lengths add up to ab_length")
     else:
         scalars = int(para.rn_length), 0, float(para.ab_rec) / max(int(para.rn_length), 1)
     targets = rows.column("mean", WRITE, mean), rows.column("variance", WRITE, variance)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from emulator.frontends.pyasc import runtime
-from emulator.frontends.pyasc.user_code import in_library
+from emulator.frontends.pyasc.user_code import callers, in_library
 from emulator.isa.dtype import bfloat16
 from emulator.isa.layout import Array
 
@@ -82,7 +82,7 @@ def _dispatch(func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         return Device(":".join(str(part) for part in given if part is not None))
     # Only the script sees a tensor's device as the NPU. torch's own code would look for a back end.
     reads_device = getattr(func, "__self__", None) is torch.Tensor.device
-    if reads_device and on_npu(args[0]) and not in_library(sys._getframe(2).f_code.co_filename):
+    if reads_device and on_npu(args[0]) and not in_library(callers()[0].f_code.co_filename):
         return Device(f"npu:{runtime.current_device()}")
     to_npu = to_npu or (name == "to" and any(map(on_npu, given[1:])))
     if to_npu:

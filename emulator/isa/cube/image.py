@@ -43,7 +43,7 @@ class LoadImage(Transfer):
     def run(self, views: list[Array], value: Any) -> None:
         it, target = self.picture, views[0]
         chroma = [plane.repeat(2, 0).repeat(2, 1)[: it.height, : it.width] for plane in views[2:]]
-        pixels, kept = np.concatenate([views[1], *chroma], -1)[..., it.order].astype(np.float32), len(it.order)
+        pixels, kept = np.concatenate([views[1], *chroma], -1)[..., it.order].astype(np.float64), len(it.order)
         if target.dtype == np.int8:
             pixels = (pixels - it.means[:kept]).clip(-128, 127)
         elif target.dtype == np.float16:

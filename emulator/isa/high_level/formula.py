@@ -124,7 +124,7 @@ class Scan(Formula):
 
 @lru_cache(4096)
 def formula_instruction(
-    kind: type[Formula],
+    kind: Callable[..., Formula],
     name: str,
     function: Function,
     parts: tuple[Part, ...],
