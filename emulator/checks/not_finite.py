@@ -34,7 +34,8 @@ from emulator.trace.scalar_sources import scalar_reads
 # By type: the bits of its exponent, which are all set in an inf and a NaN, and its largest number.
 FLOATS = {"float16": (0x7C00, "65,504"), "bfloat16": (0x7F80, "3.4e38"), "float32": (0x7F800000, "3.4e38")}
 MAX_SAMPLES = 12
-MAX_HOPS = 3000
+MAX_HOPS = 1000
+NEAR_STEPS = 200
 SHORT_LAUNCH = 20_000  # Steps. In a longer one, replaying to the last stores is not worth its time.
 DIVISIONS = ("reciprocal", "rsqrt", "div", "ln", "log")
 
@@ -47,16 +48,39 @@ class Origin:
     inputs: list[float]
 
 
-def not_finite(launch: Launch, initial: InitialBytes, results: list[Array]) -> Iterator[Finding]:
-    """`results` has the bytes of each GM array after the launch."""
+def not_finite(launch: Launch, initial: InitialBytes, results: list[Array], overflows: list[int]) -> Iterator[Finding]:
+    """`results` has the bytes of each GM array after the launch, and `overflows` some steps that overflowed."""
     samples = sorted(each for index in written_arrays(launch) for each in _samples(launch, index, results[index]))
-    if samples:
-        search, lines = Search(launch, initial), set()
-        for step, address, size in samples[:MAX_SAMPLES]:
-            origin = search.origin(step, Element(Space.GM, 0, address, size))
-            if origin and launch.site[origin.step] not in lines:
-                lines.add(launch.site[origin.step])
-                yield _finding(launch, origin, step, address)
+    # An exp may overflow on purpose, as in a sigmoid.
+    overflows = [step for step in overflows if step >= 0 and launch.instruction_at(step).name != "exp"][:MAX_SAMPLES]
+    sums = _sums_after(launch, overflows)
+    if not samples and not sums:
+        return
+    search, lines = Search(launch, initial, overflows), set()
+    for step, element, outcome in [*_in_results(launch, samples[:MAX_SAMPLES]), *search.infinite_sums(sums)]:
+        origin = search.origin(step, element)
+        if origin and launch.site[origin.step] not in lines:
+            lines.add(launch.site[origin.step])
+            yield _finding(launch, origin, step, outcome)
+
+
+def _in_results(launch: Launch, samples: list[tuple[int, int, int]]) -> Iterator[tuple[int, Element, str]]:
+    for step, address, size in samples:
+        array = launch.arrays[gm_array(address)]
+        outcome = f"it reaches element {(address - array.base) // size:,} of {array.name} here"
+        yield step, Element(Space.GM, 0, address, size), outcome
+
+
+def _sums_after(launch: Launch, overflows: list[int]) -> list[int]:
+    """An infinite sum spoils a result even where a division by it gives a finite 0, as in a norm."""
+    if not overflows:
+        return []
+    is_sum = launch.column(lambda each: isinstance(each, Reduction) and each.op == "sum", bool)
+    found = set()
+    for step in overflows:
+        steps = launch.steps_of(int(launch.core[step]))[launch.number(step) - 1 :][:NEAR_STEPS]
+        found.update(steps[is_sum[steps]][:4].tolist())
+    return sorted(found)
 
 
 def _samples(launch: Launch, index: int, data: Array) -> Iterator[tuple[int, int, int]]:
@@ -83,14 +107,40 @@ def _samples(launch: Launch, index: int, data: Array) -> Iterator[tuple[int, int
 
 
 class Search:
-    def __init__(self, launch: Launch, initial: InitialBytes) -> None:
-        self.launch, self.replay = launch, Replay(launch, initial)
+    def __init__(self, launch: Launch, initial: InitialBytes, overflows: list[int]) -> None:
+        self.launch, self.replay, self._overflows = launch, Replay(launch, initial), overflows
         self._seen: set[tuple[int, Element]] = set()
+
+    def infinite_sums(self, sums: list[int]) -> Iterator[tuple[int, Element, str]]:
+        for step in sums:
+            if element := self._first_infinity(step):
+                yield step, element, "it makes this sum infinite"
+
+    def _first_infinity(self, step: int) -> Element | None:
+        """In a step's target."""
+        target, core = next(iter(uses(self.launch, step)), None), int(self.launch.core[step])
+        if target is None or (layout := target.operand.layout).dtype.name not in FLOATS:
+            return None
+        self.replay.seek(step)
+        found = np.isinf(self.replay.read(target.operand.space, core, target.address, layout)[0]) & layout.enabled()
+        offsets = layout.offsets()[found]
+        return (
+            Element(target.operand.space, core, target.address + int(offsets[0]), layout.dtype.itemsize)
+            if len(offsets)
+            else None
+        )
+
+    def _shortcuts(self, step: int) -> list[tuple[int, Element]]:
+        """Past the rest of a long chain, such as a running sum's, to the overflows that are known before it."""
+        found = ((each, self._first_infinity(each)) for each in self._overflows if each < step)
+        return [(each, element) for each, element in found if element]
 
     def origin(self, step: int, element: Element) -> Origin | None:
         """None if it comes from the host, a constant, or unwritten data, which has its own finding."""
-        pending = [(step, element)]
-        while pending and len(self._seen) < MAX_HOPS:
+        pending, limit = [(step, element)], len(self._seen) + MAX_HOPS
+        while pending and len(self._seen) < min(limit + NEAR_STEPS, 3 * MAX_HOPS):
+            if len(self._seen) == limit:
+                pending = [each for each in self._shortcuts(step) if each not in self._seen] or pending
             step, element = hop = pending.pop()
             if hop in self._seen:
                 continue
@@ -104,10 +154,14 @@ class Search:
             if any(state != State.WRITTEN for _, state in values):
                 continue
             numbers = [value for value, _ in values] + scalars
-            if np.isfinite(numbers).all():
+            # A factor that is not finite is no mask, unless all that it makes is -inf.
+            bad_factor = self.launch.instruction_at(step).name in ("muls", "axpy") and all(
+                at == step for at, *_ in read
+            )
+            if np.isfinite(numbers).all() or (bad_factor and np.isfinite(numbers[:-1]).all()):
                 target = next(use for use in uses(self.launch, step) if _holds(use, element))
                 value, state = self._value(step, step, target, element.address)
-                if state == State.WRITTEN and not np.isfinite(value) and read:
+                if state == State.WRITTEN and not np.isfinite(value) and read and not value == numbers[-1] == -np.inf:
                     return Origin(step, element, value, numbers)
             for (at, use, address), (value, _) in zip(read, values, strict=True):
                 source = Element(
@@ -152,6 +206,8 @@ def _holds(use: Use, element: Element) -> bool:
 def _cause(instruction: Instruction, origin: Origin, dtype: str) -> tuple[str, str]:
     """Why, and what to do."""
     name, last = instruction.name, origin.inputs[-1]
+    if not np.isfinite(last):
+        return f"its scalar is {last} in {dtype}", "check the scalar for a division by 0, and that its type can hold it"
     if name in DIVISIONS and last == 0:
         what = f"it divides {origin.inputs[0]:.6g} by 0" if name == "div" else "its input is 0"
         return what, "keep that input away from 0 first, with api::maxs or by adding a small epsilon"
@@ -171,15 +227,13 @@ def _cause(instruction: Instruction, origin: Origin, dtype: str) -> tuple[str, s
     return f"the result{given} is beyond {dtype}'s {FLOATS[dtype][1]}", help + wider
 
 
-def _finding(launch: Launch, origin: Origin, store: int, address: int) -> Finding:
+def _finding(launch: Launch, origin: Origin, end: int, outcome: str) -> Finding:
     instruction, site, element = launch.instruction_at(origin.step), launch.site_at(origin.step), origin.element
     target = next(use for use in uses(launch, origin.step) if _holds(use, element))
-    dtype, array = target.operand.layout.dtype, launch.arrays[gm_array(address)]
+    dtype = target.operand.layout.dtype
     why, help = _cause(instruction, origin, dtype.name)
     index = (element.address - target.address) // dtype.itemsize
     where = f"element {index:,} of {instruction.operand_name(target.index, site)}"
-    stored = (address - array.base) // launch.instruction_at(store).operands[0].layout.dtype.itemsize
-    reached = f"it reaches element {stored:,} of {array.name} here"
     return Finding(
         "not-finite",
         "warning",
@@ -188,8 +242,8 @@ def _finding(launch: Launch, origin: Origin, store: int, address: int) -> Findin
         help,
         site.file,
         site.line,
-        (related(launch.site_at(store), reached, store),) * (store != origin.step),
+        (related(launch.site_at(end), outcome, end),) * (end != origin.step),
         step=origin.step,
         bytes=Bytes(element.space, element.address, element.address + element.size),
-        met=store + 1,
+        met=end + 1,
     )

@@ -1,4 +1,4 @@
-"""Notes on how a launch leaves its outputs: with elements that it never wrote, or with a store still in flight."""
+"""Notes on how a launch leaves its outputs: with elements never written, with padding, or with a store in flight."""
 
 from collections.abc import Iterator
 
@@ -6,11 +6,13 @@ import numpy as np
 
 from emulator.checks.order import Order
 from emulator.isa.execute import MAX_STRAY_BYTES
-from emulator.isa.hardware import Pipe, Space
+from emulator.isa.hardware import BLOCK, Pipe, Space
 from emulator.isa.layout import Array
+from emulator.isa.scalar import SetValue
 from emulator.isa.soft_barrier import BarrierCopy
 from emulator.isa.sync import InitBuffer
-from emulator.trace.accesses import Accesses, array_accesses, output_arrays
+from emulator.isa.vector.reductions import Reduction
+from emulator.trace.accesses import Accesses, Element, array_accesses, last_writer, output_arrays
 from emulator.trace.finding import LAST, Bytes, Finding
 from emulator.trace.model import Launch
 
@@ -65,6 +67,20 @@ def _is_small(writes: Accesses) -> bool:
     if any(layout.nbytes > MAX_STRAY_BYTES for layout in layouts):
         return False
     return bool(sum(len(layout.runs) * count for layout, count in zip(layouts, counts, strict=True)) <= MAX_RUNS)
+
+
+def soften_block_padding(launch: Launch, finding: Finding) -> None:
+    """A `data_copy` cannot store one sum without the rest of its 32 bytes, and Huawei's samples do just that."""
+    marked, step = finding.bytes, finding.step
+    if finding.code != "uninitialized" or finding.severity != "error" or finding.related or not marked or step is None:
+        return
+    if launch.pipe[step] != Pipe.MTE3 or launch.instruction_at(step).atomic:
+        return
+    if marked.start % BLOCK and marked.start // BLOCK == (marked.end - 1) // BLOCK:
+        writer = last_writer(launch, Element(marked.space, int(launch.core[step]), marked.start - 1, 1), step)
+        if writer is not None and isinstance(launch.instruction_at(writer), Reduction | SetValue):
+            finding.severity, finding.met = "note", LAST
+            finding.help = "to store only the result, use api::data_copy_pad"
 
 
 def stores_in_flight(order: Order) -> Iterator[Finding]:

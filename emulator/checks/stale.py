@@ -121,6 +121,8 @@ def _leftover(launch: Launch, long: int, short: int) -> Leftover | None:
     near = near.where((near.address < address + before.operand.layout.extent) & (near.end > address))
     if not len(near.reads().step):
         return None
+    if launch.pipe[short] == Pipe.V and _carries_on(launch, address, between, short):
+        return None
     writes = near.writes()
     fills = launch.column(lambda each: len(each.operands) < 2 or isinstance(each, Transfer | LocalCopy | Move), bool)
     zeroes = np.array([launch.values.get(step) == 0 for step in writes.step.tolist()], bool)
@@ -139,6 +141,17 @@ def _leftover(launch: Launch, long: int, short: int) -> Leftover | None:
     }:
         runs = without(runs, start, end)
     return Leftover(long, short, space, runs) if len(runs) else None
+
+
+def _carries_on(launch: Launch, address: int, between: Array, short: int) -> bool:
+    """Whether a short result is computed from the long one. Then it updates a part of that, as in a running sum."""
+    derived = {address}
+    for step in between[-MAX_FOLLOWED:].tolist():
+        all_uses = uses(launch, step)
+        written = {use.address for use in all_uses if use.operand.access.writes}
+        reads = any(use.address in derived for use in all_uses if use.operand.access.reads)
+        derived = derived | written if reads else derived - written
+    return any(use.address in derived for use in uses(launch, short)[1:])
 
 
 def _follow(launch: Launch, leftover: Leftover) -> Path | None:
@@ -217,7 +230,10 @@ def _matters(launch: Launch, initial: InitialBytes, leftover: Leftover, end: int
         for step in np.flatnonzero(has_operands[: leftover.short + 1]).tolist():
             start.execute(step)
         old = start[leftover.space, core][where].view(dtype).astype(np.float64)
-        large = min(float(np.abs(old[np.isfinite(old)]).max(initial=0)) * 1.5 + 1, 100 if dtype.itemsize == 1 else 3e4)
+        known = np.append(old, start.read(leftover.short, 0).astype(np.float64))
+        large = min(
+            float(np.abs(known[np.isfinite(known)]).max(initial=0)) * 1.5 + 1, 100 if dtype.itemsize == 1 else 3e4
+        )
         results = set()
         for values in (old, np.full(len(old), large), np.full(len(old), -large)):
             trial = start.copy_for(core)
@@ -232,6 +248,7 @@ def _finding(launch: Launch, leftover: Leftover, path: Path) -> Finding:
     instruction, site = launch.instruction_at(path.step), launch.site_at(path.step)
     operand, address = instruction.operands[path.operand], launch.addresses_at(path.step)[path.operand]
     size, low, high = operand.layout.dtype.itemsize, int(path.marked.min()), int(path.marked.max())
+    which = f"elements {low // size:,} to {high // size:,}" if high > low else "an element"
     short, long = (launch.instruction_at(step) for step in (leftover.short, leftover.long))
     counts = f"{short.operands[0].layout.count:,} elements, where it was {long.operands[0].layout.count:,} before"
     help = "use the short tile's length here too, or first fill the rest with api::duplicate"
@@ -244,8 +261,8 @@ def _finding(launch: Launch, leftover: Leftover, path: Path) -> Finding:
     return Finding(
         "uninitialized",
         "warning",
-        f"{instruction.name} takes in elements {low // size:,} to {high // size:,} of"
-        f" {instruction.operand_name(path.operand, site)}, which are left from an earlier tile"
+        f"{instruction.name} takes in {which} of {instruction.operand_name(path.operand, site)},"
+        f" left there by an earlier tile"
         f" ({launch.core_name(int(launch.core[path.step]))})",
         help,
         site.file,

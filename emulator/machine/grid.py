@@ -64,6 +64,7 @@ class Grid:
     ) -> None:
         self.chip = chip
         self.blocks = blocks
+        self.overflows: dict[Site, int] = {}  # By statement: the first step at which numpy saw a float overflow.
         self.forced_reads: ScalarReads = {}
         self.syncs_cores = syncs_cores  # The chip starts the unit that serves cross-core flags.
         self.insert_sync = insert_sync
@@ -90,7 +91,7 @@ class Grid:
         def start() -> None:
             recorder.site, recorder.work = NOWHERE, 0
             try:
-                with np.errstate(all="ignore"):
+                with np.errstate(all="ignore", over="call", call=self._note_overflow):
                     body()
             except KernelExit:
                 pass
@@ -150,6 +151,9 @@ class Grid:
         if self._polls[1] >= MAX_POLLS:
             self.run_all_blocks()
             self.pause()
+
+    def _note_overflow(self, *_: object) -> None:
+        self.overflows.setdefault(recorder.site, recorder.count - 1)
 
     def close(self) -> None:
         """Unwind the cores that a stop left waiting."""

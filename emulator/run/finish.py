@@ -1,12 +1,13 @@
 """The work on a launch once it has run: the last checks, the schedule, and the findings as users get them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from emulator.checks.host_types import blame_host_array
 from emulator.checks.not_finite import not_finite
+from emulator.checks.outputs import soften_block_padding
 from emulator.checks.stale import stale_data
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import fold
@@ -36,20 +37,23 @@ def finish(
     launch: Launch,
     so_far: list[Finding],
     sources: dict[str, str],
-    memories: Sequence[Memory],
+    memories: Sequence[Memory] = (),
+    overflows: Iterable[int] = (),
     *,
     finished: bool,
     timed: bool,
 ) -> Result:
-    """`memories` are the launch's GM arrays. Only a launch that has finished needs them."""
+    """`memories` are the launch's GM arrays, and `overflows` some steps that overflowed, if it has finished."""
     changes = {step: span for memory in memories for step, span in memory.changes.items()}
     examined = examine(launch, so_far, sources, changes, finished=finished, timed=timed)
     found = [*so_far, *map(replace, examined.findings)]
     if finished and len(launch):
+        for finding in so_far:
+            soften_block_padding(examined.launch, finding)
         initial = initial_bytes_of(memories)
         if not drops_a_tail(so_far):
             found += stale_data(examined.launch, initial)
-        found += not_finite(examined.launch, initial, [memory.data for memory in memories])
+        found += not_finite(examined.launch, initial, [memory.data for memory in memories], sorted(overflows))
     folded: dict[tuple[str, str, int], Finding] = {}
     for finding in sorted(found, key=lambda it: it.met):
         if finding.stops or not _ignored(finding, launch, sources):

@@ -120,7 +120,8 @@ def _launch(
         spec.frontend.language,
         sample,
     )
-    with using(spec.frontend), run.recording(header, [array.memory for array in spec.arrays], revise):
+    memories = [array.memory for array in spec.arrays]
+    with using(spec.frontend), run.recording(header, memories, grid.overflows.values(), revise):
         device.start_launch(grid, spec.workspace)
         watched = zip(spec.arrays, arrays, strict=True)
         device.unwritten.maybe_unfilled = {

@@ -4,7 +4,7 @@ import linecache
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -96,7 +96,9 @@ class Run:
         return GlobalArray(memory.name, dtype, host.shape, memory.base, len(memory.data), file, written_by)
 
     @contextmanager
-    def recording(self, header: Header, memories: list[Memory], revise: Revise | None = None) -> Iterator[None]:
+    def recording(
+        self, header: Header, memories: list[Memory], overflows: Iterable[int] = (), revise: Revise | None = None
+    ) -> Iterator[None]:
         """Brackets one launch. However it ends, its steps so far are kept. If it finishes, `revise` gets a turn."""
         chunks: list[Chunk] = []
 
@@ -130,7 +132,9 @@ class Run:
             if not interrupted:  # Then it is time to leave; the reader of the trace does this work.
                 launch, findings = assemble(header, chunks), chunks[-1].findings
                 chunks.clear()
-                result = finish(launch, findings, self.sources, memories, finished=finished, timed=self.timed)
+                result = finish(
+                    launch, findings, self.sources, memories, overflows, finished=finished, timed=self.timed
+                )
                 result = revise(launch, result) if revise and finished else result
                 self.estimated_us += result.schedule.time_us if result.schedule else 0
                 self.sink(result)

@@ -118,7 +118,7 @@ class Reader:
         launch = assemble(self._header, self._chunks)
         so_far = self._chunks[-1].findings if self._chunks else []
         self._header, self._chunks = None, []
-        result = result or finish(launch, so_far, self.trace.sources, (), finished=False, timed=True)
+        result = result or finish(launch, so_far, self.trace.sources, finished=False, timed=True)
         launch.links, launch.tile, launch.finished = result.links, result.tile, result.finished
         launch.racing_contents, launch.values = result.racing_contents, launch.values | result.values
         if result.schedule:

@@ -17,7 +17,10 @@ def set_mask_count() -> None:
 
 
 def set_mask_norm() -> None:
-    running.core.registers.counter_mode = False
+    registers = running.core.registers
+    if registers.counter_mode and registers.counter_used:
+        registers.mask_is_set, registers.mask_lost = False, Setting.here()
+    registers.counter_mode = False
     issue(nothing("set_mask_norm"))
 
 

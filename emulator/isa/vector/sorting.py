@@ -60,6 +60,9 @@ class Sort(Routine):
         pairs = indices.astype(np.uint64) << INDEX_SHIFT | scores.view(f"u{scores.itemsize}")
         target[...] = np.take_along_axis(pairs, descending(scores), -1)
 
+    def propagate(self, marks: list[Array]) -> None:
+        marks[0][...] = np.maximum(marks[1], marks[2]).max(-1, keepdims=True)
+
     def propagate_by_value(self, marks: list[Array], read: Callable[[int], Array]) -> None:
         # An unwritten score may land anywhere in its row. An unwritten index only travels with its score.
         indices = np.take_along_axis(marks[2], descending(read(1)), -1)

@@ -50,10 +50,17 @@ def check_mask_as_count(registers: Registers, call: str, lanes: int, repeats: in
 
 def note_unset_mask(registers: Registers, call: str) -> None:
     """For a call that uses the mask register as it stands."""
-    if lost := registers.mask_lost:
+    if (lost := registers.mask_lost) and registers.counter_used and registers.mask & (registers.mask + 1):
         report(
             "state-leak",
-            f"{call} uses the mask register, which the call at line {lost.site.line} has reset to all lanes",
+            f"{call} takes the mask register for a bit per lane, and it still holds the count {registers.mask:,}",
+            "call api::reset_mask() or api::set_vector_mask after api::set_mask_norm()",
+            [related(lost.site, "counter mode ends here", lost.step)],
+        )
+    elif lost:
+        report(
+            "state-leak",
+            f"{call} uses the mask register, which the call at line {lost.site.line} has reset",
             "set the mask and its mode again after each call that takes a count",
             [related(lost.site, "a call with a count leaves normal mode and a full mask behind", lost.step)],
             severity="note",

@@ -8,16 +8,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from emulator.isa.execute import MAX_STRAY_BYTES
-from emulator.isa.hardware import BLOCK, Pipe, Space
+from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import UNWRITTEN, Access, Instruction
 from emulator.isa.layout import Array
 from emulator.isa.marks import FIRST_DERIVED, Place, source_marks, target_marks, unfilled_marks, write_marks
-from emulator.isa.scalar import SetValue
-from emulator.isa.vector.reductions import Reduction
 from emulator.machine.guards.report import related, report
 from emulator.machine.memory import Memory
 from emulator.machine.tensor import Tensor
-from emulator.trace.finding import LAST, Bytes, Severity
+from emulator.trace.finding import Bytes, Severity
 from emulator.trace.model import GlobalArray
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
@@ -39,7 +37,6 @@ class Origin:
     help: str
     bytes: Bytes
     severity: Severity
-    pads_a_block: bool  # It is a store of a short result, with the rest of its 32 bytes.
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,6 @@ class Origins:
     """One launch's. Each statement that reads unwritten data gives its results a mark of its own."""
 
     maybe_unfilled: dict[Memory, GlobalArray] = field(default_factory=dict)  # By the host.
-    short_results: set[tuple[Memory, int]] = field(default_factory=set)  # Where a reduction or a scalar has written.
     marks: dict[tuple[Site, str], int] = field(default_factory=dict)
     by_mark: dict[int, Origin] = field(default_factory=dict)
     stores: list[Store] = field(default_factory=list)
@@ -87,30 +83,26 @@ class Origins:
                 help = MMAD_HELP
             marked = Bytes(tensor.space, tensor.address + low, tensor.address + high + size)
             message = f"{instruction.name} {verb} {which}, which {why}"
-            pads = (tensor.memory, tensor.address) in self.short_results and not instruction.atomic
-            pads &= instruction.pipe is Pipe.MTE3 and low % BLOCK > 0 and low // BLOCK == high // BLOCK
             # Fresh memory on a device often holds zeros, and a program may count on that.
             severity: Severity = "warning" if help is HOST_HELP else "error"
-            self.by_mark[self.marks[key]] = Origin(recorder.site, step, message, help, marked, severity, pads)
+            self.by_mark[self.marks[key]] = Origin(recorder.site, step, message, help, marked, severity)
         marks[fresh] = self.marks[key]
 
     def report(self, mark: int, site: Site, step: int, outcome: str) -> None:
         origin = self.by_mark[mark]
         notes = [] if origin.site is site else [related(site, f"what is computed from it {outcome} here", step)]
         message = origin.message if notes else f"{origin.message}; that {outcome}"
-        severity, help, met = origin.severity, origin.help, step
-        if origin.pads_a_block and origin.site is site:
-            severity, help, met = "note", "to store only the result, use api::data_copy_pad", LAST
-        report(
+        finding = report(
             "uninitialized",
             message,
-            help,
+            origin.help,
             notes,
-            severity=severity,
+            severity=origin.severity,
             site=origin.site,
             step=origin.step,
             bytes=origin.bytes,
-        ).met = met
+        )
+        finding.met = step
 
 
 def first_read(origins: Origins, memory: Memory) -> None:
@@ -134,8 +126,6 @@ def track(origins: Origins, instruction: Instruction, tensors: tuple[Tensor, ...
         return
     places = [place_of(tensor) for tensor in tensors]
     sources = source_marks(instruction, places)
-    if isinstance(instruction, Reduction | SetValue):
-        origins.short_results.add((tensors[0].memory, tensors[0].address))
     for index, marks in sources.items():
         operand, memory = operands[index], tensors[index].memory
         origins.mark(instruction, index, tensors[index], marks, step)

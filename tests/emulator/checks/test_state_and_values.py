@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from emulator.checks import not_finite
 from tests.support import line_of, run_body, run_source, serious
 
 CUBE = "kernel_type=config.KernelType.AIC_ONLY"
@@ -94,6 +95,28 @@ asc.cast(b, h, asc.RoundMode.CAST_NONE, 8)
 asc.ln(a, a, 8)  # not-finite
 asc.duplicate(b, a.get_value(0), 8)
 """ + OUT,
+    "a norm divides by a sum that has overflowed": LOAD + """
+h = b[64:].reinterpret_cast(asc.half)
+# fix: asc.muls(a, a, 0.01, 128)
+asc.cast(h, a, asc.RoundMode.CAST_NONE, 128)
+asc.mul(h[128:], h, h, 128)
+asc.whole_reduce_sum(h[128:], h[128:], 128, 1, 1, 1, 8)  # not-finite
+asc.rsqrt(h[128:], h[128:], 1)
+asc.muls(h, h, h.get_value(128), 8)
+asc.cast(b, h, asc.RoundMode.CAST_NONE, 8)
+""" + OUT,
+    "a factor comes from a division by 0": LOAD + """
+divisor = a.get_value(0)
+# fix: divisor = a.get_value(1)
+asc.muls(b, a, 1.0 / divisor, 8)  # not-finite
+""" + OUT,
+    "a count stays in the mask register": LOAD + """
+asc.set_mask_count()
+asc.abs(a, a, 40, 1, asc.UnaryRepeatParams())
+asc.set_mask_norm()
+# fix: asc.reset_mask()
+asc.abs(b, a, 0, 1, asc.UnaryRepeatParams(), is_set_mask=False)  # state-leak
+""",
     "a copy comes into a scalar's line": """
 asc.duplicate(b, 1.0, 8)
 fence()
@@ -266,7 +289,7 @@ def test_memory_that_the_host_never_filled(host, body, codes):
             "asc.set_vector_mask(8, dtype=asc.float32, mode=asc.MaskMode.NORMAL)\nasc.abs(b, a, 8)\n"
             "asc.abs(b, a, 0, 1, asc.UnaryRepeatParams(), is_set_mask=False)",
             "state-leak",
-            "has reset to all lanes",
+            "has reset",
         ),
     ],
 )
@@ -294,3 +317,15 @@ def test_a_whole_output_that_is_awaited_gets_no_note():
 )
 def test_an_overrun_hides_only_what_it_causes(body, codes):
     assert serious(run_body(body)) == codes
+
+
+def test_a_running_sum_keeps_its_lanes_behind_a_short_tile():
+    body = "    asc.add(b[64:], b[128:], a, n)\n    asc.adds(b[128:], b[64:], 0.0, n)\n" + SUM.format("b[128:]") + "\n"
+    assert serious(run_body(LOAD + "asc.duplicate(b, 0.0, 256)\n" + TILES + body + STORE)) == []
+
+
+def test_an_overflow_is_found_at_the_start_of_a_long_chain(monkeypatch):
+    monkeypatch.setattr(not_finite, "MAX_HOPS", 10)
+    body = "asc.duplicate(b, 3e38, 8)\nasc.add(b, b, b, 8)\nfor i in range(100):\n    asc.add(b, b, a, 8)\n"
+    trace = run_body(LOAD + body + OUT)
+    assert [line_of(trace, each) for each in trace.findings if each.code == "not-finite"] == ["asc.add(b, b, b, 8)"]
