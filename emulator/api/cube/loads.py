@@ -68,7 +68,7 @@ def load_data_with_transpose(dst: LocalTensor, src: LocalTensor, params: LoadDat
         axis, pitch = (repeats, (1 + gap) * FRACTAL, stride * square), (1 + inner_gap) * FRACTAL
         if dst.dtype is int4:
             require_space(f"{name} in int4", "dst", dst, Space.L0B)
-            instruction = transposed_int4_instruction(name, axis, pitch)
+            instruction = transposed_int4_instruction(name, (axis,), pitch)
         else:
             instruction = load_instruction(name, dst.space, Space.L1, dst.dtype, axis, pitch)
         issue(instruction, dst, src.view(start * square))

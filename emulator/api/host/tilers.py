@@ -27,6 +27,7 @@ DTYPES = {
     DataType.DT_FLOAT16: dtype.float16,
     DataType.DT_BF16: dtype.bfloat16,
     DataType.DT_BFLOAT16: dtype.bfloat16,
+    DataType.DT_INT4: dtype.int4,
     DataType.DT_INT8: dtype.int8,
     DataType.DT_UINT8: dtype.uint8,
     DataType.DT_INT32: dtype.int32,

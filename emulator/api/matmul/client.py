@@ -223,7 +223,7 @@ class Matmul(Settings):
         def pick(stacked: tuple[Matrix, Stack], count: int, index: int) -> Matrix:
             matrix, stack = stacked
             offset = stack.offset(turn * count + index * count // total)
-            return matrix._replace(tensor=matrix.tensor.view(offset * matrix.tensor.dtype.size))
+            return matrix._replace(tensor=matrix.tensor.view(matrix.tensor.dtype.bytes(offset)))
 
         a, b = self._stack("a", job.a.tensor, strides[0]), self._stack("b", job.b.tensor, strides[1])
         c = self._stack("c", target.c.tensor, 0, packed=target.sequential)

@@ -27,7 +27,7 @@ class Matrix(NamedTuple):
             index = (column // self.width * self.pitch + row) * self.width + column % self.width
         else:
             index = row * self.pitch + column
-        return self.tensor.view(index * self.tensor.dtype.size)
+        return self.tensor.view(self.tensor.dtype.bytes(index))
 
 
 class Tile(NamedTuple):

@@ -8,7 +8,7 @@ from emulator.api.matmul.job import Matrix
 from emulator.api.matmul.plan import Plan, Side
 from emulator.api.tensor import SPACES, LocalTensor, place
 from emulator.isa.copy import copy_instruction
-from emulator.isa.cube.fractal import SIDE, ceil_div, round_up
+from emulator.isa.cube.fractal import SIDE, ceil_div, per_block, round_up
 from emulator.isa.cube.load import nd_to_nz_instruction, split_instruction
 from emulator.isa.dtype import DataType
 from emulator.isa.hardware import BLOCK, Pipe, Space
@@ -142,7 +142,7 @@ class Loader:
         """Bring `count` by `depth` of that block to L0."""
         height = self.extent(self.corner)[2] if self.side.depth else self.source.pitch
         dtype, k_major = self.plan.dtype, self.side.k_major
-        source = Matrix(self.piece, height, BLOCK // dtype.size).at(*(self.within if k_major else self.within[::-1]))
+        source = Matrix(self.piece, height, per_block(dtype)).at(*(self.within if k_major else self.within[::-1]))
         block = self.l0.alloc()
         issue(split_instruction(block.memory.space, dtype, k_major, height, count, depth), block, source)
         self.l0.enque(block)
@@ -191,7 +191,7 @@ class Loader:
         depth = min(self.span, self.k - corner[1])
         if self.side.k_major:
             return length, depth, round_up(length, SIDE)
-        return depth, length, round_up(depth, BLOCK // self.plan.dtype.size)
+        return depth, length, round_up(depth, per_block(self.plan.dtype))
 
     def load(self, piece: LocalTensor, corner: Corner) -> None:
         source, dtype = self.source, self.plan.dtype
@@ -201,8 +201,9 @@ class Loader:
             shape = (ceil_div(columns, source.width), rows * BLOCK, height * BLOCK, source.pitch * BLOCK)
             copy = copy_instruction("data_copy", Space.L1, Space.GM, dtype, *shape, None, bypass)
         else:
-            row_axis = (rows, BLOCK, source.pitch * dtype.size)
-            copy = nd_to_nz_instruction(Space.L1, dtype, (1, 0, 0), row_axis, columns, height * BLOCK, bypass)
+            row_axis = (rows, BLOCK, dtype.bytes(source.pitch))
+            items = dtype.bytes(columns) // dtype.size
+            copy = nd_to_nz_instruction(Space.L1, dtype, (1, 0, 0), row_axis, items, height * BLOCK, bypass)
         if self.plan.staggered and self.span < self.k:
             copy = staggered(copy)
         issue(copy, piece, source.at(*(corner if self.side.k_major else corner[::-1])))

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from emulator.isa.cube.fractal import SIDE, block_bytes, ceil_div, round_up, side_unit
+from emulator.isa.cube.fractal import SIDE, block_bytes, ceil_div, per_block, round_up, side_unit
 from emulator.isa.dtype import DataType
-from emulator.isa.hardware import BLOCK, CAPACITY, Space
+from emulator.isa.hardware import CAPACITY, Space
 
 SUM_BYTES = 4  # Of an element in L0C or the bias table.
 SCALE_BYTES = 8
@@ -50,15 +50,15 @@ class Plan:
 
     @property
     def k_unit(self) -> int:
-        c0 = BLOCK // self.dtype.size
+        c0 = per_block(self.dtype)
         return c0 if self.a.k_major and self.b.k_major else max(SIDE, c0)
 
     def unit(self, side: Side) -> int:
-        return side_unit(self.dtype.size, side.k_major)
+        return side_unit(self.dtype, side.k_major)
 
     def block(self, side: Side) -> int:
         """The bytes of one base block."""
-        return block_bytes(side.base, self.base_k, self.dtype.size, side.k_major)
+        return block_bytes(side.base, self.base_k, self.dtype, side.k_major)
 
     @property
     def columns(self) -> int:

@@ -13,10 +13,10 @@ from emulator.api.matmul.plan import Plan, Side
 from emulator.api.matmul.tiling import TCubeTiling
 from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor
 from emulator.isa.cube.fixpipe import Conversion, nz_width
-from emulator.isa.cube.fractal import SIDE, round_up
+from emulator.isa.cube.fractal import SIDE, per_block, round_up
 from emulator.isa.cube.mmad import ACCUMULATORS, Hf32
-from emulator.isa.dtype import float16, float32, int8, int32, uint64
-from emulator.isa.hardware import BLOCK, Space
+from emulator.isa.dtype import float16, float32, int32, uint64
+from emulator.isa.hardware import Space
 from emulator.machine.guards.arguments import in_range, require_dtype
 from emulator.machine.guards.report import report, stop, unsupported
 from emulator.machine.issue import issue
@@ -148,7 +148,7 @@ class Settings(Handle):
 
     @call
     def set_bias(self, tensor: BaseTensor) -> None:
-        require_dtype("set_bias", tensor.dtype, (int32,) if self.types["a"].dtype is int8 else (float32, float16))
+        require_dtype("set_bias", tensor.dtype, (int32,) if self.types["a"].dtype.is_int() else (float32, float16))
         require_dtype(
             "set_bias", tensor.dtype, (self.bias_type.dtype,), "give the Matmul a bias=MatmulType(...) for it"
         )
@@ -208,10 +208,10 @@ class Settings(Handle):
 
     def matrix(self, letter: str, tensor: BaseTensor, rows: int, columns: int) -> Matrix:
         if self.types[letter].format == CubeFormat.ND:
-            unit = BLOCK // tensor.dtype.size if self.types[letter].aligned_rows else 1
+            unit = per_block(tensor.dtype) if self.types[letter].aligned_rows else 1
             return Matrix(tensor, round_up(columns, unit))
         if letter != "c":
-            return Matrix(tensor, round_up(rows, SIDE), BLOCK // tensor.dtype.size)
+            return Matrix(tensor, round_up(rows, SIDE), per_block(tensor.dtype))
         split = bool(self.config.is_enable_channel_split) and tensor.dtype is float32
         return Matrix(tensor, round_up(rows, SIDE) if split else rows, nz_width(tensor.dtype, split))
 
@@ -230,7 +230,7 @@ class Settings(Handle):
         m, n, k = self.shape
         for letter, elements in (("a", batches[0] * m * k), ("b", batches[1] * k * n)):
             tensor = self.inputs[letter][0]
-            has = len(tensor.memory.data) // tensor.dtype.size
+            has = 8 * len(tensor.memory.data) // tensor.dtype.bitwidth
             if elements > 2 * has + MAX_STRAY_ELEMENTS:
                 message = (
                     f"{name} takes {elements:,} elements of {letter.upper()}, and {tensor.memory.name} has {has:,}"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from emulator.isa.copy import ROUTES, Copy
-from emulator.isa.cube.fractal import FRACTAL, SIDE, ceil_div, round_up, side_unit
+from emulator.isa.cube.fractal import FRACTAL, SIDE, ceil_div, per_block, round_up, side_unit
 from emulator.isa.dtype import DataType, float32, int4, int8, uint8
 from emulator.isa.hardware import ALIGNMENT, BLOCK, Pipe, Space, Stage
 from emulator.isa.instruction import Access, Instruction, Operand, Transfer
@@ -79,10 +79,13 @@ def split_instruction(target: Space, dtype: DataType, k_major: bool, height: int
     The block has `side` rows of A or columns of B, rounded up to `side_unit`, by `depth` along K.
     """
     size, column = dtype.size, height * BLOCK
-    across, along = round_up(side, side_unit(size, k_major)) // SIDE, ceil_div(depth, BLOCK // size)
+    across, along = round_up(side, side_unit(dtype, k_major)) // SIDE, ceil_div(depth, per_block(dtype))
     side_pitch, k_pitch = (along * FRACTAL, FRACTAL) if target is Space.L0A else (FRACTAL, across * FRACTAL)
     if k_major:
         axes = [(across, side_pitch, FRACTAL), (along, k_pitch, column), (FRACTAL // size, size, size)]
+    elif dtype is int4:
+        squares = (across // 4, 4 * side_pitch, column), (along, k_pitch, 4 * FRACTAL)
+        return transposed_int4_instruction("load_data", squares, side_pitch, target)
     elif size == 1:
         square = transposed_square(1, side_pitch, 0)
         axes = [(across // 2, 2 * side_pitch, column), (along, k_pitch, 2 * FRACTAL), *square]
@@ -102,9 +105,11 @@ class TransposedInt4(Transfer):
 
 
 @lru_cache(1024)
-def transposed_int4_instruction(name: str, repeats: Axis, pitch: int) -> Instruction:
+def transposed_int4_instruction(
+    name: str, squares: tuple[Axis, ...], pitch: int, target: Space = Space.L0B
+) -> Instruction:
     """The fractals of a square land `pitch` bytes apart."""
-    plain = move(name, Space.L0B, Space.L1, int4, [repeats, (4, pitch, FRACTAL), (FRACTAL, 1, 1)])
+    plain = move(name, target, Space.L1, int4, [*squares, (4, pitch, FRACTAL), (FRACTAL, 1, 1)])
     return TransposedInt4(**{field.name: getattr(plain, field.name) for field in fields(plain)})
 
 
