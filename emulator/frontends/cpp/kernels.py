@@ -1,5 +1,6 @@
 """`ascendc.load`, and the launch `kernels[name][blocks](...)`."""
 
+import ctypes
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,12 +8,15 @@ from functools import partial
 from operator import index
 from typing import Any
 
+import numpy as np
+
+from emulator.api.struct import Struct
 from emulator.frontends.cpp.compiler.build import Project
 from emulator.frontends.cpp.compiler.diagnostics import BuildError
 from emulator.frontends.cpp.library import CppError, Library, keep_sources
 from emulator.frontends.cpp.operators.folder import folder_of, host_texts, include_folders, with_siblings
 from emulator.frontends.cpp.operators.kernel_source import KernelSource, Variant
-from emulator.frontends.cpp.operators.tiling import Tiling
+from emulator.frontends.cpp.operators.tiling import Tiling, fields_of
 from emulator.frontends.cpp.run_program import failure_to_build
 from emulator.frontends.cpp.text import KERNEL, code_only
 from emulator.frontends.pyasc import torch_npu
@@ -64,9 +68,13 @@ class Kernel:
         shapes = [variable.shape for variable in library.parameters.get(self.name.partition("<")[0], ())]
         values = []
         for position, value in enumerate(args):
+            own = [shape for shape in shapes[position : position + 1] if shape.kind == "struct"]
+            if isinstance(value, Mapping | Struct):
+                value = Tiling(0, fields_of(value) or {})
             if isinstance(value, Tiling):
-                own = [shape for shape in shapes[position : position + 1] if shape.kind == "struct"]
                 value = value.pack(own or list(library.build.symbols.tilings.values()))
+            elif isinstance(value, ctypes.Structure | np.void) or (isinstance(value, np.ndarray) and value.dtype.names):
+                value = bytes(value.data if isinstance(value, np.void | np.ndarray) else value)
             values.append(torch_npu.as_array(value) if torch_npu.is_tensor(value) else value)
         return values
 

@@ -43,7 +43,7 @@ def tiling(key: int = 0, **fields: Any) -> Tiling:
     return Tiling(int(key), fields)
 
 
-def _fields(value: Any) -> Mapping[str, Any] | None:
+def fields_of(value: Any) -> Mapping[str, Any] | None:
     if isinstance(value, Struct):
         return {field.name or name: getattr(value, name) for name, field in value.struct_fields.items()}
     return value if isinstance(value, Mapping) else None
@@ -67,7 +67,7 @@ def _struct(fields: Mapping[str, Any]) -> str:
     for name, value in fields.items():
         if isinstance(value, TCubeTiling):
             members.append(f"TCubeTiling {name};")
-        elif (inner := _fields(value)) is not None:
+        elif (inner := fields_of(value)) is not None:
             members.append(f"struct {_struct(inner)} {name};")
         else:
             length = "".join(f"[{size}]" for size in np.shape(value))
@@ -77,21 +77,23 @@ def _struct(fields: Mapping[str, Any]) -> str:
 
 def _record_type(fields: Mapping[str, Any]) -> np.dtype[Any]:
     parts = [
-        (name, _record_type(inner), ()) if (inner := _fields(value)) else (name, _type_of(name, value), np.shape(value))
+        (name, _record_type(inner), ())
+        if (inner := fields_of(value))
+        else (name, _type_of(name, value), np.shape(value))
         for name, value in fields.items()
     ]
     return np.dtype(parts or [("", np.uint64)], align=True)
 
 
 def _record(fields: Mapping[str, Any]) -> tuple[Any, ...]:
-    return tuple(_record(inner) if (inner := _fields(value)) else value for value in fields.values()) or (0,)
+    return tuple(_record(inner) if (inner := fields_of(value)) else value for value in fields.values()) or (0,)
 
 
 def packed(name: str, shape: Shape, value: Any) -> bytes:
     """A value as C++ lays it out. Raises TypeError and ValueError."""
     data = bytearray(shape.size)
     if shape.kind == "struct":
-        if (fields := _fields(value)) is None:
+        if (fields := fields_of(value)) is None:
             raise TypeError(f"the tiling field {name} is a {shape.name}: give it a dict, not {value!r}")
         parts = {field: (offset, part) for field, offset, part in shape.parts}
         for field, given in fields.items():
