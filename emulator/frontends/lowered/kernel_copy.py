@@ -21,18 +21,19 @@ from emulator.frontends.pyasc.asc.kernel import Kernel
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr
 from emulator.frontends.pyasc.user_code import in_library
 
-PYASC_MODULES = ("asc", "asc.adv", "asc.runtime.config", "asc.language.core.struct")
+# What these have is named, and not copied.
+SHARED_MODULES = ("asc", "asc.adv", "asc.runtime.config", "asc.language.core.struct", "typing", "math")
 
 
 class CannotCopy(TypeError):
     pass
 
 
-def _pyasc_names() -> dict[int, str]:
-    """By the id of each of our objects that stands for one of pyasc's."""
+def _shared_names() -> dict[int, str]:
+    """By the id of each object here."""
     return {
         id(value): f"module({module!r}).{name}"
-        for module in reversed(PYASC_MODULES)
+        for module in reversed(SHARED_MODULES)
         for name, value in reversed(vars(importlib.import_module(module)).items())
         if not name.startswith("_")
     }
@@ -41,7 +42,7 @@ def _pyasc_names() -> dict[int, str]:
 class KernelCopy:
     def __init__(self, kernel: Kernel, arguments: Mapping[str, Any], options: Mapping[str, Any]) -> None:
         """Raises CannotCopy."""
-        self._names = _pyasc_names()
+        self._names = _shared_names()
         self._steps: list[dict[str, Any]] = []
         self._made: dict[int, str | None] = {}
         self._files: dict[str, str] = {}

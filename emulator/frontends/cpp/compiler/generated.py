@@ -3,11 +3,10 @@
 from enum import IntEnum
 
 from emulator.api import enums
-from emulator.api.host import enums as host_enums
-from emulator.api.matmul import TCubeTiling
 from emulator.api.registry import ENTRIES
 from emulator.frontends.cpp.compiler.generated_library import library_headers
 from emulator.frontends.cpp.language import OTHER_NAMES
+from emulator.frontends.cpp.operators.headers import OPERATOR_ALIASES, operator_headers
 from emulator.isa import dtype
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.machine.device import SYSTEM_WORKSPACE_BYTES
@@ -46,22 +45,9 @@ ALIASES = {
         cpu_debug_launch.h kernel_basic_intf.h kernel_common.h kernel_cube_intf.h kernel_log.h kernel_macros.h
         kernel_operator_intf.h kernel_operator_list_tensor_intf.h kernel_tensor.h kernel_tpipe.h kernel_type.h
         kernel_utils.h kernel_vec_intf.h basic_api/kernel_basic_intf.h basic_api/kernel_operator_intf.h
-        utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h
+        utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h kernel_event.h
+        impl/dav_c220/kernel_operator_reg_others_impl.h
     """,
-    "matmul/matmul.h": """
-        lib/matmul_intf.h lib/matmul/matmul.h lib/matmul/matmul_client.h lib/matmul/matmul_server.h lib/matmul/tiling.h
-        adv_api/matmul_intf.h adv_api/matmul/matmul.h adv_api/matmul/matmul_intf.h adv_api/matmul/matmul_client.h
-        matmul_intf.h
-    """,
-    "matmul/config.h": "lib/matmul/matmul_config.h adv_api/matmul/matmul_config.h adv_api/matmul/tiling.h",
-    "host/tiling_data.h": """
-        kernel_tiling/kernel_tiling.h kernel_tiling.h adv_api/kernel_tiling.h register/tilingdata_base.h
-    """,
-    "host/platform.h": """
-        tiling/platform/platform_ascendc.h platform/platform_ascendc.h platform/platform_info.h platform/soc_spec.h
-        platform/platform_infos_def.h utils/tiling/platform/platform_ascendc.h
-    """,
-    "host/tiling_api.h": "tiling/tiling_api.h tiling_api.h tiling/matmul/matmul_tiling.h tiling/matrix/matmul_tiling.h",
 }
 
 
@@ -104,33 +90,16 @@ def _elementwise() -> str:
     )
 
 
-def _cube_tiling() -> str:
-    names = [field.name for field in TCubeTiling.struct_fields.values()] + ["mxTypePara"]
-    fields = "".join(f"TILING_DATA_FIELD_DEF(int32_t, {name})\n" for name in names)
-    unset = ", ".join(f"{name} = -1" for name in names)
-    return (
-        f"#pragma once\nBEGIN_TILING_DATA_DEF(TCubeTiling)\n{fields}END_TILING_DATA_DEF;\n"
-        f"namespace emu {{ struct UnsetCubeTiling {{ int32_t {unset}; }}; }}\n"
-    )
-
-
-def _tiler_enums() -> str:
-    kinds = [kind for kind in vars(host_enums).values() if getattr(kind, "__module__", "") == host_enums.__name__]
-    texts = []
-    for kind in kinds:
-        members = ", ".join(f"{name} = {member.value}" for name, member in kind.__members__.items())
-        texts.append(f"enum class {kind.__name__} {{ {members} }};\n")
-        texts.append(f'constexpr const char* PythonName({kind.__name__}) {{ return "tilers.{kind.__name__}"; }}\n')
-    return f"#pragma once\nnamespace matmul_tiling {{\n{''.join(texts)}}}\n"
-
-
 def generated_headers() -> dict[str, str]:
-    aliases = {name: f'#include "{header}"\n' for header, names in ALIASES.items() for name in names.split()}
+    aliases = {
+        name: f'#include "{header}"\n'
+        for header, names in (ALIASES | OPERATOR_ALIASES).items()
+        for name in names.split()
+    }
     return {
         "generated/types.h": _types(),
-        "generated/cube_tiling.h": _cube_tiling(),
-        "generated/tiler_enums.h": _tiler_enums(),
         "generated/elementwise.inc": _elementwise(),
         **library_headers(),
+        **operator_headers(),
         **aliases,
     }

@@ -220,7 +220,8 @@ class DeviceFunction:
         marks = module.marks.get(symbol, {})
         if "kernel" in marks:
             reached = sorted(module.reach({symbol}))
-            kinds = [int(kind) for each in reached for kind in KERNEL_TYPE.findall(module.bodies[each])]
+            outside = [name for name in module.bodies if name.startswith("__cxx_global_var_init")]
+            kinds = [int(kind) for each in (*reached, *outside) for kind in KERNEL_TYPE.findall(module.bodies[each])]
             (declared_type,) = marks.get("type") or [max(kinds, key=lambda kind: kind // FOR_KEY, default=0) % FOR_KEY]
             uses = " ".join(reached)
             module.symbols.kernels[note] = Kernel(symbol, declared_type, uses)

@@ -20,7 +20,6 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from emulator.frontends.cpp.compiler.generated import generated_headers
-from emulator.frontends.cpp.operators.headers import operator_headers
 from emulator.run.child_process import ChildProcess
 
 PACKAGE = Path(__file__).parents[1]
@@ -92,7 +91,7 @@ def digest(*parts: object) -> str:
 def our_files() -> dict[str, str]:
     sources = [path for folder in ("include", "runtime") for path in sorted((PACKAGE / folder).rglob("*.*"))]
     ours = {str(path.relative_to(PACKAGE)): path.read_text("utf-8") for path in sources}
-    return {f"include/{name}": text for name, text in (generated_headers() | operator_headers()).items()} | ours
+    return {f"include/{name}": text for name, text in generated_headers().items()} | ours
 
 
 def write_our_files(folder: Path) -> None:

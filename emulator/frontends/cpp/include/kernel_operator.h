@@ -7,6 +7,7 @@
 #include "basic/signals.h"
 #include "basic/tensor_lists.h"
 #include "basic/system.h"
+#include "basic/tiling.h"
 #include "basic/printing.h"
 #include "basic/scalars.h"
 #include "basic/elementwise.h"
@@ -25,3 +26,4 @@
 #include "adv/reductions.h"
 #include "adv/quantisation.h"
 #include "adv/layouts.h"
+#include "basic/function_pointers.h"

@@ -14,6 +14,7 @@ SOURCES, HEADERS = (".cpp", ".cc", ".cxx", ".asc"), (".h", ".hpp")
 # Code for other chips, for the aclnn interface and for frameworks, and what a build leaves behind.
 NOT_OURS = re.compile(r"arch3[5-9]|arch20|_apt\.|regbase|^(?:op_api|aclnn|build|test|framework|fallback|\.)|_proto\.")
 SHARED_INCLUDES = ("common/inc", "common/include", "common/inc/op_kernel", "common/include/kernel", "utils/inc")
+TILES = re.compile(r"\b(?:SetTiling|IMPL_OP_OPTILING)\b")
 MAX_FILES = 2000
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 5  # Of an operator in its repository.
@@ -47,10 +48,19 @@ def include_folders(folder: Path) -> list[str]:
     return [str(each) for each in (folder / "op_kernel", folder / "op_host", *shared) if each.is_dir()]
 
 
+def borrowed_hosts(folder: Path) -> list[Path]:
+    """The op_host folders of those operators that its CMakeLists.txt depends on. One may have its tiling function."""
+    lists = [file for file in (folder / "CMakeLists.txt", folder / "op_host/CMakeLists.txt") if file.is_file()]
+    names = " ".join(name for file in lists for name in re.findall(r"\bDEPENDENCIES((?:\s+[a-z]\w*)+)", read(file)))
+    root = repository_of(folder)
+    return [place for name in names.split() if root for place in sorted(root.glob(f"*/{name}/op_host"))]
+
+
 def host_texts(folder: Path, project: Project) -> list[str]:
     """The host's files that may declare the kernel's tiling structs, with the headers that those include."""
     host = folder / "op_host" if (folder / "op_host").is_dir() else None
-    files = files_in(host, SOURCES + HEADERS) if host else sorted(folder.glob("*tiling*.h"))
+    hosts = [host, *borrowed_hosts(folder)] if host else []
+    files = [file for each in hosts for file in files_in(each, SOURCES + HEADERS)] or sorted(folder.glob("*tiling*.h"))
     chosen = [str(file) for file in files if host or "BEGIN_TILING_DATA_DEF" in read(file)]
     return list(sources_of(replace(project, files=chosen)).values())
 
@@ -98,6 +108,9 @@ class OperatorFolder:
         self._kernels = {file: code for file in files_in(kernel, SOURCES) if "__global__" in (code := _code(file))}
         self._host = {file: _code(file) for file in files_in(host, SOURCES) if file not in self._kernels}
         self._host = {file: code for file, code in self._host.items() if not re.search(r"\bmain\s*\(", code)}
+        if not any(TILES.search(code) for code in self._host.values()):
+            borrowed = {file: _code(file) for each in borrowed_hosts(path) for file in files_in(each, SOURCES)}
+            self._host |= {file: code for file, code in borrowed.items() if "OP_ADD" not in code}
         if not self.definition_files:
             raise ValueError(f"no file of {host} defines an operator with OP_ADD; {LOAD_INSTEAD}")
 

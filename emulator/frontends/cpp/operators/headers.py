@@ -5,7 +5,7 @@ from emulator.api.matmul import TCubeTiling
 from emulator.frontends.cpp.operators import data_types
 from emulator.frontends.cpp.operators.data_types import DATA_TYPES, FORMATS
 
-ALIASES = {
+OPERATOR_ALIASES = {
     "matmul/matmul.h": """
         matmul_intf.h lib/matmul_intf.h lib/matmul/matmul.h lib/matmul/matmul_client.h lib/matmul/matmul_server.h
         lib/matmul/tiling.h lib/matrix/matmul/matmul.h lib/matrix/matmul/tiling.h adv_api/matmul_intf.h
@@ -33,7 +33,9 @@ ALIASES = {
         op_common/op_host/util/math_util.h op_common/op_host/util/platform_util.h op_host/util/math_util.h
         op_host/util/platform_util.h op_common/op_host/util/shape_util.h op_host/tiling_base_util.h
     """,
+    "host/arithmetic.h": "op_kernel/math_util.h op_kernel/platform_util.h",
     "host/template_keys.h": "ascendc/host_api/tiling/template_argument.h utils/tiling/template_argument.h",
+    "generated/template_key_constants.h": "graph/c_types.h",
 }
 INVALID = ["config", "dtype", "format", "listsize", "shape", "shapedim", "shapesize", "stride", "tensornum", "value"]
 
@@ -43,7 +45,7 @@ def _cube_tiling() -> str:
     fields = "".join(f"TILING_DATA_FIELD_DEF(int32_t, {name})\n" for name in names)
     unset = ", ".join(f"{name} = -1" for name in names)
     return (
-        f"BEGIN_TILING_DATA_DEF(TCubeTiling)\n{fields}END_TILING_DATA_DEF;\n"
+        f"namespace AscendC::tiling {{\nBEGIN_TILING_DATA_DEF(TCubeTiling)\n{fields}END_TILING_DATA_DEF;\n}}\n"
         f"namespace emu {{ struct UnsetCubeTiling {{ int32_t {unset}; }}; }}\n"
     )
 
@@ -100,5 +102,4 @@ def _type_numbers() -> str:
 
 def operator_headers() -> dict[str, str]:
     makers = (_cube_tiling, _tiler_enums, _graph_enums, _invalid_logs, _template_key_constants, _type_numbers)
-    aliases = {name: f'#include "{header}"\n' for header, names in ALIASES.items() for name in names.split()}
-    return aliases | {f"generated/{make.__name__[1:]}.h": f"#pragma once\n{make()}" for make in makers}
+    return {f"generated/{make.__name__[1:]}.h": f"#pragma once\n{make()}" for make in makers}

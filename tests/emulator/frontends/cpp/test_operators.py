@@ -45,7 +45,7 @@ def test_a_workspace_without_the_systems_part_is_reported(sum_list):
         attrs = {"weights": [1], "workspace": "forget the system's part"}
         sum_list([[X], X, OFFSET], [np.zeros(64, np.float32)], attrs)
     assert serious(trace) == ["out-of-bounds"]
-    assert "asks for only 256" in trace.findings[0].message
+    assert "asks for only 256" in trace.findings[-1].message
 
 
 @pytest.mark.parametrize(

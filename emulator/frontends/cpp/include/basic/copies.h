@@ -35,6 +35,7 @@ template <class T> struct DataCopyPadExtParams {
     EMU_CONSTRUCTOR(DataCopyPadExtParams, isPad, leftPadding, rightPadding, paddingValue)
     EMU_FIELDS(DataCopyPadExtParams, dtype, isPad, leftPadding, rightPadding, paddingValue)
 };
+template <class T> DataCopyPadExtParams(bool, uint8_t, uint8_t, T) -> DataCopyPadExtParams<T>;
 
 struct Nd2NzParams {
     uint16_t ndNum = 0, nValue = 0, dValue = 0, srcNdMatrixStride = 0, srcDValue = 0, dstNzC0Stride = 0,

@@ -23,6 +23,7 @@ template <class T> struct MrgSortSrcList {
                               {emu::Type<T>{}, it.src1, it.src2, given(it.src3), given(it.src4)});
     }
 };
+template <class T, class... Rest> MrgSortSrcList(LocalTensor<T>, Rest...) -> MrgSortSrcList<T>;
 
 template <class T> void Sort32(emu::Local<T> dst, emu::Local<T> src, emu::Local<uint32_t> index, emu::Count repeatTime)
 {

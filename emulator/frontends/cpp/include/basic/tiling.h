@@ -10,8 +10,7 @@ inline uint64_t TILING_KEY_VAR = 0;
 #define EMU_NEXT_KEY() EMU_OR_KEY
 #define TILING_KEY_LIST(...) (EMU_EXPAND(EMU_OR_KEY(__VA_ARGS__)))
 // probes.py lets this win over the default.
-#define KERNEL_TASK_TYPE(key, type) \
-    if (TILING_KEY_IS(key)) emu_kernel_type(0x1000 + (type))
+#define KERNEL_TASK_TYPE(key, type) EMU_ONCE(TILING_KEY_IS(key) ? emu_kernel_type(0x1000 + (type)) : void())
 
 namespace emu {
 // probes.py finds the layouts of tiling structs by this name.
@@ -22,6 +21,11 @@ template <class T> T ReadTiling(const void* address)
     return data;
 }
 }  // namespace emu
+
+inline void copy_data_align64(uint8_t* target, const uint8_t* source, int64_t size)
+{
+    __builtin_memcpy(target, source, size);
+}
 
 // The build defines EMU_TILING for a struct that the host declares, and for one that a key selects.
 #define EMU_TILING EmuDefaultTiling

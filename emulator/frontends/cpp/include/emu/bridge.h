@@ -147,6 +147,8 @@ template <class T, size_t N> constexpr void Assign(T (&field)[N], const T* value
 #define EMU_EXPAND(...) EMU_EXPAND2(EMU_EXPAND2(EMU_EXPAND2(EMU_EXPAND2(EMU_EXPAND2(__VA_ARGS__)))))
 #define EMU_EXPAND2(...) EMU_EXPAND3(EMU_EXPAND3(EMU_EXPAND3(EMU_EXPAND3(EMU_EXPAND3(__VA_ARGS__)))))
 #define EMU_EXPAND3(...) __VA_ARGS__
+#define EMU_JOIN(a, b) EMU_JOIN2(a, b)
+#define EMU_JOIN2(a, b) a##b
 #define EMU_PARENS ()
 #define EMU_NEXT() EMU_STEP
 #define EMU_STEP(macro, first, ...) macro(first) __VA_OPT__(, EMU_NEXT EMU_PARENS(macro, __VA_ARGS__))

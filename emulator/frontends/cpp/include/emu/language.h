@@ -26,9 +26,16 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define GM_ADDR uint8_t*
+using float16_t = half;
+using float32_t = float;
 
 // The hexadecimal digits say whether it is mixed, and count a block's cube cores and vector cores.
 enum KernelMetaType {
+    // These are for other chips. Here the kernel gets the cores that its calls need.
+    KERNEL_TYPE_AICORE = 0,
+    KERNEL_TYPE_VECTORCORE = 0,
+    KERNEL_TYPE_MIX_AICORE = 0,
+    KERNEL_TYPE_MIX_VECTOR_CORE = 0,
     KERNEL_TYPE_AIV_ONLY = 0x01,
     KERNEL_TYPE_MIX_AIV_1_0 = 0x101,
     KERNEL_TYPE_AIC_ONLY = 0x10,
@@ -37,7 +44,9 @@ enum KernelMetaType {
     KERNEL_TYPE_MIX_AIC_1_2 = 0x112,
 };
 extern "C" void emu_kernel_type(int type) noexcept;
-#define KERNEL_TASK_TYPE_DEFAULT(type) emu_kernel_type(type)
+// It is a declaration, since it may also stand outside the kernel.
+#define EMU_ONCE(expression) [[maybe_unused]] const int EMU_JOIN(__emu, __COUNTER__) = (expression, 0)
+#define KERNEL_TASK_TYPE_DEFAULT(type) EMU_ONCE(emu_kernel_type(type))
 
 extern int64_t block_idx, block_num;
 

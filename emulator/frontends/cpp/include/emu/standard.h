@@ -17,5 +17,4 @@
 #include <vector>
 #include "acl/acl.h"
 #include "kernel_operator.h"
-#include "basic/tiling.h"
 #include "tikicpulib.h"

@@ -43,8 +43,6 @@ struct OpImplRegisterV2 {
 };
 }  // namespace gert
 
-#define EMU_JOIN(a, b) EMU_JOIN2(a, b)
-#define EMU_JOIN2(a, b) a##b
 #define IMPL_OP(type) static auto& EMU_JOIN(emuImpl, __COUNTER__) = gert::OpImplRegisterV2::Of(#type)
 #define IMPL_OP_OPTILING IMPL_OP
 #define IMPL_OP_INFERSHAPE IMPL_OP

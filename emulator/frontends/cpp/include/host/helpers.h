@@ -1,5 +1,6 @@
 // The logging and arithmetic that the SDK lends to tiling code. What is logged as an error goes into ours.
 #pragma once
+#include "host/arithmetic.h"
 #include "host/context.h"
 
 namespace emu {
@@ -37,15 +38,6 @@ template <class... A> void LogInvalid(const char* what, const A&... details)
 #include "generated/invalid_logs.h"
 
 namespace Ops::Base {
-template <class T> constexpr T FloorDiv(T a, T b) { return b ? a / b : a; }
-template <class T> constexpr T CeilDiv(T a, T b) { return b ? a / b + (a % b && (a > 0) == (b > 0)) : a; }
-template <class T> constexpr T FloorAlign(T a, T b) { return b ? a / b * b : 0; }
-template <class T> constexpr T CeilAlign(T a, T b) { return CeilDiv(a, b) * b; }
-template <class T> bool IsFloatEqual(T a, T b) { return std::abs(a - b) <= std::numeric_limits<T>::epsilon(); }
-
-template <class Context> uint32_t GetUbBlockSize(Context*) { return 32; }
-template <class Context> uint32_t GetVRegSize(Context*) { return 256; }
-template <class Context> uint32_t GetCacheLineSize(Context*) { return 512; }
 template <class Context> bool IsRegbaseSocVersion(Context*) { return false; }
 template <class Context> uint32_t GetAivCoreNum(Context* context) { return context->GetPlatformInfo()->GetCoreNum(); }
 

@@ -1,8 +1,6 @@
 // The tilers of Matmul. Each is an object of emulator/api/host.
 #pragma once
 #include "generated/tiler_enums.h"
-#include "host/graph.h"
-#include "securec.h"
 #include "host/platform.h"
 #include "host/tiling_data.h"
 
@@ -67,7 +65,8 @@ public:
     template <class... A> void SetMatmulConfigParams(const A&... given)
     {
         const MatmulConfigParams it(given...);
-        emu::Call(".set_matmul_config_params", {self, it.mmConfigType, it.enableL1CacheUB, it.scheduleType, it.traverse});
+        emu::Call(".set_matmul_config_params",
+                  {self, it.mmConfigType, it.enableL1CacheUB, it.scheduleType, it.traverse});
     }
     bool EnableL1BankConflictOptimise() { return false; }
     int64_t GetTiling(TCubeTiling& tiling)

@@ -27,11 +27,9 @@
 #define REGISTER_TILING_DATA_CLASS(operatorName, Name)
 
 #include "generated/types.h"
-#include "generated/cube_tiling.h"
 #include "generated/library_structs.h"
-namespace AscendC::tiling {
-using ::TCubeTiling;
-}
+#include "generated/cube_tiling.h"
+using AscendC::tiling::TCubeTiling;
 namespace optiling {
 using ::TCubeTiling;
 }

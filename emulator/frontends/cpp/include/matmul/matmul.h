@@ -160,8 +160,8 @@ template <class Matmul, class Next, class... Rest>
 bool RegisterMatmuls(const void* workspace, int at, Matmul& matmul, Next&& next, Rest&&... rest)
 {
     const bool serves = matmul.Register(workspace, at);
-    if constexpr (std::is_convertible_v<Next, const TCubeTiling*>) {
-        matmul.Init(next);
+    if constexpr (std::is_convertible_v<Next, const void*>) {
+        matmul.Init(static_cast<const TCubeTiling*>(next));
         return RegisterMatmuls(workspace, at + 2, rest...) | serves;
     } else {
         return RegisterMatmuls(workspace, at + 1, next, rest...) | serves;
@@ -217,6 +217,17 @@ EMU_MATMUL_PARAMETERS using Matmul = MatmulImpl<A, B, C, Bias, CONFIG, Callbacks
 #else
 EMU_MATMUL_PARAMETERS using Matmul = MatmulClient<A, B, C, Bias, CONFIG, Callbacks, Policy>;
 #endif
+
+// The library's arithmetic, which operators borrow. The empty pack makes a program's own the better match.
+template <class T, class U, class... None> constexpr auto CeilDiv(T a, U b, None...) -> decltype(a + b)
+{
+    return b ? (a + b - 1) / b : 0;
+}
+template <class T, class U, class... None> constexpr auto CeilAlign(T a, U b, None...) -> decltype(a + b)
+{
+    return b ? (a + b - 1) / b * b : 0;
+}
+template <class T, class... None> constexpr T Align(T a, T b, None...) { return CeilAlign(a, b); }
 
 // The type of the sums in L0C.
 template <class T> struct GetMmDstType {
