@@ -33,6 +33,8 @@ OWN_SIZES = {
     "clamp_max",
     "clamp_min",
 }
+# With those for several devices, a file gets as far as its first such call, which is then named as unsupported.
+OTHER_HEADERS = "adv_api/kernel_api.h lib/kernel_api.h kernel_event.h lib/hccl/hccl.h adv_api/hccl/hccl.h"
 FOLDERS = {
     library.MATH: "math index",
     library.ACTIVATIONS: "activation",
@@ -123,7 +125,7 @@ def _aliases() -> dict[str, str]:
         for folder in FOLDERS.get(entry.area, "").split():
             paths += [f"{root}{folder}/{stem}.h" for root in ("", "lib/", "adv_api/")]
             paths += [f"lib/{each}/kernel_operator_{stem}_intf.h" for each in (folder, stem)]
-    return dict.fromkeys((*paths, "adv_api/kernel_api.h", "lib/kernel_api.h"), '#include "kernel_operator.h"\n')
+    return dict.fromkeys((*paths, *OTHER_HEADERS.split()), '#include "kernel_operator.h"\n')
 
 
 def library_headers() -> dict[str, str]:

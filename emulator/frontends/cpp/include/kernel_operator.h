@@ -20,6 +20,7 @@
 #include "basic/convolution.h"
 #include "basic/registers.h"
 #include "basic/utilities.h"
+#include "basic/intrinsics.h"
 #include "adv/functions.h"
 #include "adv/softmax.h"
 #include "adv/norms.h"

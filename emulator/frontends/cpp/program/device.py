@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from emulator.api import pipe, printing, sync, vector
-from emulator.api.enums import HardEvent, MaskMode, PipeID
+from emulator.api.enums import HardEvent, MaskMode, PipeID, TPosition
 from emulator.api.frontend import Frontend
-from emulator.api.tensor import BaseTensor
+from emulator.api.tensor import BaseTensor, LocalTensor
 from emulator.api.vector import set_vector_mask
 from emulator.api.vector.addresses import tensor_at
 from emulator.frontends.cpp.language import CPP
@@ -124,3 +124,11 @@ def set_mask(length: int, dtype: DataType) -> None:
     """The library's own SetMask, whose number counts elements or lanes as the unit's mode has it."""
     counts = running.core.registers.counter_mode
     set_vector_mask(length, dtype=dtype, mode=MaskMode.COUNTER if counts else MaskMode.NORMAL)
+
+
+def in_ub(address: int, dtype: DataType) -> LocalTensor:
+    """The tensor that a pointer came from, or for a bare number the rest of UB."""
+    known = running.core.addressed.values()
+    if any(each.space is Space.UB and each.start <= address < each.end for each in known):
+        return tensor_at("a pointer", address).view(0, dtype)
+    return LocalTensor(dtype, TPosition.VECCALC, address)

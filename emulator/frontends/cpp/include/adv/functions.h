@@ -52,6 +52,7 @@ template <class T> void ArithProgression(emu::Local<T> dst, emu::Same<T> first, 
 
 constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1, DROPOUT_MODE_BYTE_ALIGN = 2;
 constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3, DROPOUT_MODE_BIT_MISALIGN = 4;
+template <class T> void DropOutBitModeInit(emu::Local<T>) {}  // The emulator's DropOut needs nothing prepared.
 EMU_WITH_WORK((class T, bool isInitBitMode = false, uint32_t dropOutMode = 0), DropOut,
               (emu::Local<T> dst, emu::Local<T> src, emu::Local<uint8_t> mask),
               (float keepProb, const DropOutShapeInfo& info), "adv.drop_out",

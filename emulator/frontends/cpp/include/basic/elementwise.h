@@ -12,6 +12,7 @@ struct UnaryRepeatParams {
 struct BinaryRepeatParams {
     uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
     uint8_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+    uint32_t blockNumber = 8;  // Unused on this chip.
     EMU_PARAMS(BinaryRepeatParams, dstBlkStride, src0BlkStride, src1BlkStride, dstRepStride, src0RepStride,
                src1RepStride)
 };

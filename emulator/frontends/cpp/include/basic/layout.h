@@ -15,6 +15,15 @@ template <class Lengths, class Strides> struct Layout {
     static constexpr size_t rank = std::tuple_size_v<Lengths>;
     Lengths shape;
     Strides stride;
+    template <class Place> constexpr int64_t operator()(const Place& place) const
+    {
+        return Offset(place, std::make_index_sequence<rank>());
+    }
+    template <class Place, size_t... axes>
+    constexpr int64_t Offset(const Place& place, std::index_sequence<axes...>) const
+    {
+        return (0 + ... + (int64_t(std::get<axes>(place)) * std::get<axes>(stride)));
+    }
     constexpr const Lengths& GetShape() const { return shape; }
     constexpr const Strides& GetStride() const { return stride; }
 };

@@ -2,6 +2,7 @@
 #pragma once
 #include "basic/cube.h"
 #include "basic/elementwise.h"
+#include "basic/reductions.h"
 #include "basic/sync.h"
 
 namespace emu::built_in {
@@ -26,6 +27,46 @@ constexpr size_t RESERVED_WORKSPACE = SYSTEM_WORKSPACE_BYTES;
 constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0, HALF_FACTOR = 2;
 constexpr uint32_t BRCB_BROADCAST_NUMBER = 8, FLOAT_REPEAT_SIZE = 64, HALF_REPEAT_SIZE = 128;
 constexpr TEventID INVALID_TEVENTID = -1;
+
+constexpr uint16_t SYNC_AIC_FLAG = 11, SYNC_AIV_FLAG = 12, SYNC_AIC_AIV_FLAG = 13, SYNC_AIV_ONLY_ALL = 14;
+using TrueType = std::true_type;
+using FalseType = std::false_type;
+inline void Barrier() {}  // It only keeps the compiler from moving memory accesses.
+
+// The earlier form of Fixpipe's parameters, which counts columns of fractals and the gaps between them.
+struct QuantParams {
+    constexpr QuantParams(QuantMode_t mode = NoQuant, uint64_t scalar = 0) : quantPre(mode), deqScalar(scalar) {}
+    QuantMode_t quantPre;
+    uint64_t deqScalar;
+};
+struct Nz2NdParams {
+    bool nz2ndEn = false;
+    uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0, originalNSize = 0;
+};
+template <class T = int32_t> struct FixpipeParams {
+    uint16_t cburstNum = 0, burstLen = 0, srcStride = 0;
+    uint32_t dstStride = 0;
+    QuantParams quantParams;
+    bool reluEn = false;
+    Nz2NdParams nz2ndParams;
+    uint8_t unitFlag = 0;
+    FixpipeParams() = default;
+    EMU_CONSTRUCTOR(FixpipeParams, cburstNum, burstLen, srcStride, dstStride)
+};
+template <class Target, class U> void Fixpipe(const Target& dst, emu::Local<U> src, const FixpipeParams<U>& given)
+{
+    const Nz2NdParams& rows = given.nz2ndParams;
+    const uint32_t m = given.burstLen / 2, blocks = given.burstLen * sizeof(typename Target::PrimType) / sizeof(U);
+    const FixpipeParamsV220 params(rows.nz2ndEn ? rows.originalNSize : given.cburstNum * BLOCK_CUBE, m,
+                                   given.srcStride * BLOCK_CUBE + AlignUp(m, BLOCK_CUBE),
+                                   given.dstStride + (rows.nz2ndEn ? 0 : blocks), given.reluEn,
+                                   given.quantParams.quantPre, given.quantParams.deqScalar, rows.ndNum,
+                                   rows.srcNdStride, rows.dstNdStride, given.unitFlag);
+    emu::Call("fixpipe", {dst, src, params, rows.nz2ndEn ? CFG_ROW_MAJOR : CFG_NZ});
+}
+
+// The bits of the sum.
+inline int64_t GetAccVal() { return __builtin_bit_cast(uint32_t, GetReduceRepeatSumSpr<float>()); }
 
 struct AscendCUtils {
     static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
