@@ -56,7 +56,7 @@ def _placed(error: CppError) -> str:
 
 def _host(folder: OperatorFolder) -> Host:
     """The definition alone will do, if the rest cannot be built."""
-    project = project_of(folder.host_files, None, include_folders(folder.path))
+    project = replace(project_of(folder.host_files, None, include_folders(folder.path)), incomplete=True)
     try:
         return Host(project)
     except CppError as error:

@@ -18,7 +18,7 @@ from emulator.frontends.cpp.operators.folder import folder_of, host_texts, inclu
 from emulator.frontends.cpp.operators.kernel_source import KernelSource, Variant
 from emulator.frontends.cpp.operators.tiling import Tiling, fields_of
 from emulator.frontends.cpp.run_program import failure_to_build
-from emulator.frontends.cpp.text import KERNEL, code_only
+from emulator.frontends.cpp.text import KERNEL, code_only, plain_kernels
 from emulator.frontends.pyasc import torch_npu
 from emulator.frontends.pyasc.user_code import calling_site
 
@@ -49,12 +49,13 @@ class Variants(dict[Variant, Library]):
 class Kernel:
     variants: Variants
     name: str
+    instance: str  # Its name again, unless the text shows it as a plain kernel.
 
     def __getitem__(self, blocks: int) -> Callable[..., None]:
         return partial(self._launch, index(blocks))
 
     def _launch(self, blocks: int, *args: Any) -> None:
-        variant = Variant(self.name.partition("<")[0], instance=self.name * ("<" in self.name))
+        variant = Variant(self.name.partition("<")[0], instance=self.instance)
         if tiling := next((each for each in args if isinstance(each, Tiling)), None):
             source = self.variants.source
             if (keys := source.keys()) and tiling.key not in keys:
@@ -82,20 +83,20 @@ class Kernel:
 class Kernels:
     def __init__(self, project: Project, auto_sync: bool) -> None:
         self._variants = variants = Variants(project, auto_sync)
-        found = [it for text in variants.source.sources.values() for it in KERNEL.finditer(code_only(text))]
-        self._templates = {it[2] for it in found if it[1]}
-        # One that reads tiling data is compiled at its launch. Of the others, the compiler knows even those of macros.
-        plain = [it[2] for it in found if not it[1]]
-        self._plain = plain if variants.source.needs_tiling else list(variants[Variant()].parameters)
+        texts = variants.source.sources.values()
+        self._templates = {it[2] for text in texts for it in KERNEL.finditer(code_only(text)) if it[1]}
+        self._plain = [name for text in texts for name in plain_kernels(text)]
+        # One that reads tiling data is compiled at its launch. Of the others, the compiler knows those of macros too.
+        self._known = self._plain if variants.source.needs_tiling else list(variants[Variant()].parameters)
 
     def __getitem__(self, name: str) -> Kernel:
         """An instance of a template is named with its arguments, as `add<half>`."""
         if name in self._templates and name not in self._plain:
             raise LookupError(f"{name} is a template: name it with its arguments, as in {name}<half> or {name}<0>")
-        if "<" not in name and name not in self._plain:
-            known = ", ".join([*self._plain, *sorted(self._templates)]) or "none"
+        if self._known and "<" not in name and name not in self._known:
+            known = ", ".join(dict.fromkeys([*self._known, *sorted(self._templates)]))
             raise LookupError(f"there is no kernel {name}; the files have {known}")
-        return Kernel(self._variants, name)
+        return Kernel(self._variants, name, "" if name in self._plain else name)
 
 
 def project_of(files: Sequence[File], defines: Mapping[str, object] | None, include: Sequence[File]) -> Project:

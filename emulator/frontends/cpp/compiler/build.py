@@ -21,6 +21,7 @@ from emulator.frontends.cpp.text import code_only, decode, includes, plain_kerne
 DEVICE_WORDS = re.compile(r"__aicore__|__global__|<<<|\bAscendC\b|\bGM_ADDR\b|ACLRT_LAUNCH_KERNEL|aclrtlaunch_")
 LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
 BY_NAME = re.compile(r"ACLRT_LAUNCH_KERNEL\s*\(\s*(\w+)|\baclrtlaunch_(\w+)")
+USERS_DECLARATION = re.compile(r"(?m)^(declare )(?=[^@\n]*@_Z(?:NK?)?\d(?!emu|__gnu|0__cxxabi))")
 SERVING_MAIN = "declare void @emu_serve()\ndefine i32 @main() {\n call void @emu_serve()\n ret i32 0\n}\n"
 KEEP_BUILDS = 300
 
@@ -36,6 +37,7 @@ class Project:
     # and these instances of templates, such as `add<half>`, which the first file must know.
     serves: Sequence[str] | None = None
     max_bytes: int = 2_000_000  # Of each file.
+    incomplete: bool = False  # Files are left out, so functions may lack a definition. Calling one crashes.
     preamble: str = ""  # Goes in front of each file that has device code.
 
 
@@ -148,7 +150,15 @@ class Unit:
         flags = [*(f"-D{define}" for define in project.defines), *(f"-I{folder}" for folder in include)]
         # A header whose name comes from a macro is known only to the compiler.
         hidden = any(re.search(r"(?m)^\s*#\s*include\s+\w", code_only(text)) for text in self.sources.values())
-        key = digest(self.index, texts, flags, project.serves is None, project.preamble, hidden and os.urandom(8))
+        key = digest(
+            self.index,
+            texts,
+            flags,
+            project.serves is None,
+            project.preamble,
+            project.incomplete,
+            hidden and os.urandom(8),
+        )
         return _cached(tools, key, lambda folder: self._compile(tools, folder, texts, flags))
 
     def _compile(self, tools: Toolchain, folder: Path, texts: dict[str, str], flags: list[str]) -> None:
@@ -209,6 +219,8 @@ class Unit:
         return add_probes(module.read_text("utf-8", "surrogateescape"), self.sources, number)
 
     def _assemble(self, tools: Toolchain, module: str, output: Path, has_main: bool) -> None:
+        if self.project.incomplete:
+            module = USERS_DECLARATION.sub(r"\1extern_weak ", module)
         if self.project.serves is not None:
             module = re.sub(r"(?m)^(define [^@\n]*)@main\(", r"\1@emu_unused_main(", module) + SERVING_MAIN * has_main
         text = output.parent.with_name(f"{output.stem}.probed.ll")

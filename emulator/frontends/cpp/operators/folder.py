@@ -12,7 +12,8 @@ from emulator.frontends.cpp.text import KERNEL, code_only, decode, includes
 
 SOURCES, HEADERS = (".cpp", ".cc", ".cxx", ".asc"), (".h", ".hpp")
 # Code for other chips, for the aclnn interface and for frameworks, and what a build leaves behind.
-NOT_OURS = re.compile(r"arch3[5-9]|arch20|_apt\.|regbase|^(?:op_api|aclnn|build|test|framework|fallback|\.)|_proto\.")
+OTHER_CHIPS = r"arch3[5-9]|arch20|_apt\.|regbase"
+NOT_OURS = re.compile(rf"{OTHER_CHIPS}|^(?:op_api|aclnn|build|test|framework|fallback|\.)|_proto\.")
 SHARED_INCLUDES = ("common/inc", "common/include", "common/inc/op_kernel", "common/include/kernel", "utils/inc")
 TILES = re.compile(r"\b(?:SetTiling|IMPL_OP_OPTILING)\b")
 MAX_FILES = 2000
@@ -113,6 +114,11 @@ class OperatorFolder:
             self._host |= {file: code for file, code in borrowed.items() if "OP_ADD" not in code}
         if not self.definition_files:
             raise ValueError(f"no file of {host} defines an operator with OP_ADD; {LOAD_INSTEAD}")
+
+    @property
+    def has_other_chips(self) -> bool:
+        """Host code for those is left out, and the rest may name its functions."""
+        return any(re.search(OTHER_CHIPS, str(file.relative_to(self.path))) for file in self.path.glob("op_host/**/*"))
 
     @property
     def definition_files(self) -> list[str]:

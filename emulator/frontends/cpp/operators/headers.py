@@ -29,8 +29,8 @@ OPERATOR_ALIASES = {
         exe_graph/runtime/storage_shape.h exe_graph/runtime/tensor.h
     """,
     "host/helpers.h": """
-        log/log.h log/error_code.h util/math_util.h util/platform_util.h util/shape_util.h op_common/log/log.h
-        op_common/op_host/util/math_util.h op_common/op_host/util/platform_util.h op_host/util/math_util.h
+        toolchain/slog.h log/error_code.h util/math_util.h util/platform_util.h util/shape_util.h op_common/log/log.h
+        log/log.h op_common/op_host/util/math_util.h op_common/op_host/util/platform_util.h op_host/util/math_util.h
         op_host/util/platform_util.h op_common/op_host/util/shape_util.h op_host/tiling_base_util.h
     """,
     "host/arithmetic.h": "op_kernel/math_util.h op_kernel/platform_util.h",

@@ -41,7 +41,7 @@ def choose(definitions: Mapping[str, Definition], name: str | None, folder: Path
 
 class Operator:
     def __init__(self, folder: OperatorFolder, name: str | None, settings: Project, auto_sync: bool) -> None:
-        self._host = Host(replace(settings, files=folder.host_files))
+        self._host = Host(replace(settings, files=folder.host_files, incomplete=folder.has_other_chips))
         self.definition = definition = choose(self._host.definitions(), name, folder.path)
         if definition.chips and not set(definition.chips) & set(CHIPS):
             chips = ", ".join(definition.chips)

@@ -154,12 +154,10 @@ struct OpMC2Def {
     EMU_IGNORED(HcclServerType)
 };
 
-class OpDef : OpAICoreConfig {
+class OpDef : public OpAICoreConfig {
 public:
     using Self = OpDef;
     explicit OpDef(const char* type) : core{type} { emu::Call("operator.define", {type, self}); }
-    using OpAICoreConfig::Input;
-    using OpAICoreConfig::Output;
     OpAttrDef& Attr(const char* name) { return *new OpAttrDef(*this, "attrs", name); }
     OpAICoreDef& AICore() { return core; }
     OpMC2Def& MC2() { return mc2; }

@@ -19,6 +19,11 @@ template <class... A> void LogInvalid(const char* what, const A&... details)
 }
 }  // namespace emu
 
+// Only errors are logged.
+enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR, OP = 63 };
+inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) { return level == DLOG_ERROR; }
+constexpr auto AlogCheckDebugLevel = CheckLogLevel;
+
 #define OP_LOGE(owner, ...) emu::LogError(__VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
