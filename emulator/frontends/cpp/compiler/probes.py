@@ -23,6 +23,7 @@ LOAD = re.compile(rf"  %{NAME} = load (?:volatile )?(<[^>]*>|\w+), ptr (%{NAME})
 STORE = re.compile(rf"  store (?:volatile )?(<[^>]*>|\w+) .*, ptr (%{NAME}), align")
 ELEMENT = re.compile(rf"= getelementptr .*?, ptr ([%@]{NAME})")
 COPY = re.compile(rf"@llvm\.mem(?:cpy|move)\S*\(ptr[^%@]*([%@]{NAME}), ptr[^%@]*([%@]{NAME}), i64 (\S+),")
+GLOBAL = re.compile(rf"^@({NAME}) = .* !dbg (!\d+)$", re.MULTILINE)
 KERNEL_TYPE = re.compile(r"@emu_kernel_type\(i32 noundef (\d+)\)")
 FOR_KEY = 0x1000  # Added to the type for one tiling key, which wins over the default.
 OPERATIONS = {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor", "icmp"}
@@ -39,6 +40,7 @@ PROBES = {
     "emu_loop": "void ()",
     "emu_enter": "void (i32, i32, ...)",
     "emu_enter_kernel": "void (i32, i32, ...)",
+    "emu_table": "void (ptr, i64)",
     "emu_leave": "void (i32)",
     "emu_assigned": "void (i32, ptr, i32, i32)",
     "emu_compare": "void ()",
@@ -74,6 +76,7 @@ class Kernel(NamedTuple):
     symbol: str
     type: int  # A KernelMetaType, or 0 if the source does not say.
     uses: str  # The linker's names of all functions that it reaches.
+    tables: tuple[str, ...]  # The `__gm__` arrays of the source that those use.
 
 
 @dataclass
@@ -129,6 +132,13 @@ class Module:
         for variable, bits in info.constants:
             if info.file(variable) in sources:
                 self.symbols.constants[info.name(variable)] = info.shape(info[variable].get("type")), bits
+        self.tables: dict[str, tuple[str, int]] = {}  # By symbol: the name and the size.
+        for symbol, node in GLOBAL.findall(code):
+            variable = info[node].get("var", "")
+            if (text := sources.get(info.file(variable))) and "__gm__" in text and info.name(variable):
+                line = "".join(text.split("\n")[int(info[variable].get("line", 1)) - 1 :][:1])
+                if "__gm__" in line and (shape := info.shape(info[variable].get("type"))).kind == "array":
+                    self.tables[symbol] = info.name(variable), shape.size
 
     def reach(self, roots: set[str]) -> set[str]:
         reached, pending = set(roots), list(roots)
@@ -217,18 +227,21 @@ class DeviceFunction:
         constants = info.template_numbers(info[scope].get("scope", "")) | info.template_numbers(scope)
         variables = tuple(self.variables[slot][1] for slot in parameters)
         note = module.note(NoteInfo(Action.ENTER, self.name, variables, tuple(constants.items())))
-        marks = module.marks.get(symbol, {})
+        marks, tables = module.marks.get(symbol, {}), {}
         if "kernel" in marks:
             reached = sorted(module.reach({symbol}))
             outside = [name for name in module.bodies if name.startswith("__cxx_global_var_init")]
             kinds = [int(kind) for each in (*reached, *outside) for kind in KERNEL_TYPE.findall(module.bodies[each])]
             (declared_type,) = marks.get("type") or [max(kinds, key=lambda kind: kind // FOR_KEY, default=0) % FOR_KEY]
-            uses = " ".join(reached)
-            module.symbols.kernels[note] = Kernel(symbol, declared_type, uses)
+            used = {name for each in reached for name in re.findall(rf"@({NAME})", module.bodies[each])}
+            tables = {each: table for each, table in module.tables.items() if each in used}
+            names = tuple(name for name, _ in tables.values())
+            module.symbols.kernels[note] = Kernel(symbol, declared_type, " ".join(reached), names)
         arguments = "".join(f", {self._describe(slot)}" for slot in parameters)
         probe = "emu_enter_kernel" if "kernel" in marks else "emu_enter"
         self.lines += [
             *lines[:end],
+            *(f"  call void @emu_table(ptr @{each}, i64 {size})" for each, (_, size) in tables.items()),
             f"  call void (i32, i32, ...) @{probe}(i32 {note}, i32 {len(parameters)}{arguments})",
         ]
         return end
@@ -287,7 +300,7 @@ class DeviceFunction:
         self.site, self.exit = site, None
 
     def _work(self, opcode: str, result: str | None, line: str) -> None:
-        self.lines.append(line.replace("@printf(", "@emu_printf("))
+        self.lines += _on_device(line, len(self.lines)) if "@printf(" in line else [line]
         # A loop's own test and increment count as one pass, as in Python.
         counts = (
             opcode in OPERATIONS
@@ -328,6 +341,15 @@ class DeviceFunction:
         at = len(self.lines) if self.exit is None else self.exit
         self.lines[at:at] = probes
         self.assigned, self.may_change, self.exit, self.probe = {}, False, None, None
+
+
+def _on_device(printf: str, number: int) -> Iterator[str]:
+    """The device's printf also takes the 16-bit floats, which C does not promote."""
+    for index, small in enumerate(re.findall(r", ((?:half|bfloat) (?:noundef )?[^ ,)]+)", printf)):
+        wide = f"%emu.wide.{number}.{index}"
+        yield f"  {wide} = fpext {small.replace('noundef ', '')} to double"
+        printf = printf.replace(f", {small}", f", double {wide}", 1)
+    yield printf.replace("@printf(", "@emu_printf(")
 
 
 def through_pointers(lines: list[str]) -> Iterator[str]:

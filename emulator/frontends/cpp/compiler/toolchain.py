@@ -139,7 +139,7 @@ def _set_up(folder: Path, announce: Callable[[str], object]) -> Toolchain:
     try:
         tools = _with_system_library(folder, sample)
     except ToolError:
-        announce("building the C++ library, once; this takes two or three minutes")
+        announce("building the C++ library, once; this takes several minutes")
         tools = _with_zig_library(folder, sample)
     header = ("-xc++-header", tools.include / "emu/standard.h", "-fpch-instantiate-templates", "-o", tools.precompiled)
     jobs: list[tuple[str | Path, ...]] = [(*PROBED, *header)]

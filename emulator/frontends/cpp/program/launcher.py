@@ -71,6 +71,7 @@ class Launcher:
         self._connection, self._symbols, self._acl, self._pointers, self._log = connection, symbols, acl, pointers, log
         self._auto_sync = auto_sync
         self._described: tuple[int, bytes] | None = None
+        self._tables: list[tuple[int, bytes]] = []
         self._mode = 0
         self._workspace: Allocation | None = None
         self._first_batches: dict[int, Batch] = {}
@@ -85,6 +86,10 @@ class Launcher:
         end = at + 2 + sum(map(words_of, self._symbols.notes[note].variables))
         self._described = note, thread.data[8 * (at + 2) : 8 * end]
         return end
+
+    def table(self, pointer: int, data: bytes) -> None:
+        """Each of the kernel's tables, before its entry."""
+        self._tables.append((pointer, data))
 
     def set_kernel_mode(self, mode: int) -> None:
         self._mode = KERNEL_MODES[mode]
@@ -104,7 +109,7 @@ class Launcher:
         )
 
     def start(self, blocks: int, stream: int) -> None:
-        described, self._described = self._described, None
+        described, tables, self._described, self._tables = self._described, self._tables, None, []
         if described is None:
             host.stop("bad-parameter", "this launches a function that is no kernel", "declare it __global__")
         if not 0 < blocks <= MAX_BLOCKS:
@@ -112,6 +117,9 @@ class Launcher:
         entry, kernel, site = self._symbols.notes[described[0]], self._symbols.kernels[described[0]], recorder.site
         work = self._acl.on_stream(stream, entry.function)
         names = self._arrays(entry, described[1])
+        for name, (pointer, data) in zip(kernel.tables, tables, strict=True):
+            if table := self._acl.memory.table(pointer, data, site, name):
+                names[table] = name
         if WORKSPACE_CALLS.search(kernel.uses):
             self._workspace = self._workspace or self._acl.memory.allocate(
                 SYSTEM_WORKSPACE_BYTES, "", site, "system workspace"
@@ -214,7 +222,7 @@ class Launcher:
             line[1:].split() for batch in self._first_batches.values() for line in batch.declarations if line[0] == "@"
         ]
         for pointer, code in reversed(declared):
-            if (allocation := self._acl.memory.at(int(pointer))) and allocation.shape is None:
+            if (allocation := self._acl.memory.at(self._acl.memory.in_gm(int(pointer)))) and allocation.shape is None:
                 allocation.dtype = TYPES[int(code)]
 
     def _identity(self, info: CoreInfo, blocks: int, vectors: int) -> bytes:

@@ -48,6 +48,7 @@ class DeviceMemory:
         self.base = self.end = self.slot_bytes = 0
         self.slots: dict[int, Allocation] = {}
         self.pinned: dict[int, Allocation] = {}  # The host's own, by address.
+        self._tables: dict[int, Allocation] = {}  # Copies of the source's `__gm__` arrays, by their own addresses.
         self._vacant = deque(range(SLOTS))  # A freed slot goes last, so that a stale pointer is long known for one.
 
     def reserve(self, base: int, size: int) -> None:
@@ -70,6 +71,19 @@ class DeviceMemory:
         address = self.base + slot * self.slot_bytes + self.slot_bytes // 2
         self.slots[slot] = Allocation(address, size, call, site, name, np.zeros(size, np.uint8))
         return self.slots[slot]
+
+    def table(self, pointer: int, data: bytes, site: Site, name: str) -> Allocation | None:
+        if pointer not in self._tables and (copy := self.allocate(len(data), "", site, name)):
+            copy.data[:] = np.frombuffer(data, np.uint8)
+            self._tables[pointer] = copy
+        return self._tables.get(pointer)
+
+    def in_gm(self, pointer: int) -> int:
+        """For a pointer into a table, the one into its copy."""
+        for start, copy in self._tables.items():
+            if 0 <= pointer - start < copy.size:
+                return copy.address + pointer - start
+        return pointer
 
     def free(self, allocation: Allocation, site: Site) -> None:
         allocation.freed, allocation.data = site, np.zeros(0, np.uint8)

@@ -27,6 +27,7 @@ class Pointers:
         self.arrays: dict[Allocation, Memory] = {}  # Those of the launch that is running.
 
     def address(self, pointer: int, dtype: DataType = uint8) -> GlobalAddress | None:
+        pointer = self._memory.in_gm(pointer)
         allocation = self._memory.at(pointer) if self._memory.on_device(pointer) else None
         if allocation not in self.arrays:
             return None

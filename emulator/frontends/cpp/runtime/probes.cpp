@@ -125,6 +125,11 @@ void emu_enter(int32_t note, int32_t count, ...)
     va_end(parameters);
 }
 
+void emu_table(const void* table, uint64_t size)
+{
+    if (describing) Call("launcher.table", {table, Bytes(table, size)});
+}
+
 void emu_enter_kernel(int32_t note, int32_t count, ...)
 {
     if (!fiber && !describing) Ask("launcher.kernel_called");

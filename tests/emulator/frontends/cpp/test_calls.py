@@ -85,3 +85,11 @@ def test_a_kernel_of_cube_calls_gets_a_cube_core_and_scales_from_fb(device, kern
     kernels["scaled_product"][1](factors.view(np.uint32).astype(np.uint64) | signed, z)
     np.testing.assert_array_equal(z, np.repeat([[24], [48]], 16, axis=0) * factors)
     assert ([core.cube for core in device.launches[0].cores], serious(device)) == ([True], [])
+
+
+def test_a_table_in_the_source_is_in_gm(device, kernels, capsys):
+    for _ in range(2):
+        z = np.zeros(8, np.int32)
+        kernels["table"][1](z)
+        assert (z.tolist(), serious(device)) == ([23, 29, 31, 37, 41, 43, 47, 53], [])
+        assert capsys.readouterr().out == "1.5 5 2.5\n"

@@ -106,3 +106,16 @@ extern "C" __global__ __aicore__ void scaled_product(GM_ADDR scales, GM_ADDR z)
     PipeBarrier<PIPE_ALL>();
     DataCopy(Whole<int8_t>(z), c, DataCopyCO12DstParams(16, 32, 16, 32, VQF322B8_PRE, 0, false, true));
 }
+
+__gm__ const int32_t PRIMES[16] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};
+
+extern "C" __global__ __aicore__ void table(GM_ADDR z)
+{
+    GlobalTensor<int32_t> primes;
+    primes.SetGlobalBuffer(const_cast<__gm__ int32_t*>(PRIMES) + 8);
+    LocalTensor<int32_t> tile(TPosition::VECCALC, 0, 8);
+    DataCopy(tile, primes, 8);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(Whole<int32_t>(z), tile, 8);
+    printf("%.1f %d %.1f\n", half(PRIMES[1]) / half(2), PRIMES[2], bfloat16_t(2.5f));
+}
