@@ -67,7 +67,10 @@ Arg::Arg(const char* value) : text("$s"), word{value ? int64_t(std::strlen(value
 }
 Arg::Arg(const volatile void* address) : Arg(reinterpret_cast<unsigned long long>(address)) {}
 Arg::Arg(const Object& object) : text("$o"), words(1), word{object.handle} {}
-Arg::Arg(const Tensor& tensor) : text("$t"), words(2), word{tensor.handle, tensor.offset} {}
+Arg::Arg(const Tensor& tensor, int code) : text("$t"), words(2), word{tensor.handle, tensor.offset}
+{
+    if (code && tensor.handle) word[0] = (tensor.handle & ~255) | code;
+}
 Arg::Arg(Writer writer, const void* source, int64_t count) : word{count}, data(source), write(writer) {}
 // The value goes into the signature, so that Python looks the member up only once.
 Arg::Arg(const char* enumName, int64_t value)

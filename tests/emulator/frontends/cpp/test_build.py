@@ -59,10 +59,10 @@ def test_a_build_is_kept_until_a_header_changes_and_takes_files_as_people_save_t
     ("body", "words"),
     [
         ("int y = 1", "expected ';'"),
-        ("AscendC::Exp(x, x);", "no matching function for call to 'Exp'; it takes 3 or 5 arguments"),
+        ("AscendC::Abs(x, x);", "no matching function for call to 'Abs'; it takes 3 or 5 arguments"),
         ("AscendC::Exp(x, 1.0f, 16);", "no matching function for call to 'Exp'"),
         ("AscendC::DataCpy(x, x, 16);", "did you mean 'DataCopy'"),
-        ("x.ReinterpretCast<std::string>().GetValue(0);", "error"),
+        ("x.ReinterpretCast<std::string>().GetValue(0);", "a tensor cannot hold"),
         ("} void f() { kernel<<<1>>>(5);", "the kernel does not take these arguments"),
         ("AscendC::SetFlag(AscendC::HardEvent::V_S, 0);", "it takes 1 argument"),
         ("struct Mine {} mine; mine.SetTail();", "no member named 'SetTail'"),

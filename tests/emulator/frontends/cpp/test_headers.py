@@ -48,6 +48,7 @@ SetVectorMask<half>(7); Muls<half, false>(c, a, 3, MASK_PLACEHOLDER, 2, {}); | s
 SetVectorMask<half>(1, 6); Abs<half, false>(c, a, 0, 1, {}); ResetMask(); | set_vector_mask(1, 6, dtype=float16, mode=MaskMode.NORMAL); abs(c, a, 0, 1, UnaryRepeatParams(), False); reset_mask()
 Axpy(f, a, 2, 64); | axpy(f, a, 2, 64)
 And(words, words, a.ReinterpretCast<uint16_t>()[16], 32); | bitwise_and(words, words, a.reinterpret_cast(uint16)[16:], 32)
+Abs(f, reinterpret_cast<LocalTensor<float>&>(a)[8], 32); | abs(f, a.reinterpret_cast(float32)[8:], 32)
 c.SetSize(32); c = a * b; c.SetSize(1024); | mul(c, a, b, 32)
 Cast(a, f, RoundMode::CAST_ODD, 40); | cast(a, f, RoundMode.CAST_ODD, 40)
 Cast(f, a, RoundMode::CAST_NONE, 40, 2, {1, 1, 8, 4}); | cast(f, a, RoundMode.CAST_NONE, 40, 2, UnaryRepeatParams(1, 1, 8, 4))

@@ -38,6 +38,8 @@ struct Tensor {
     int64_t offset = 0;  // In bytes.
 };
 
+template <class Derived, class T> struct TypedTensor;
+
 // One argument of a call. It may point at what it was made from, so it must not outlive the statement.
 struct Arg {
     using Writer = void (*)(const void*, int64_t);
@@ -64,7 +66,9 @@ struct Arg {
     Arg(const char*);
     Arg(const volatile void*);  // Arrives as a plain number.
     Arg(const Object&);
-    Arg(const Tensor&);
+    Arg(const Tensor&, int code = 0);
+    // The static type wins over the handle's, as programs also cast a reference to a tensor.
+    template <class Derived, class T> Arg(const TypedTensor<Derived, T>& tensor) : Arg(tensor, Type<T>::CODE) {}
     Arg(const char* enumName, int64_t value);
     Arg(Writer writer, const void* source, int64_t count);
     template <class T> Arg(Type<T>) : text(Type<T>::NAME) {}

@@ -48,6 +48,15 @@ extern "C" void emu_kernel_type(int type) noexcept;
 #define EMU_ONCE(expression) [[maybe_unused]] const int EMU_JOIN(__emu, __COUNTER__) = (expression, 0)
 #define KERNEL_TASK_TYPE_DEFAULT(type) EMU_ONCE(emu_kernel_type(type))
 
+template <class T> constexpr T convert_from_bytes(const uint8_t* bytes)
+{
+    struct {
+        uint8_t bytes[sizeof(T)];
+    } copy{};
+    for (size_t i = 0; i < sizeof(T); ++i) copy.bytes[i] = bytes[i];
+    return __builtin_bit_cast(T, copy);
+}
+
 extern int64_t block_idx, block_num;
 
 namespace emu {
