@@ -22,7 +22,6 @@ from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.state import IdeState
 from ascend_tui.learn.attempt import Attempt
 from ascend_tui.views.findings import failure_text
-from ascend_tui.views.mismatch import mismatch_lines
 from ascend_tui.views.problems import headline, problems
 from ascend_tui.views.status import Status, status_line, whereabouts
 from ascend_tui.views.theme import Theme
@@ -119,10 +118,9 @@ class MainScreen(Screen[Path]):
         """A run has ended."""
         self.parts.watching.run_ended(trace)
         cast(FindingsPane, self.parts.panes["findings"]).trace = self.state.session.trace
-        theme = self.state.theme
-        wrong = Text("\n").join(mismatch_lines(trace, theme, self.app.size.width // 2))
-        output = trace.output.rstrip("\n"), failure_text(trace, theme).plain, wrong.plain
-        cast(OutputPane, self.parts.panes["output"]).output = "\n".join(filter(None, output))
+        output = trace.output.rstrip("\n"), failure_text(trace, self.state.theme).plain
+        pane = cast(OutputPane, self.parts.panes["output"])
+        pane.output, pane.trace = "\n".join(filter(None, output)), trace
         self._offer_report(trace)
         self.parts.course.check(trace)
         # A launch that an error stopped opens at that step, where the debugger has put the cursor.

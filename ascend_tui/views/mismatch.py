@@ -17,7 +17,7 @@ def mismatch_headline(found: Explanation, theme: Theme) -> Text:
     return Text.assemble((count, theme.palette.error), f"; {safe(found.first)}")
 
 
-def mismatch_lines(trace: Trace, theme: Theme, width: int) -> list[Text]:
+def mismatch_lines(trace: Trace, theme: Theme, width: int, quotes: bool = True) -> list[Text]:
     """Empty unless the script failed on a comparison of a kernel's output."""
     if not (found := explain(trace)):
         return []
@@ -33,7 +33,7 @@ def mismatch_lines(trace: Trace, theme: Theme, width: int) -> list[Text]:
         call = launch.language.call(launch.instruction_at(step).name)
         words = f"{call} {'wrote' if found.written else 'stops just before'} the first ({', '.join(facts)})"
         lines.append(Text.assemble(("  note: ", palette.note), f"{place(trace, site.file, site.line)} {words}"))
-        lines += quoted(trace, site.file, site.line, theme)
+        lines += quoted(trace, site.file, site.line, theme) * quotes
     if found.help:
         help = trace.launches[found.launch].language.message(found.help)
         lines.append(Text.assemble(("  help: ", palette.good), safe(help)))
@@ -50,6 +50,6 @@ def _map(found: Explanation, theme: Theme, width: int) -> Text:
     counts = np.diff(np.searchsorted((found.addresses - array.base) // array.dtype.itemsize, edges))
     line = Text("  0 ", palette.muted)
     for count, size in zip(counts.tolist(), np.diff(edges).tolist(), strict=True):
-        glyph = bars[min(count, size) * (len(bars) - 1) // size] if count else theme.glyphs.dot
+        glyph = bars[max(min(count, size) * (len(bars) - 1) // size, 2)] if count else theme.glyphs.dot
         line.append(glyph, palette.error if count else palette.faint)
     return line.append(last)

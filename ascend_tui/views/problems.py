@@ -47,18 +47,18 @@ def headline(
 ) -> tuple[Text, Text]:
     """The first line of the failure, or else an error with its help; and what to press. Empty for a good run.
 
-    A run that is `set_aside` has steps, but is not the one on the screen. While `editing`, a warning is shown too. A
-    finding at one of the files and lines in `here` comes first.
+    A run that is `set_aside` has steps, but is not the one on the screen. While `editing`, or if it may explain a
+    wrong result, a warning is shown too. A finding at one of the files and lines in `here` comes first.
     """
-    graver = SEVERITIES[: 1 + editing]
+    wrong, explained = is_wrong_result(trace), explain(trace)
+    graver = SEVERITIES[: 1 + (editing or wrong)]
     shown = [each for each in trace.findings if each.severity in graver or (editing and (each.file, each.line) in here)]
     shown.sort(key=lambda it: ((it.file, it.line) not in here, not it.stops, SEVERITIES.index(it.severity)))
-    errors = [finding for finding in shown if finding.severity == "error"]
+    causes = [finding for finding in shown if finding.severity != "note" and finding.code != "miscompiled"]
     failure = trace.failure if trace.failure and not trace.failure.is_finding else None
-    wrong, explained = is_wrong_result(trace), explain(trace)
-    if (shown and failure is None) or (errors and wrong):
+    if (shown and failure is None) or (causes and wrong):
         line, hint = (
-            finding_text(shown[0], trace, theme, quotes=False),
+            finding_text((causes if wrong else shown)[0], trace, theme, quotes=False),
             f"6 lists all {len(trace.findings)} findings" * (len(trace.findings) > 1 and not editing),
         )
         hint += ("; " if hint else "") + "! goes to the first wrong element" if explained else ""

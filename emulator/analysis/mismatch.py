@@ -128,7 +128,7 @@ def _by_core_and_tile(launch: Launch, cores: list[int], tiles: list[int], stores
         kind = launch.core_name(cores[0]).split()[0]
         kind += "" if kind == "core" else " core"
         blocks = _ranges(sorted({launch.cores[core].block for core in cores}))
-        some = f"{kind}{'s' * (len(cores) > 1)} {blocks} of the {len(all_cores)}"
+        some = f"{kind}{'s' * (len(cores) > 1)} {blocks} of {len(all_cores)}"
         words.append(f"by {f'all {len(cores)} {kind}s' if len(cores) == len(all_cores) else some}")
     if tiles and len(all_tiles) > 1:
         some = f"tile{'s' * (len(tiles) > 1)} {_ranges(tiles)} of {len(all_tiles)}"

@@ -9,6 +9,7 @@ from emulator.trace import replay as replay_module
 from emulator.trace.accesses import Element, last_writer
 from emulator.trace.replay import Replay, State
 from tests.ascend_tui.debugger.runs import PER_TILE, SET_UP, Z, doubled, first, gallery
+from tests.support import run_body, serious
 
 
 def array(replay, name):
@@ -94,3 +95,24 @@ def test_a_step_executes_at_most_one_instruction(monkeypatch):
         replay.seek(step)
         assert len(executed) <= 1
         executed.clear()
+
+
+@pytest.mark.parametrize(
+    ("body", "host", "junk"),
+    [
+        ("asc.abs(b, b[8:], 8)", "", True),
+        ("asc.reduce_sum(b, a, b, 8)\nasc.duplicate(b[8:], b.get_value(0), 8)\nasc.abs(b, b[8:], 8)", "", False),
+        (
+            "pad = asc.DataCopyPadExtParams(asc.float32, False, 0, 3)\n"
+            "asc.data_copy_pad(b, x_gm, asc.DataCopyExtParams(1, 20), pad)",
+            "",
+            True,
+        ),
+        ("asc.data_copy(b, x_gm, 8)", "kernel[1](np.empty_like(x), z)", True),
+    ],
+)
+def test_the_pane_and_the_check_agree_on_what_is_junk(body, host, junk):
+    trace = run_body(f"asc.duplicate(a, 1.0, 8)\n{body}\nfence()\nasc.data_copy(z_gm, b, 8)", check=host)
+    replay = Replay(trace.launches[-1])
+    replay.seek(len(replay.launch))
+    assert (State.JUNK in array(replay, "z")[1], "uninitialized" in serious(trace)) == (junk, junk)

@@ -70,3 +70,15 @@ def test_the_kernel_is_right_without_them():
 def test_the_message_has_the_fix(old, new, words):
     trace = run_source(SQUARE.replace(old, new))
     assert words in "\n".join([trace.failure.message, *(finding.help for finding in trace.findings)])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("dtype=np.float32", "dtype=float", "passes x and z as float64, numpy's default"),
+        ("np.zeros_like(x)", "np.zeros(256)", "passes z as float64"),
+        (", dtype=np.float32", "", "dtype=np.int32"),
+    ],
+)
+def test_a_host_array_of_numpys_default_type_is_named(old, new, words):
+    assert words in run_source(SQUARE.replace(old, new)).findings[0].help
