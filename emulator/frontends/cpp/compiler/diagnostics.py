@@ -23,6 +23,7 @@ OUR_WORDS = {
     r" \(aka '[^']*'\)|AscendC::|emu::": "",
     r"integer''": "integer'",
 }
+WITH_SCALAR = {"Sub": "use Adds with its negative", "Div": "use Muls with its reciprocal"}
 MAX_ERRORS = 4
 
 
@@ -67,6 +68,21 @@ def _plain(message: str) -> str:
     return message
 
 
+def _with_fix(message: str) -> str:
+    """For the common mistakes of a first kernel."""
+    if message.startswith("no matching function") and "'LocalTensor' against 'GlobalTensor'" in message:
+        return (
+            f"{message}\nhelp: the vector unit works only in UB: DataCopy the data to a LocalTensor, and compute there"
+        )
+    scalar = r"call to '(Add|Mul|Max|Min|Sub|Div)'.*'LocalTensor<\w+>' against '(half|float|double|u?int\w*|short)'"
+    if found := re.search(scalar, message, re.DOTALL):
+        fix = WITH_SCALAR.get(found[1], f"use {found[1]}s")
+        return f"{message.splitlines()[0]}\nhelp: {found[1]} takes two tensors; for a number, {fix}"
+    if found := re.match(r"no member named '(En|De)[qQ]ueue' in 'TQue", message):
+        return f"{message}; did you mean '{found[1]}Que'?"
+    return message
+
+
 def compile_error(output: str, users_files: Collection[str]) -> BuildError:
     groups: list[list[tuple[str, int, str]]] = []  # Each error, with its notes.
     for file, line, kind, message in DIAGNOSTIC.findall(output):
@@ -82,7 +98,7 @@ def compile_error(output: str, users_files: Collection[str]) -> BuildError:
         if unknown and not errors and _is_vendors(name := unknown[1] or unknown[2], message):
             return BuildError(f"{name} is not emulated", file, line, name)
         if file or not errors:
-            errors.setdefault((file, line), _plain(message + _reason(group)))
+            errors.setdefault((file, line), _with_fix(_plain(message + _reason(group))))
     if not errors:
         return BuildError(f"the compiler failed: {output.strip()[-2000:]}")
     ((file, line), first), *others = list(errors.items())[:MAX_ERRORS]

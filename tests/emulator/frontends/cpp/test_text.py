@@ -2,6 +2,7 @@
 
 import pytest
 
+from emulator.frontends.cpp.compiler.diagnostics import compile_error
 from emulator.frontends.cpp.language import CPP
 from emulator.frontends.cpp.statements import Statements
 from emulator.frontends.cpp.text import decode, includes, plain_kernels, rewrite_launches
@@ -111,3 +112,20 @@ def test_a_statement_spans_its_lines_and_knows_its_names():
 )
 def test_messages_are_spelled_in_cpp(neutral, spelled):
     assert CPP.message(neutral) == spelled
+
+
+@pytest.mark.parametrize(
+    ("error", "note", "fix"),
+    [
+        ("no matching function for call to 'Mul'", "could not match 'Local<T>' against '_Float16'", "use Muls"),
+        (
+            "no matching function for call to 'Add'",
+            "could not match 'LocalTensor' against 'GlobalTensor'",
+            "only in UB",
+        ),
+        ("no member named 'Enqueue' in 'AscendC::TQue<AscendC::TPosition::VECIN, 2>'", "", "did you mean 'EnQue'?"),
+    ],
+)
+def test_a_first_mistake_gets_its_fix(error, note, fix):
+    output = f"k.asc:3:1: error: {error}\nours.h:1:1: note: candidate template ignored: {note}\n"
+    assert fix in str(compile_error(output, ["k.asc"]))
