@@ -78,7 +78,7 @@ def _kernels_alone(job: Job, script: Path, cancelled: threading.Event) -> Loweri
     with _scratch() as folder, closing(Runner()) as runner:
         (folder / "events.jsonl").touch()
         on_emulator = replace(job, replayable=False, lowered=False, lowering_log=folder)
-        failure = runner.run(on_emulator, lambda _: cancelled.is_set() and runner.cancel()).failure
+        failure = runner.run(on_emulator, lambda _: runner.cancel() if cancelled.is_set() else None).failure
         events = real_pyasc.events(folder)
     if not failure:
         return _read_events([*events, {"event": "done"}], script, "")

@@ -58,6 +58,7 @@ class MatmulApiTiling:
         self._request = Request()
         self._types = {"A": DataType.DT_FLOAT16, "B": DataType.DT_FLOAT16, "C": DataType.DT_FLOAT}
         self._bias_type, self._has_bias = DataType.DT_FLOAT, False
+        self._in_l1: dict[str, bool] = {}  # A matrix that the kernel keeps there is whole on every core.
         self._org: dict[str, int] = {}
         self._passed_on: dict[str, int] = {}  # Fields that go into the tiling as they were given.
         self._chosen: dict[str, int] = {}
@@ -65,11 +66,13 @@ class MatmulApiTiling:
     @call
     def set_a_type(self, pos: TPosition, type: CubeFormat, data_type: DataType, is_trans: bool = False) -> int:
         self._types["A"], self._request.transposed = data_type, (is_trans, self._request.transposed[1])
+        self._in_l1["m"] = pos is TPosition.TSCM
         return OK
 
     @call
     def set_b_type(self, pos: TPosition, type: CubeFormat, data_type: DataType, is_trans: bool = False) -> int:
         self._types["B"], self._request.transposed = data_type, (self._request.transposed[0], is_trans)
+        self._in_l1["n"] = pos is TPosition.TSCM
         return OK
 
     @call
@@ -208,6 +211,7 @@ class MatmulApiTiling:
         request, org = self._request, self._org
         return replace(
             request,
+            single=request.single._replace(**{axis: sys.maxsize for axis, whole in self._in_l1.items() if whole}),
             dtype=DTYPES[types["A"]],
             result=DTYPES[types["C"]],
             bias=DTYPES[self._bias_type] if self._has_bias else None,
@@ -262,7 +266,7 @@ class MultiCoreMatmulTiling(MatmulApiTiling):
 
     @call
     def enable_multi_core_split_k(self, flag: bool) -> None:
-        self._request.split_k = flag
+        self._request.split_k = self._request.even = flag
 
     @call
     def set_single_shape(self, single_m_in: int = -1, single_n_in: int = -1, single_k_in: int = -1) -> int:

@@ -274,8 +274,8 @@ class Settings(Handle):
         self.check_sizes(name, (1, 1))
         order = t["iterate_order"] if config.iterate_order == IterateOrder.UNDEF else config.iterate_order
         matrices = self.whole("a", a), self.whole("b", b), self.bias if plan.bias else None
-        options = order == IterateOrder.ORDER_N, self.hf32, self.policy, bool(config.is_partial_output)
-        return Job(self.name, plan, *matrices, m if k > 0 else 0, n, k, *options)
+        n_first, partial = order == IterateOrder.ORDER_N, bool(config.is_partial_output)
+        return Job(self.name, plan, *matrices, m if k > 0 else 0, n, k, n_first, self.hf32, self.policy, partial)
 
     def target(self, name: str, tensor: BaseTensor, sequential: bool, atomic: int = 0) -> Target:
         kind = self.types["c"]

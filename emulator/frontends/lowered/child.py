@@ -214,7 +214,7 @@ class Copies:
         self.made: dict[int, Any] = {}
         self.scope = {"module": pkgutil.resolve_name, "copied": self.module, "made": self.made}
         self.scope |= {"pointer": lambda name: PointerArgType(DataType(name)), "struct": StructArgType}
-        self.scope["instance"] = self.instance
+        self.scope |= {"instance": self.instance, "language": self.language}
         for file, text in files.items():
             linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
 
@@ -224,6 +224,15 @@ class Copies:
             self.modules[file] = sys.modules[name] = types.ModuleType(name)
             self.modules[file].__file__ = file
         return self.modules[file]
+
+    @staticmethod
+    def language(name: str) -> Any:
+        """The emulator has these in every module of asc.language, and pyasc each in one."""
+        modules = (module for key, module in sys.modules.items() if key.startswith("asc.language."))
+        for module in modules:
+            if name in vars(module):
+                return vars(module)[name]
+        raise AttributeError(f"pyasc has no {name}")
 
     @staticmethod
     def instance(kind: type, attributes: dict[str, Any]) -> Any:
@@ -244,7 +253,7 @@ class Copies:
         node = next(it for it in nodes if isinstance(it, ast.FunctionDef | ast.ClassDef) and it.lineno == step["line"])
         if step["options"]:
             space["__jit__"] = self.value(f"module('asc').jit(**{step['options']})")
-            first = (node.decorator_list or [node])[0]
+            first: ast.AST = node.decorator_list[0] if node.decorator_list else node
             node.decorator_list = [ast.copy_location(ast.Name("__jit__", ast.Load()), first)]
         exec(compile(ast.Module([node], []), step["file"], "exec"), space)
         self.made[number] = space[node.name]

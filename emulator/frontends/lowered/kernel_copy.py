@@ -22,7 +22,7 @@ from emulator.frontends.pyasc.dialect.scalars import ConstExpr
 from emulator.frontends.pyasc.user_code import in_library
 
 # What these have is named, and not copied.
-SHARED_MODULES = ("asc", "asc.adv", "asc.runtime.config", "asc.language.core.struct", "typing", "math")
+SHARED_MODULES = ("asc", "asc.adv", "asc.runtime.config", "asc.language", "typing", "math")
 
 
 class CannotCopy(TypeError):
@@ -32,7 +32,7 @@ class CannotCopy(TypeError):
 def _shared_names() -> dict[int, str]:
     """By the id of each object here."""
     return {
-        id(value): f"module({module!r}).{name}"
+        id(value): f"language({name!r})" if module == "asc.language" else f"module({module!r}).{name}"
         for module in reversed(SHARED_MODULES)
         for name, value in reversed(vars(importlib.import_module(module)).items())
         if not name.startswith("_")
@@ -151,6 +151,6 @@ def _node(text: str, name: str, first_line: int | None) -> ast.FunctionDef | ast
     for node in ast.walk(ast.parse(text)):
         if not isinstance(node, ast.FunctionDef | ast.ClassDef) or node.name != name:
             continue
-        if first_line in (None, (node.decorator_list or [node])[0].lineno):
+        if first_line in (None, min([node.lineno, *(each.lineno for each in node.decorator_list)])):
             return node
     raise CannotCopy(f"{name} has no source that pyasc could read")

@@ -32,7 +32,7 @@ def arrays_for(operator: str, side: str, parameters: Sequence[Parameter], given:
         if value is None and parameter.option == REQUIRED:
             raise TypeError(f"{operator} needs its {side[:-1]} {parameter.name}; {has}")
         is_list = parameter.option == DYNAMIC and isinstance(value, list | tuple)
-        items = value if is_list else [] if value is None else [value]
+        items: Any = value if is_list else [] if value is None else [value]
         result.append([_array(operator, parameter.name, item) for item in items])
     return result
 

@@ -73,7 +73,7 @@ def folder_of(kernel_file: str) -> Path:
 
 def with_siblings(project: Project, folder: Path) -> Project:
     """Installed, all kernels' folders lie side by side. So `../other/x.h` may mean another operator's op_kernel/x.h."""
-    root, texts, tried = repository_of(folder), dict(project.texts), set()
+    root, texts, tried = repository_of(folder), dict(project.texts), set[tuple[str, str]]()
     while root:
         wanted = {
             (os.path.normpath(os.path.join(os.path.dirname(file), name)), name)

@@ -38,7 +38,7 @@ class KernelSource:
         self.sources = sources_of(project)
         self._code = "\n".join(map(code_only, self.sources.values()))
         self._structs = TilingStructs(host_texts)
-        self._defaults = {name.strip() for name in DEFAULT_STRUCT.findall(self._code)}
+        self._defaults: set[str] = {name.strip() for name in DEFAULT_STRUCT.findall(self._code)}
 
     @property
     def needs_tiling(self) -> bool:

@@ -57,7 +57,8 @@ class Operator:
         number, types = choose_variant(definition, arrays)
         formats = [parameter.formats[number] for parameter in definition.tensors]
         tensors = [
-            [Tensor(array, *kind) for array in items] for items, *kind in zip(arrays, types, formats, strict=True)
+            [Tensor(array, kind, format) for array in items]
+            for items, kind, format in zip(arrays, types, formats, strict=True)
         ]
         split = len(definition.inputs)
         call = Call(definition.name, tensors[:split], tensors[split:], attribute_bytes(definition, attrs or {}))
@@ -113,7 +114,7 @@ class Operator:
         return tiled
 
     def _variant(self, session: Session, key: int, types: Sequence[DataType], formats: Sequence[int]) -> Variant:
-        definition, macros = self.definition, {}
+        definition, macros = self.definition, dict[str, str]()
         for parameter, kind, format in zip(definition.tensors, types, formats, strict=True):
             name = parameter.name.upper()
             macros |= {f"DTYPE_{name}": kind.cpp, f"ORIG_DTYPE_{name}": f"DT_{kind.name}"}

@@ -76,7 +76,7 @@ def _struct(fields: Mapping[str, Any]) -> str:
 
 
 def _record_type(fields: Mapping[str, Any]) -> np.dtype[Any]:
-    parts = [
+    parts: list[Any] = [
         (name, _record_type(inner), ())
         if (inner := fields_of(value))
         else (name, _type_of(name, value), np.shape(value))

@@ -28,6 +28,13 @@ constexpr auto AlogCheckDebugLevel = CheckLogLevel;
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
 #define OPS_REPORT_CUBE_INNER_ERR OP_LOGE
+#define OpLogSub(module, level, owner, ...) ((level) == DLOG_ERROR ? emu::LogError(__VA_ARGS__) : void())
+#define OpLogErrSub OpLogSub
+#define REPORT_INNER_ERR_MSG(...) void()
+#define D_OP_LOGE OP_LOGE
+#define D_OP_LOGW OP_LOGW
+#define D_OP_LOGI OP_LOGI
+#define D_OP_LOGD OP_LOGD
 #define OP_LOGD(...) void()
 #define OP_LOGI(...) void()
 #define OP_LOGW(...) void()
@@ -46,6 +53,8 @@ namespace Ops::Base {
 template <class Context> bool IsRegbaseSocVersion(Context*) { return false; }
 template <class Context> uint32_t GetAivCoreNum(Context* context) { return context->GetPlatformInfo()->GetCoreNum(); }
 
+inline const char* GetSafeStr(const char* text) { return text ? text : ""; }
+template <class T> std::string GetOpInfo(const T&) { return ""; }
 inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
 {
     static const gert::Shape one{1};

@@ -72,7 +72,7 @@ public:
     int64_t GetTiling(TCubeTiling& tiling)
     {
         const emu::Reply reply = emu::Ask("tiling.get_tiling", {self});
-        if (reply.size) reply.CopyTo(&tiling);
+        if (reply.size) reply.CopyTo(&tiling), emu::boundTiling.Changed(&tiling);
         return reply.size ? 0 : -1;
     }
 

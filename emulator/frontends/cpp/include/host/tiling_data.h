@@ -15,13 +15,16 @@
     struct alignas(8) Name {        \
         EMU_TILING_METHODS(Name)
 #define END_TILING_DATA_DEF }
-#define TILING_DATA_FIELD_DEF(Type, name)               \
-    Type name = {};                                     \
-    void set_##name(Type value) { this->name = value; } \
+#define TILING_DATA_FIELD_DEF(Type, name)                                               \
+    Type name = {};                                                                     \
+    void set_##name(Type value) { this->name = value, emu::boundTiling.Changed(this); } \
     Type get_##name() const { return this->name; }
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                             \
-    Type name[count] = {};                                                                       \
-    void set_##name(const Type* values) { std::memmove(this->name, values, sizeof this->name); } \
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                         \
+    Type name[count] = {};                                                                   \
+    void set_##name(const Type* values)                                                      \
+    {                                                                                        \
+        std::memmove(this->name, values, sizeof this->name), emu::boundTiling.Changed(this); \
+    }                                                                                        \
     Type* get_##name() { return this->name; }
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name;
 #define REGISTER_TILING_DATA_CLASS(operatorName, Name)
