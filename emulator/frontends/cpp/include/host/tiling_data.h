@@ -4,11 +4,29 @@
 #include <cstdint>
 #include <cstring>
 
-#define EMU_TILING_METHODS(Name)                                               \
-    size_t GetDataSize() const { return sizeof(Name); }                        \
-    void SaveToBuffer(void* buffer, size_t capacity) const                     \
-    {                                                                          \
-        if (capacity >= sizeof(Name)) std::memcpy(buffer, this, sizeof(Name)); \
+namespace emu {
+// A struct that SetDataPtr has given a buffer. Each change to it is saved there.
+inline struct BoundTiling {
+    void* buffer;
+    const char* source;
+    size_t size;
+    void Changed(const void* part) const
+    {
+        if (uintptr_t(part) - uintptr_t(source) < size) std::memcpy(buffer, source, size);
+    }
+} boundTiling;
+}  // namespace emu
+
+#define EMU_TILING_METHODS(Name)                                                        \
+    void SetDataPtr(void* buffer)                                                       \
+    {                                                                                   \
+        emu::boundTiling = {buffer, reinterpret_cast<const char*>(this), sizeof(Name)}; \
+        emu::boundTiling.Changed(this);                                                 \
+    }                                                                                   \
+    size_t GetDataSize() const { return emu::boundTiling.Changed(this), sizeof(Name); } \
+    void SaveToBuffer(void* buffer, size_t capacity) const                              \
+    {                                                                                   \
+        if (capacity >= sizeof(Name)) std::memcpy(buffer, this, sizeof(Name));          \
     }
 
 #define BEGIN_TILING_DATA_DEF(Name) \
