@@ -147,7 +147,8 @@ class Search:
             self._seen.add(hop)
             read = [(step, *each) for each in inputs(self.launch, step, element, partial(self._read, step), True)]
             scalar = self.launch.values.get(step)
-            scalars = [float(scalar)] if isinstance(scalar, float | np.floating) else []
+            given = scalar if isinstance(scalar, tuple) else (scalar,)
+            scalars = [float(each) for each in given if isinstance(each, float | np.floating)]
             if not np.isfinite(scalars).all():
                 read += self._scalar_source(step)
             values = [self._value(at - 1, at, use, address) for at, use, address in read]
@@ -211,17 +212,13 @@ def _cause(instruction: Instruction, origin: Origin, dtype: str) -> tuple[str, s
     if name in DIVISIONS and last == 0:
         what = f"it divides {origin.inputs[0]:.6g} by 0" if name == "div" else "its input is 0"
         return what, "keep that input away from 0 first, with api::maxs or by adding a small epsilon"
-    if (
-        np.isnan(origin.value)
-        and not isinstance(instruction, Reduction)
-        and (len(origin.inputs) == 1 or name == "power")
-    ):
-        inputs = " and ".join(f"{value:.6g}" for value in origin.inputs)
+    mixes = isinstance(instruction, Reduction) or instruction.operands[0].space is Space.L0C
+    inputs = " and ".join(f"{value:.6g}" for value in origin.inputs)
+    if np.isnan(origin.value) and not mixes:
         return f"it is not defined for {inputs}", "bring the input into range first, as with api::maxs or api::abs"
     if dtype not in FLOATS:
         return "the result is out of range", "check the inputs' range"
-    mixes = isinstance(instruction, Reduction) or instruction.operands[0].space is Space.L0C
-    given = "" if mixes else f" for {' and '.join(f'{value:.6g}' for value in origin.inputs)}"
+    given = "" if mixes else f" for {inputs}"
     help = "subtract the maximum before exp" if name == "exp" else "scale the inputs down first"
     wider = "; or compute in float32, after api::cast" if dtype == "float16" and name != "cast" else ""
     return f"the result{given} is beyond {dtype}'s {FLOATS[dtype][1]}", help + wider

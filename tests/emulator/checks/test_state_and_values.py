@@ -329,3 +329,10 @@ def test_an_overflow_is_found_at_the_start_of_a_long_chain(monkeypatch):
     body = "asc.duplicate(b, 3e38, 8)\nasc.add(b, b, b, 8)\nfor i in range(100):\n    asc.add(b, b, a, 8)\n"
     trace = run_body(LOAD + body + OUT)
     assert [line_of(trace, each) for each in trace.findings if each.code == "not-finite"] == ["asc.add(b, b, b, 8)"]
+
+
+def test_torch_leaves_memory_unfilled_too():
+    pytest.importorskip("torch")
+    host = "import torch, torch_npu\nkernel[1](x, torch.empty(8, device='npu'))"
+    body = "asc.set_atomic_add(asc.float32)\nasc.data_copy(z_gm, a, 8)\nasc.set_atomic_none()"
+    assert serious(run_body(LOAD + body, check=host)) == ["uninitialized"]

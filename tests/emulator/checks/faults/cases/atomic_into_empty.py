@@ -1,9 +1,9 @@
 """Every core adds its row to one total.
-Bug: the total comes from torch.empty and nothing clears it. Memory that happens to hold zeros hides it.
+Bug: the total comes from np.empty and nothing clears it. Memory that happens to hold zeros hides it.
 """
 
 import asc
-import torch
+import numpy as np
 from asc.runtime import config
 
 N, CORES = 64, 4
@@ -27,7 +27,7 @@ def add_rows(x: asc.GlobalAddress, z: asc.GlobalAddress):
 
 if __name__ == "__main__":
     config.set_platform(config.Backend.Model)
-    x = torch.arange(CORES * N, dtype=torch.float32)
-    z = torch.empty(N, dtype=torch.float32)  # fault: uninitialized
+    x = np.arange(CORES * N, dtype=np.float32)
+    z = np.empty(N, dtype=np.float32)  # fault: uninitialized
     add_rows[CORES](x, z)
-    torch.testing.assert_close(z, x.reshape(CORES, N).sum(0))
+    np.testing.assert_array_equal(z, x.reshape(CORES, N).sum(0))

@@ -1,7 +1,7 @@
 """Every core adds its row to one total."""
 
 import asc
-import torch
+import numpy as np
 from asc.runtime import config
 
 N, CORES = 64, 4
@@ -25,7 +25,7 @@ def add_rows(x: asc.GlobalAddress, z: asc.GlobalAddress):
 
 if __name__ == "__main__":
     config.set_platform(config.Backend.Model)
-    x = torch.arange(CORES * N, dtype=torch.float32)
-    z = torch.zeros(N, dtype=torch.float32)
+    x = np.arange(CORES * N, dtype=np.float32)
+    z = np.zeros(N, dtype=np.float32)
     add_rows[CORES](x, z)
-    torch.testing.assert_close(z, x.reshape(CORES, N).sum(0))
+    np.testing.assert_array_equal(z, x.reshape(CORES, N).sum(0))
