@@ -4,13 +4,14 @@ from functools import lru_cache
 from operator import index as as_int
 from typing import Any
 
+from emulator.api.copies import DataCopyParams, data_copy
 from emulator.api.enums import HardEvent, Hardware, TPosition
 from emulator.api.forms import call
 from emulator.api.frontend import active
 from emulator.api.queues import Owner, TBuf, TQueBind
 from emulator.api.scalars import scalar
-from emulator.api.sync import EVENTS
-from emulator.api.tensor import place, space_of
+from emulator.api.sync import EVENTS, set_flag, wait_flag
+from emulator.api.tensor import GlobalTensor, LocalTensor, place, space_of
 from emulator.isa.copy import whole_blocks
 from emulator.isa.dtype import DataType, int32, uint32, uint64
 from emulator.isa.hardware import CAPACITY, Pipe, Space
@@ -131,6 +132,8 @@ class Allocator(Handle):
 
 
 class TPipe(Allocator):
+    spill: GlobalTensor | None = None  # The SPM buffer.
+
     def __init__(self) -> None:
         super().__init__(MAX_BUFFERS)
         running.core.pipe = self
@@ -160,10 +163,41 @@ class TPipe(Allocator):
             core.flags[Pipe.M, Pipe.MTE1].reserved = PIPES_OWN
 
     def destroy(self) -> None:
+        self.destroy_without_pipe_all()
+        flags.barrier(running.core, None)
+
+    def destroy_without_pipe_all(self) -> None:
         self._release()
         own = running.core.flags[Pipe.M, Pipe.MTE1]
         own.reserved = own.by_pipe = 0
-        flags.barrier(running.core, None)
+
+    @call
+    def init_spm_buffer(self, workspace: GlobalTensor, buffer_size: int) -> None:
+        self.spill = workspace
+
+    @call
+    def write_spm_buffer(self, write_buffer: LocalTensor, size: int | DataCopyParams, write_offset: int = 0) -> None:
+        self._order("V_MTE3", "MTE2_MTE3")
+        data_copy(self._spill_for(write_buffer, write_offset), write_buffer, size)
+        self._order("MTE3_MTE2", "MTE3_V")
+
+    @call
+    def read_spm_buffer(self, read_buffer: LocalTensor, size: int | DataCopyParams, read_offset: int = 0) -> None:
+        self._order("V_MTE2")
+        data_copy(read_buffer, self._spill_for(read_buffer, read_offset), size)
+        self._order("MTE2_V", "MTE2_MTE3")
+
+    def _spill_for(self, tensor: LocalTensor, offset: int) -> GlobalTensor:
+        """The library counts the offset in elements."""
+        if self.spill is None:
+            stop("bad-parameter", "this TPipe has no SPM buffer", "call init_spm_buffer with a tensor in GM first")
+        return self.spill.view(offset * tensor.dtype.size, tensor.dtype)
+
+    def _order(self, *events: str) -> None:
+        for event in (HardEvent[name] for name in events):
+            flag_id = self.fetch_event_id(event)
+            set_flag(event, flag_id)
+            wait_flag(event, flag_id)
 
     @call
     def fetch_event_id(self, event: HardEvent = HardEvent.V_S) -> Any:

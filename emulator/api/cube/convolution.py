@@ -181,7 +181,7 @@ def unfold(
         and k_start + k <= channels - channels % c0
     ):
         # The feature map is then a matrix in NZ, and strides can express the load.
-        step = split_instruction(dst.space, dtype, not transposes, pixels, *((k, m) if transposes else (m, k)))
+        step = split_instruction(dst.space, dtype, not transposes, pixels, *((k, m) if transposes else (m, extents[0])))
         issue(step, dst, src.view((k_start // c0 * pixels + m_start) * BLOCK))
         return
     wrap = (src.address, boundary) if boundary else None

@@ -9,7 +9,7 @@ from emulator.machine.guards.report import report
 RESERVE = 8 * 1024
 
 
-def _left_alone() -> bool:
+def left_alone() -> bool:
     """A kernel that takes all of UB as one buffer lays it out itself, and may have kept the reserve free."""
     marks = running.core.memory(Space.UB).marks or b""
     return len(running.core.arena(Space.UB).claims) == 1 and marks[-RESERVE:].count(UNWRITTEN) == RESERVE
@@ -17,7 +17,7 @@ def _left_alone() -> bool:
 
 def require_reserve(call: str, size: int = RESERVE) -> None:
     """The call writes from the reserve's start, so buffers must end below it however little it needs."""
-    if size and (free := free_bytes()) < RESERVE and not _left_alone():
+    if size and (free := free_bytes()) < RESERVE:
         report(
             "capacity",
             f"{call} writes to the top {RESERVE:,} bytes of UB, and only {free:,} are free",

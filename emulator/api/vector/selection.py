@@ -17,6 +17,7 @@ from emulator.api.vector.arguments import (
     counted,
     element_count,
     field,
+    free_bytes,
     in_ub,
     issue_on,
     masked,
@@ -26,7 +27,7 @@ from emulator.api.vector.arguments import (
     typed,
 )
 from emulator.api.vector.params import BinaryRepeatParams, UnaryRepeatParams
-from emulator.api.vector.reserve import require_reserve
+from emulator.api.vector.reserve import RESERVE, left_alone, require_reserve
 from emulator.isa.dtype import DataType, int8, int32, uint8, uint16, uint32, uint64
 from emulator.isa.hardware import REPEAT
 from emulator.isa.vector import selection
@@ -151,7 +152,7 @@ def set_cmp_mask(src: LocalTensor) -> None:
 
 
 def check_reserve(mode: SelMode) -> None:
-    if mode is not SelMode.VSEL_CMPMASK_SPR:
+    if mode is not SelMode.VSEL_CMPMASK_SPR and free_bytes() < RESERVE and not left_alone():
         require_reserve(f"select in mode {mode.name}")
 
 

@@ -58,8 +58,8 @@ def new_pipe(address: int) -> TPipe:
     return made
 
 
-def destroy_pipe(old: TPipe) -> None:
-    old.destroy()
+def destroy_pipe(old: TPipe, waits: bool = True) -> None:
+    (old.destroy if waits else old.destroy_without_pipe_all)()
     old.destroyed = True
 
 
@@ -131,4 +131,5 @@ def in_ub(address: int, dtype: DataType) -> LocalTensor:
     known = running.core.addressed.values()
     if any(each.space is Space.UB and each.start <= address < each.end for each in known):
         return tensor_at("a pointer", address).view(0, dtype)
-    return LocalTensor(dtype, TPosition.VECCALC, address)
+    rest: LocalTensor = LocalTensor(dtype, TPosition.VECCALC, address)
+    return rest

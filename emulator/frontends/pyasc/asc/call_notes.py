@@ -25,7 +25,7 @@ NOTES: list[tuple[Collection[str], Note]] = []
 # pyasc types their repeats as int8.
 SIGNED_REPEATS = (*VECTOR_OPS, "cast", "compare", "compare_scalar", "select")
 NOT_IN_PYASC = (
-    "set_fmatrix", "pop_stack_buffer", "get_reduce_repeat_max_min_spr",
+    "set_fmatrix", "init_spm_buffer", "pop_stack_buffer", "get_reduce_repeat_max_min_spr",
     "create_vec_index", "get_reduce_repeat_sum_spr", "init_determine_compute_workspace", "init_output",
     "read_gm_by_pass_dcache", "write_gm_by_pass_dcache", "set_fix_pipe_config", "set_fixpipe_nz2nd_flag", "arrive",
 )  # fmt: skip

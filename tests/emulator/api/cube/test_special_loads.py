@@ -90,7 +90,9 @@ def test_a_product_in_int4(device):
 
     def body(x, y, z):
         left, right, sums = local(asc.int4, P.A2), local(asc.int4, P.B2), local(asc.int32, P.CO1)
-        asc.load_data(left, staged(x, 512).reinterpret_cast(asc.int4), asc.LoadData2DParams())
+        whole = asc.LoadData3DParamsV2(l1_w=16, channel_size=128, k_extension=128, m_extension=16)
+        asc.load_data(left, staged(x, 1024, 4096).reinterpret_cast(asc.int4), whole)
+        left = left[1024:]  # The second fractal.
         asc.load_data_with_transpose(
             right, staged(y, 2048, 512).reinterpret_cast(asc.int4), asc.LoadData2dTransposeParams()
         )
@@ -98,7 +100,7 @@ def test_a_product_in_int4(device):
         asc.mmad(sums, left, right, mmad_params(16, 64, 60))
         finish(z, sums, 16, 64)
 
-    launch(body, packed(a), packed(b), c)
+    launch(body, packed(np.stack([0 * a, a])), packed(b), c)
     assert_array_equal(c, product(a[:, :60], b[:60]))
     assert not problems(device)
 

@@ -96,6 +96,7 @@ SelectWithBytesMask(c, 2, a, bits, bits[256], {2, 16, 32}); | adv.select_with_by
 AscendCUtils::SetMask<half>(9); vector_dup((half*)b.GetPhyAddr(), 3, 2, 1, 1, 9, 0); | set_vector_mask(9, dtype=float16, mode=MaskMode.NORMAL); duplicate(b, 3, 0, 2, 1, 9, False)
 DataCopyPadUB2GMImpl((half*)x + 4, (half*)b.GetPhyAddr(), DataCopyExtParams{2, 6, 1, 8, 0}); | t = GlobalTensor(); t.set_global_buffer(x + 4); data_copy_pad(t, b, DataCopyExtParams(2, 6, 1, 8))
 { LocalTensor<half> rest; PopStackBuffer<half, TPosition::LCM>(rest); Duplicate(rest[MakeLayout(MakeShape(4, 32), MakeStride(32, 1))(MakeCoord(2, 16))], 1, min(9, 20u)); } | duplicate(pop_stack_buffer(float16)[80:], 1, 9)
+{ TPipe p; p.InitSpmBuffer(gm, 512); p.WriteSpmBuffer(a, 32, 16); p.ReadSpmBuffer(b, DataCopyParams(1, 2, 0, 0), 16); p.Destroy(); } | p = TPipe(); p.init_spm_buffer(gm, 512); p.write_spm_buffer(a, 32, 16); p.read_spm_buffer(b, DataCopyParams(1, 2, 0, 0), 16); p.destroy()
 set_flag(PIPE_V, PIPE_MTE3, EVENT_ID2); WaitFlag<HardEvent::V_MTE3>(2); | set_flag(HardEvent.V_MTE3, 2); wait_flag(HardEvent.V_MTE3, 2)
 pipe_barrier(PIPE_V); PipeBarrier<PIPE_ALL>(); | pipe_barrier(PipeID.PIPE_V); pipe_barrier(PipeID.PIPE_ALL)
 DataCacheCleanAndInvalid<half, CacheLine::SINGLE_CACHE_LINE>(gm[64]); | data_cache_clean_and_invalid(CacheLine.SINGLE_CACHE_LINE, gm[64:])

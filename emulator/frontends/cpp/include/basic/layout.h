@@ -32,4 +32,9 @@ constexpr Layout<Lengths, Strides> MakeLayout(const Lengths& shape, const Stride
 {
     return {shape, stride};
 }
+template <class Place, class Lengths, class Strides>
+constexpr int64_t Crd2Idx(const Place& place, const Layout<Lengths, Strides>& layout)
+{
+    return layout(place);
+}
 }  // namespace AscendC

@@ -127,6 +127,20 @@ struct TPipe : emu::Allocator<TPipe> {
     const emu::Object& Self() { return Made("device.new_pipe", {this}); }
     void Init() { emu::Call(".init", {Self()}); }
     void Destroy() { emu::Call("device.destroy_pipe", {Self()}); }
+    void DestroyWithoutPipeAll() { emu::Call("device.destroy_pipe", {Self(), false}); }
+    template <class T> void InitSpmBuffer(emu::Global<T> workspace, emu::Count bytes)
+    {
+        emu::Call(".init_spm_buffer", {Self(), workspace, bytes});
+    }
+    // `size` is a number of elements, or a DataCopyParams.
+    template <class T, class Size> void WriteSpmBuffer(emu::Local<T> src, const Size& size, emu::Count offset = 0)
+    {
+        emu::Call(".write_spm_buffer", {Self(), src, size, offset});
+    }
+    template <class T, class Size> void ReadSpmBuffer(emu::Local<T> dst, const Size& size, emu::Count offset = 0)
+    {
+        emu::Call(".read_spm_buffer", {Self(), dst, size, offset});
+    }
     TEventID FetchEventID(HardEvent event) { return emu::Ask(".fetch_event_id", {Self(), event}).Int(); }
     template <HardEvent event> TEventID FetchEventID() { return FetchEventID(event); }
     template <HardEvent event> TEventID AllocEventID() { return emu::Ask(".alloc_event_id", {Self(), event}).Int(); }
