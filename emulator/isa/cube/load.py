@@ -103,6 +103,11 @@ class TransposedInt4(Transfer):
         squares = unpack(np.ascontiguousarray(views[1])).reshape(-1, 4 * SIDE, 4 * SIDE)
         views[0][...] = pack(squares.swapaxes(1, 2)).reshape(views[0].shape)
 
+    def propagate(self, marks: list[Array]) -> None:
+        """A byte of the target has an element of two rows, one of which may be padding. It is bad only if both are."""
+        squares = marks[1].repeat(2, -1).reshape(-1, 2 * SIDE, 2, 4 * SIDE)
+        marks[0][...] = squares.min(2).swapaxes(1, 2).reshape(marks[0].shape)
+
 
 @lru_cache(1024)
 def transposed_int4_instruction(
