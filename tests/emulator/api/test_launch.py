@@ -46,7 +46,7 @@ def test_a_struct_is_packed_as_in_c():
 def test_a_host_value_that_does_not_fit_is_reported_where_it_was_set(device):
     tiling = Tiling()
     tiling.small = 300
-    count_up[1](np.zeros(16, np.float32), tiling)
+    count_up[1](np.zeros(1, np.float32), tiling)
     (finding,) = device.findings
     assert (finding.code, line_of(device, finding)) == ("integer-overflow", "tiling.small = 300")
     assert tiling.small == 44
