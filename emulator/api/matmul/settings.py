@@ -17,6 +17,7 @@ from emulator.isa.cube.fractal import SIDE, per_block, round_up
 from emulator.isa.cube.mmad import ACCUMULATORS, Hf32
 from emulator.isa.dtype import float16, float32, int32, uint64
 from emulator.isa.hardware import Space
+from emulator.machine.core import running
 from emulator.machine.guards.arguments import in_range, require_dtype
 from emulator.machine.guards.report import report, stop, unsupported
 from emulator.machine.issue import issue
@@ -127,8 +128,8 @@ class Settings(Handle):
         name, kind = f"set_tensor_{letter}", self.types[letter]
         if not isinstance(tensor, BaseTensor):
             unsupported(f"{name} with a scalar")
-        if tensor.space is Space.L1 and kind.format != CubeFormat.NZ:
-            unsupported(f"{name} with a tensor in L1 that is not NZ")
+        if tensor.space is Space.L1 and (kind.format != CubeFormat.NZ or not running.core.info.cube):
+            unsupported(f"{name} with a tensor in L1 that is not NZ, or that a vector core gives,")
         require_dtype(name, tensor.dtype, (kind.dtype,), f"give the Matmul's {letter} the type of this tensor")
         if transpose and not kind.is_trans:
             help = f"give the Matmul's {letter} a MatmulType with is_trans=True"

@@ -15,7 +15,7 @@ OPERATOR_ALIASES = {
     "host/tiling_data.h": "kernel_tiling/kernel_tiling.h kernel_tiling.h adv_api/kernel_tiling.h",
     "host/platform.h": """
         tiling/platform/platform_ascendc.h platform/platform_ascendc.h platform/platform_info.h platform/soc_spec.h
-        platform/platform_infos_def.h utils/tiling/platform/platform_ascendc.h
+        platform/platform_infos_def.h platform/platform_info_def.h utils/tiling/platform/platform_ascendc.h
     """,
     "host/tiling_api.h": "tiling/tiling_api.h tiling_api.h tiling/matmul/matmul_tiling.h tiling/matrix/matmul_tiling.h",
     "host/graph.h": "graph/types.h graph/tensor.h graph/utils/type_utils.h graph/operator.h graph/ge_error_codes.h",
@@ -29,9 +29,10 @@ OPERATOR_ALIASES = {
         exe_graph/runtime/storage_shape.h exe_graph/runtime/tensor.h
     """,
     "host/helpers.h": """
-        toolchain/slog.h log/error_code.h util/math_util.h util/platform_util.h util/shape_util.h op_common/log/log.h
-        log/log.h op_common/op_host/util/math_util.h op_common/op_host/util/platform_util.h op_host/util/math_util.h
-        op_host/util/platform_util.h op_common/op_host/util/shape_util.h op_host/tiling_base_util.h
+        alog_pub.h base/alog_pub.h toolchain/slog.h log/error_code.h util/math_util.h util/platform_util.h
+        util/shape_util.h op_common/log/log.h log/log.h op_common/op_host/util/math_util.h
+        op_common/op_host/util/platform_util.h op_host/util/math_util.h op_host/util/platform_util.h
+        op_common/op_host/util/shape_util.h op_host/tiling_base_util.h
     """,
     "host/arithmetic.h": "op_kernel/math_util.h op_kernel/platform_util.h",
     "host/template_keys.h": "ascendc/host_api/tiling/template_argument.h utils/tiling/template_argument.h",

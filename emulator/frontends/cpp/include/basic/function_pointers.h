@@ -33,11 +33,11 @@ template <class T, class U> using Exactly = std::enable_if_t<std::is_same_v<T, U
     {                                                                                                         \
         Name(dst, src0, src1, emu::Mask(mask), emu::Count(repeatTime), params);                               \
     }
-#define EMU_FUNCTION_POINTER(Name)                                 \
-    template <class T, class N, class = emu::Exactly<N, uint32_t>> \
-    void Name(emu::Local<T> dst, emu::Local<T> src, N count)       \
-    {                                                              \
-        Name(dst, src, emu::OptionalCount(count));                 \
+#define EMU_FUNCTION_POINTER(Name)                                                             \
+    template <class T, bool isReuseSource = false, class N, class = emu::Exactly<N, uint32_t>> \
+    void Name(emu::Local<T> dst, emu::Local<T> src, N count)                                   \
+    {                                                                                          \
+        Name<T, isReuseSource>(dst, src, emu::OptionalCount(count));                           \
     }
 
 namespace AscendC {

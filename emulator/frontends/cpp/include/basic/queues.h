@@ -62,6 +62,7 @@ template <class Derived> struct Queue : Placed<Derived> {
         return Call(".enque", {Self(), tensor, src, dst}), true;
     }
     template <class T> Tensor<T> DeQue() { return Tensor<T>::From(".deque", {Self(), Type<T>{}}); }
+    void DeQue() { DeQue<uint8_t>(); }
     template <class T> void DeQue(Tensor<T>& tensor) { tensor = DeQue<T>(); }
     template <Position src, Position dst, class T> Tensor<T> DeQue()
     {

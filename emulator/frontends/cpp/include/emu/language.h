@@ -16,6 +16,10 @@
 #define __forceinline__ inline
 #define __kfc_workspace__
 #define __schedmode__(mode)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define PRELOAD(length)
 // probes.py reads these marks.
 #define __aicore__ __attribute__((annotate("device")))
 #define __global__ __attribute__((annotate("kernel")))

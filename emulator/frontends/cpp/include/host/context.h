@@ -7,6 +7,11 @@
 #include "host/platform.h"
 #include "securec.h"
 
+// Tiling code relies on the SDK's headers for these.
+namespace optiling {
+using std::map, std::set, std::string, std::vector;
+}
+
 namespace emu {
 // Bytes that Python gives, at an address that stays. Null if there are none.
 inline const void* Kept(Reply reply)
