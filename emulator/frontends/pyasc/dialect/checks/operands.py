@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from emulator.frontends.pyasc.dialect.ast_queries import parts, spelling
+from emulator.frontends.pyasc.dialect.ast_queries import assignments, parts, reads, spelling, statements
 from emulator.frontends.pyasc.dialect.checks.statement import COMPARISONS, UNKNOWN, Statement, is_device_value, is_ours
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable, plain_code
 from emulator.frontends.pyasc.dialect.scalars import Float, is_runtime, truth
@@ -64,6 +64,8 @@ def check_jit_operands(statement: Statement) -> None:
                 ]
                 if any(number and number.dtype for number in numbers):
                     F_STRING.give()
+            case ast.Call(ast.Attribute(_, "data_copy"), [target, _, ast.Name(count)]):
+                _check_store_count(statement, target, count)
             case ast.Call(ast.Attribute(_, "set_value"), [_, value]):
                 _check_folded_bit(statement, value)
             case ast.Call() if (conversion := statement.conversion(part)) and conversion[1] is not dtypes.int1:
@@ -136,6 +138,30 @@ def _check_choice(statement: Statement, node: ast.IfExp) -> None:
                 f"pyasc needs one type for both arms of `x if c else y`, and these are {a.name} and {b.name}",
                 f"make both {meant.name}: `asc.number(0, asc.{meant.name})`, or `x.cast(asc.{meant.name})`",
             ).give()
+
+
+def _check_store_count(statement: Statement, target: ast.expr, count: str) -> None:
+    """pyasc takes the result of a branch for a tensor, if its last use is in a copy to GM."""
+    body, binding = statement.body, statement.scope.names.get(count)
+    tensor = statement.peek(target.value if isinstance(target, ast.Subscript) else target)
+    if not binding or type(tensor).__name__ != "GlobalTensor":
+        return
+    match binding.place:
+        case ast.Assign(_, ast.IfExp(test, yes, no)) if (known := statement.static_number(test)) and known.dtype:
+            arms = [yes, no]
+        case ast.If() as block if block in body.facts.scopes:
+            assigned = (each for node in statements([block]) for each in assignments(node))
+            arms = [value for name, value in assigned if spelling(name) == count]
+        case _:
+            return
+    # A branch whose arms compute nothing becomes a plain selection.
+    numbers = [statement.static_number(arm) for arm in arms if isinstance(arm, ast.BinOp)]
+    later = (node for node in statements(body.node.body) if node.lineno > statement.node.lineno)
+    if any(number and number.dtype and number.value is None for number in numbers) and not any(
+        count in reads(node) for node in later
+    ):
+        message = f"pyasc 1.1.1 crashes when the last use of {count}, which a branch computes, is a copy to GM"
+        not_portable(message, "compute both values before the branch, and only choose between them there").give()
 
 
 def _check_folded_condition(statement: Statement, node: ast.expr) -> None:
