@@ -28,7 +28,7 @@ def report(trace: Trace, stops: Iterable["Stop"] = ()) -> dict[str, Any]:
         "script_error": failure.message if failure and not failure.is_finding else None,
         "launches": list(_launches(trace.launches)),
         "findings": list(map(_finding, trace.findings)),
-        "mismatch": _mismatch(trace),
+        **({"mismatch": mismatch} if (mismatch := _mismatch(trace)) else {}),
         "stops": [asdict(stop) | {"file": _file(stop.file)} for stop in stops],
     }
 

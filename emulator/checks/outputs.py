@@ -8,7 +8,7 @@ from emulator.checks.order import Order
 from emulator.isa.execute import MAX_STRAY_BYTES
 from emulator.isa.hardware import BLOCK, Pipe, Space
 from emulator.isa.layout import Array
-from emulator.isa.scalar import SetValue
+from emulator.isa.scalar import CACHE_LINE, SetValue
 from emulator.isa.soft_barrier import BarrierCopy
 from emulator.isa.sync import InitBuffer
 from emulator.isa.vector.reductions import Reduction
@@ -25,6 +25,8 @@ def unwritten_outputs(launch: Launch) -> Iterator[Finding]:
         signals = launch.column(lambda each: isinstance(each, BarrierCopy), bool)[writes.step].any()
         if signals or "workspace" in array.name.lower() or not _is_small(writes):
             continue
+        if array.nbytes <= CACHE_LINE and (launch.pipe[writes.step] == Pipe.S).all():
+            continue  # A few scalars, in an array that has been rounded up.
         row, starts, ends = writes.runs()
         if not len(row):
             continue

@@ -51,8 +51,8 @@ def examine(
 
 
 def drops_a_tail(findings: list[Finding]) -> bool:
-    """That explains both a gap in an output and what is left in a buffer."""
-    return any(finding.code == "truncated-copy" for finding in findings)
+    """A short copy or a wrapped length has been reported, and explains both a gap and what is left in a buffer."""
+    return any(finding.code in ("truncated-copy", "integer-overflow") for finding in findings)
 
 
 def _key(launch: Launch, changes: Changes, timed: bool) -> Hashable:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ascend_tui.runner.report import report
 from emulator.analysis.mismatch import explain
 from tests.support import run_source
 
@@ -99,3 +100,10 @@ def test_a_likely_cause_is_named(old, new, help):
 def test_other_failures_get_no_explanation(check):
     trace = failing(*ONE_TILE, check)
     assert trace.failure and explain(trace) is None
+
+
+def test_the_json_report_has_it_only_after_a_failed_comparison():
+    assert "mismatch" not in report(failing("2.0", "2.0"))
+    found = report(failing(*ONE_TILE))["mismatch"]
+    assert (found["array"], found["wrong"], found["first"], found["cores"], found["tiles"]) == ("z", 32, 224, [2], [1])
+    assert (found["writer"]["core"], found["writer"]["line"]) == (2, 17)
