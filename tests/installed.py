@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from ascend_tui.tuning.gallery import kernels
+from emulator.frontends.cpp.compiler.toolchain import digest, our_files
 
 ROOT = Path(__file__).resolve().parents[1]
 TRIAL = """
@@ -20,6 +21,7 @@ from ascend_tui.ide.app import Ide
 from ascend_tui.cli import main
 from ascend_tui.runner.job import Job
 from ascend_tui.tuning.gallery import kernels
+from emulator.frontends.cpp.compiler.toolchain import PACKAGE, digest, our_files
 
 def test_the_gallery_is_installed():
     assert len(kernels()) == {count} and all("site-packages" in kernel.path.parts for kernel in kernels())
@@ -35,6 +37,11 @@ def test_a_finding_names_an_installed_file(capsys):
 def test_the_course_and_the_reference_are_installed():
     for command in ("learn --list", "learn matmul --cpp --start", "doc race", "doc MTE2"):
         assert main(command.split()) == 0
+
+def test_cpp_lacks_only_its_compiler(capsys):
+    assert digest(our_files()) == "{headers}" and (PACKAGE / "compiler" / "vendor_names.txt").exists()
+    assert main(["run", str(kernels()[0].path.with_name("add.asc"))]) == 1
+    assert "ascend-kernel-tui[cpp]" in capsys.readouterr().out
 
 def test_the_ide_steps():
     async def drive():
@@ -66,7 +73,7 @@ def check(python, folder, *requirements, pipx=False):
         call(python, "-m", "venv", programs.parent)
         call(programs / "python", "-m", "pip", "install", "-q", *requirements)
     command = (folder / "bin" if pipx else programs) / "ascend-tui"
-    (folder / "test_trial.py").write_text(TRIAL.format(count=len(kernels())))
+    (folder / "test_trial.py").write_text(TRIAL.format(count=len(kernels()), headers=digest(our_files())))
     call(programs / "pytest", "--ascend-strict", "-q", "test_trial.py")
     call(command, "new", "softmax")
     call(command, "run", "softmax.py")
