@@ -1,6 +1,6 @@
 """Every constant of the timing model, in cycles unless named otherwise. None depends on the kernel.
 
-Each has its source, or is marked as fitted to the cases in tests/accuracy.
+Each has its source, or is marked as fitted to the cases that docs/timing.md names.
 DK: `cannmirror/asc-devkit`. OP: `Ascend/msopprof`. KPP: the microbenchmarks of `Ascend/mskpp`.
 """
 
@@ -22,6 +22,8 @@ ISSUE = 2
 FLAG = 1
 QUEUE_CALL = 12
 INIT_BUFFER = 40
+LIBRARY_PASS = 45  # For each basic op inside a high-level call: its masks, strides and barrier.
+LIBRARY_SLOTS = 2  # In the vector queue: the op and its barrier.
 SCALAR_READ = 12
 SCALAR_WRITE = 5
 SCALAR_CACHE_LINE = 64  # Bytes. DK, "Scalar读写数据".
@@ -30,7 +32,8 @@ QUEUE_DEPTH = 32  # DK, "NPU架构版本2201", for MTE1 and M; assumed for the o
 
 # Vector unit: cycles per repeat on 16-bit and on 32-bit elements, where that is not 1. DK, "Vector指令理论性能汇总".
 REPEAT_CYCLES: dict[str, tuple[float, float]] = {
-    **dict.fromkeys(("exp", "ln", "sqrt", "div"), (4, 2)),
+    **dict.fromkeys(("exp", "ln", "sqrt"), (4, 2)),
+    "div": (4, 4),  # KPP, and both mixed samples. DK gives 2 for float32.
     **dict.fromkeys(("mul_add_dst", "gather_mask"), (2, 2)),
     **dict.fromkeys(("block_reduce_sum", "block_reduce_max", "block_reduce_min"), (7, 1)),
     **dict.fromkeys(("whole_reduce_sum", "whole_reduce_max", "whole_reduce_min", "repeat_reduce_sum"), (7, 7)),
@@ -74,7 +77,7 @@ LINE = 512
 SECTOR = 128
 HIT_REQUEST = 3.0
 MISS_REQUEST = 11.3
-SHARED_REQUEST = 0.17  # More, for each other core that reads the same line at the same moment. Fitted.
+SHARED_REQUEST = 0.15  # More, for each other core that reads the same line at the same moment. Fitted.
 COPY_INTERVAL = 21  # The least from one copy to the next. DK, the `data_copy` best practice, UB scenario 1.
 HIT_LATENCY = 200  # KPP.
 MISS_LATENCY = 350  # Fitted.

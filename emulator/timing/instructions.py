@@ -13,6 +13,7 @@ class Cost(NamedTuple):
     issue: int  # On the scalar unit.
     hold: int  # Until its pipe can begin the next instruction.
     latency: int = 0  # From then until its result is there.
+    slots: int = 1  # In its pipe's queue.
 
 
 def cost_of(instruction: Instruction) -> Cost:
@@ -20,7 +21,10 @@ def cost_of(instruction: Instruction) -> Cost:
         latency = costs.CROSS_CORE_LATENCY if instruction.cross_core and instruction.sets else 0
         return Cost(costs.QUEUE_CALL if isinstance(instruction, QueueCall) else costs.FLAG, 0, latency)
     if isinstance(instruction, VectorInstruction):
-        return Cost(costs.ISSUE * len(instruction.passes), vector_cycles(instruction))
+        if (passes := len(instruction.passes)) > 1:
+            slots = min(passes * costs.LIBRARY_SLOTS, costs.QUEUE_DEPTH)
+            return Cost(passes * costs.LIBRARY_PASS, vector_cycles(instruction), slots=slots)
+        return Cost(passes * costs.ISSUE, vector_cycles(instruction))
     if isinstance(instruction, CubeInstruction):
         return Cost(costs.ISSUE, cube_blocks(instruction) + costs.CUBE_OVERHEAD, costs.CUBE_LATENCY)
     if isinstance(instruction, Transfer):

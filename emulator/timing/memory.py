@@ -42,6 +42,7 @@ class Demand(NamedTuple):
     """What copies cost, in cycles. Columns have a row per copy."""
 
     hold: Array  # For its requests, if the chip's bandwidth is no limit.
+    queued: Array  # Behind other cores at the same lines. Its path stands still meanwhile.
     latency: Array
     hbm: Array  # Of the whole chip's HBM.
     l2: Array  # The same of L2, which has one channel for reads and one for writes.
@@ -49,13 +50,13 @@ class Demand(NamedTuple):
 
 def demand(traffic: Array, chip: Chip) -> Demand:
     misses, fetched, per_byte = traffic["misses"], traffic["fetched"], costs.cycles_per_byte(chip)
-    hold = traffic["requests"] * (costs.HIT_REQUEST + traffic["rivals"] * costs.SHARED_REQUEST)
-    hold += misses * (costs.MISS_REQUEST - costs.HIT_REQUEST)
+    hold = traffic["requests"] * costs.HIT_REQUEST + misses * (costs.MISS_REQUEST - costs.HIT_REQUEST)
+    queued = traffic["requests"] * traffic["rivals"] * costs.SHARED_REQUEST
     unmissed = np.where(traffic["reads"], costs.HIT_LATENCY, costs.WRITE_LATENCY)
     hbm = (fetched + traffic["stored"] * costs.HBM_WRITE_COST) * per_byte.hbm
     # A miss passes through L2 at the pace of HBM, and hits wait behind it.
     l2 = np.maximum(0, traffic["moved"] - fetched) * per_byte.l2 + fetched * per_byte.hbm
-    return Demand(hold, np.where(misses > 0, costs.MISS_LATENCY, unmissed) * traffic["latencies"], hbm, l2)
+    return Demand(hold, queued, np.where(misses > 0, costs.MISS_LATENCY, unmissed) * traffic["latencies"], hbm, l2)
 
 
 def gm_operand(instruction: Instruction) -> int:

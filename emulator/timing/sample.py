@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from emulator.isa.hardware import Pipe
 from emulator.isa.layout import Array
 from emulator.timing.costs import LINE
 from emulator.timing.memory import copy_addresses, copy_shapes, staggered, traffic_of
@@ -21,7 +22,7 @@ UNEQUAL = 0.02  # Blocks whose results differ in size by more than this have dif
 
 
 class Use(NamedTuple):
-    """The sample's reads of one array, or its writes."""
+    """The copies that one pipe makes to or from one array."""
 
     copies: Array  # A mask over the copies.
     reads: bool
@@ -51,17 +52,20 @@ def _uses(launch: Launch) -> list[Use]:
     def distinct(copies: Array) -> float:
         return float(size[copies][np.unique(address[copies], return_index=True)[1]].sum())
 
+    # Cube and vector cores may pass over one array in tiles of different shapes, so each pipe counts by itself.
+    cube = np.array([core.cube for core in launch.cores])[launch.core[steps]]
+    kinds = (gm_array(address) * 2 + cube) * len(Pipe) + launch.pipe[steps]
     uses = []
-    for index, array in enumerate(launch.arrays):
-        for reads in (True, False):
-            copies = (gm_array(address) == index) & (shapes["operand"] == reads)
-            if copies.any():
-                footprints = np.array([distinct(copies & (block == each)) for each in range(len(launch.sample))])
-                # The first and the last block lie at the two ends of the data, unless the last has none.
-                extent = end[copies].max() - address[copies].min() if footprints[-1] else array.nbytes
-                starts = address[copies][np.unique(block[copies], return_index=True)[1]]
-                extent, distance = float(min(extent, array.nbytes)), int(starts[-1] - starts[0])
-                uses.append(Use(copies, reads, footprints, distinct(copies), extent, distance))
+    for kind in np.unique(kinds):
+        copies, index = kinds == kind, kind // (2 * len(Pipe))
+        if 0 <= index < len(launch.arrays):
+            nbytes = launch.arrays[index].nbytes
+            footprints = np.array([distinct(copies & (block == each)) for each in range(len(launch.sample))])
+            # The first and the last block lie at the two ends of the data, unless the last has none.
+            extent = min(nbytes, end[copies].max() - address[copies].min()) if footprints[-1] else nbytes
+            starts = address[copies][np.unique(block[copies], return_index=True)[1]]
+            reads = bool(shapes["operand"][copies][0])
+            uses.append(Use(copies, reads, footprints, distinct(copies), float(extent), int(starts[-1] - starts[0])))
     return uses
 
 

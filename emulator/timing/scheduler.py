@@ -53,7 +53,7 @@ class Scheduler:
         self.traffic = work.traffic[work.copy[self.copies]]
         self.demand = memory.demand(self.traffic, work.chip)
         self.hold = work.costs["hold"].copy()
-        self.hold[self.copies] = np.maximum(self.hold[self.copies], np.rint(self.demand.hold))
+        self.hold[self.copies] = np.rint(np.maximum(self.hold[self.copies], self.demand.hold) + self.demand.queued)
         self.latency = work.costs["latency"].copy()
         self.latency[self.copies] = self.demand.latency
         self.active = self.hold.copy()  # Scheduling turns this into what a step adds to its pipe's busy time.
@@ -137,7 +137,7 @@ class Scheduler:
         held_by = self.held_by.data
         before, after, unit_flag = (work.costs[name].data for name in ("before", "after", "unit_flag"))
         kinds, pipes, scalars = (np.ascontiguousarray(priced[name]) for name in ("kind", "pipe", "scalar"))
-        columns = steps, kinds, pipes, scalars, self.latency[steps], link, queue_heads(steps, pipes)
+        columns = steps, kinds, pipes, scalars, self.latency[steps], link, queue_heads(steps, pipes, priced["slots"])
         # By pipe: when it can begin another step and when its work so far is done, and the steps that decide those.
         free, freed_by = [0] * len(Pipe), [-1] * len(Pipe)
         done, done_by = [0] * len(Pipe), [-1] * len(Pipe)
@@ -248,10 +248,12 @@ def _by_core(physical: Array, count: int) -> list[Array]:
     return np.split(order, np.cumsum(np.bincount(physical, minlength=count))[:-1])
 
 
-def queue_heads(steps: Array, pipes: Array) -> Array:
+def queue_heads(steps: Array, pipes: Array, slots: Array) -> Array:
     """For each of a core's steps: the one that must leave its pipe's queue to make room for it, or -1."""
     heads = np.full(len(steps), -1, np.int32)
     for pipe in list(Pipe)[1:]:
         places = np.flatnonzero(pipes == pipe)
-        heads[places[costs.QUEUE_DEPTH :]] = steps[places[: -costs.QUEUE_DEPTH]]
+        taken = np.cumsum(slots[places], dtype=np.int64)
+        late = taken > costs.QUEUE_DEPTH
+        heads[places[late]] = steps[places[np.searchsorted(taken, taken[late] - costs.QUEUE_DEPTH)]]
     return heads

@@ -30,6 +30,7 @@ COSTS = np.dtype(
         ("before", "i1"),  # `Instruction.before` and `after`, with a bit for each pipe.
         ("after", "i1"),
         ("unit_flag", "?"),
+        ("slots", "i1"),  # In its pipe's queue.
         ("scalar", "i4"),  # Cycles of the scalar unit, to compute its arguments and to issue it.
         ("hold", "i4"),  # Of its pipe. For a copy this is the width of its path; its traffic may need longer.
         ("latency", "i4"),
@@ -99,9 +100,9 @@ def _costs_of(instruction: Instruction) -> tuple[int, ...]:
     else:
         kind = Kind.COPY if memory.gm_operand(instruction) >= 0 else Kind.WORK
     before, after = pipe_mask(instruction.before), pipe_mask(instruction.after)
-    issue, hold, latency = cost_of(instruction)
+    issue, hold, latency, slots = cost_of(instruction)
     unit_flag = getattr(instruction, "unit_flag", False)
-    return kind, instruction.pipe, before, after, unit_flag, issue, min(hold, 1 << 30), latency
+    return kind, instruction.pipe, before, after, unit_flag, slots, issue, min(hold, 1 << 30), latency
 
 
 @per_launch

@@ -92,7 +92,7 @@ def dequant(
         name,
         formulas.dequant,
         operands,
-        Work("cast mul" + " cast" * (dtype.size < 4)),
+        Work("cast mul cast", by_column="adds"),  # The scales are copied first, and the result last.
         temp_buffer,
         value,
         length=count,

@@ -53,7 +53,7 @@ def per_repeat(call, dtype="float32", y=0x10100, z=0x20000):
         ("add(z, x, y, repeats * lanes)", 1, 1),
         ("muls(z, x, 2.0, repeats * lanes)", 1, 1),
         ("exp(z, x, repeats * lanes)", 4, 2),
-        ("div(z, x, y, repeats * lanes)", 4, 2),
+        ("div(z, x, y, repeats * lanes)", 4, 4),
         ("block_reduce_sum(z, x, repeats, lanes, 1, 1, 8)", 7, 1),
         ("whole_reduce_sum(z, x, lanes, repeats, 1, 1, 8)", 7, 7),
     ],
