@@ -7,6 +7,7 @@ import pytest
 
 from emulator.analysis.advice import advise
 from emulator.frontends.cpp.language import CPP
+from emulator.timing.schedule import schedule
 from tests.emulator.analysis.launches import launch_of, source_line
 
 FEW = {"CORES": 4, "TILES": 64}  # So few cores that HBM is no limit.
@@ -271,7 +272,10 @@ def test_matmuls_that_read_the_same_lines_together():
 
 
 def test_data_that_leaves_l2_before_its_next_use():
-    before, after = (launch_of(f"gm_read.py ub 12288 2048 {slices} 2", ROWS=9216, TILE_ROWS=32) for slices in (1, 2))
+    before, after = (launch_of(f"gm_read.py ub 4096 2048 {slices} 2", ROWS=1536, TILE_ROWS=32) for slices in (1, 2))
+    for launch in (before, after):  # A small L2 keeps the data small.
+        launch.chip = replace(launch.chip, l2_mib=8)
+        launch.schedule = schedule(launch)
     check_gain(before, after, "l2-misses")
 
 

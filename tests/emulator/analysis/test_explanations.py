@@ -155,10 +155,10 @@ def test_pipes_that_take_turns_are_a_chain_of_waits_and_no_single_bottleneck():
 @pytest.mark.parametrize(
     ("command", "constants"),
     [
-        ("tiled.py", {"TILES": 960, "TILE": 1024, "ADDS": 4}),
-        ("tiled.py", {"CORES": 1, "TILES": 900, "TILE": 512, "BUFFERS": 1}),
-        ("tiled.py", {"TILES": 480, "EXTRA": 30, "TILE": 2048}),
-        ("matmul_fused.py", {"SYNC": True, "K": 1024}),
+        ("tiled.py", {"TILES": 480, "TILE": 1024, "ADDS": 4}),
+        ("tiled.py", {"CORES": 1, "TILES": 400, "TILE": 512, "BUFFERS": 1}),
+        ("tiled.py", {"TILES": 288, "EXTRA": 20, "TILE": 2048}),
+        ("matmul_fused.py", {"SYNC": True, "K": 768}),
     ],
 )
 def test_gains_from_an_excerpt_are_those_of_the_whole_launch(command, constants):

@@ -38,7 +38,7 @@ def test_the_first_and_the_last_block_are_always_chosen():
         ("tiled.py", {"TILE": 1024, "ADDS": 10, "CORES": 49, "TILES": 49 * 12}),
         ("gm_read.py l1 1023 256 1 1", {}),
         ("api_matmul.py 512,1536,4096 128,256 128,256,64 16,8,8,4 mdl nk float16", {}),
-        ("api_matmul.py 384,3584,256 128,448 128,128,64 2,2,1,1 norm kn float16", {}),
+        ("api_matmul.py 384,3584,128 128,448 128,128,64 2,2,1,1 norm kn float16", {}),
     ],
 )
 def test_two_blocks_give_the_time_of_all(command, constants):

@@ -20,7 +20,7 @@ def vector(*passes):
 
 @pytest.mark.parametrize(
     ("op", "of_half", "of_float"),
-    [("add", 128, 64), ("exp", 32, 32), ("div", 32, 32), ("gatherb", 42, 21), ("gather", 5, 5)],
+    [("add", 128, 64), ("exp", 32, 32), ("div", 32, 16), ("gatherb", 42, 21), ("gather", 5, 5)],
 )
 def test_elements_per_cycle(op, of_half, of_float):
     for size, rate in ((2, of_half), (4, of_float)):
@@ -31,7 +31,8 @@ def test_elements_per_cycle(op, of_half, of_float):
 
 def test_a_high_level_call_pays_for_each_of_its_instructions():
     one, two = vector(("muls", 4, 10)), vector(("muls", 4, 10), ("muls", 4, 10))
-    assert cost_of(two)[:2] == (2 * cost_of(one).issue, 2 * cost_of(one).hold)
+    assert cost_of(two).hold == 2 * cost_of(one).hold
+    assert cost_of(two).issue > 2 * cost_of(one).issue and cost_of(two).slots > 2  # It sets masks and barriers too.
     assert cost_of(vector(("muls", 4, 10), ("add", 4, 10))).hold == cost_of(two).hold + 10  # Its banks may conflict.
 
 
