@@ -34,7 +34,7 @@ template <class T> void DataCopyUB2UBImpl(T* dst, T* src, const DataCopyParams& 
 {
     DataCopy(emu::InUb(dst), emu::InUb(src), params);
 }
-#define EMU_PADDED_COPIES(Params, Padding)                                                                     \
+#define EMU_PADDED_INTRINSICS(Params, Padding)                                                                 \
     template <class T> void DataCopyPadGm2UBImpl(T* dst, T* src, const Params& params, const Padding& padding) \
     {                                                                                                          \
         DataCopyPad(emu::InUb(dst), emu::InGm(src), params, padding);                                          \
@@ -43,8 +43,8 @@ template <class T> void DataCopyUB2UBImpl(T* dst, T* src, const DataCopyParams& 
     {                                                                                                          \
         DataCopyPad(emu::InGm(dst), emu::InUb(src), params);                                                   \
     }
-EMU_PADDED_COPIES(DataCopyParams, DataCopyPadParams)
-EMU_PADDED_COPIES(DataCopyExtParams, DataCopyPadExtParams<T>)
+EMU_PADDED_INTRINSICS(DataCopyParams, DataCopyPadParams)
+EMU_PADDED_INTRINSICS(DataCopyExtParams, DataCopyPadExtParams<T>)
 
 template <class T> void TransDataTo5HDImpl(T* const* dst, T* const* src, const TransDataTo5HDParams& params)
 {
