@@ -35,7 +35,7 @@ def test_the_model_meets_its_bars_and_users_are_told_its_real_error():
     assert measured == (
         accuracy.CASE_COUNT,
         pytest.approx(accuracy.MEDIAN_ERROR_PERCENT, abs=0.2),
-        pytest.approx(accuracy.WORST_ERROR_PERCENT, abs=1),
+        pytest.approx(accuracy.WORST_ERROR_PERCENT, abs=0.5),
     ), "bring emulator/timing/accuracy.py up to date"
 
     page = (ROOT / "docs" / "timing.md").read_text(encoding="utf-8")

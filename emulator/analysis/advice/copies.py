@@ -31,7 +31,8 @@ def narrow_rows(launch: Launch) -> Iterator[Advice]:
     widest = np.where(converts, np.minimum(LINE, shapes["pitch"]), LINE)
 
     def widened(work: Workload) -> Workload:
-        rows = np.flatnonzero(narrow[launch.instruction[work.step]] & (work.costs["pipe"] == copy.pipe))
+        mine = narrow[launch.instruction[work.step]] & (work.costs["pipe"] == copy.pipe)
+        rows = np.flatnonzero(mine & (work.copy >= 0))
         kinds = launch.instruction[work.step[rows]]
         width, wider = shapes["row_bytes"][kinds], np.maximum(widest[kinds], shapes["row_bytes"][kinds])
         share = width / wider
@@ -39,7 +40,12 @@ def narrow_rows(launch: Launch) -> Iterator[Advice]:
         hold = np.where(converts[kinds] & (copy.pipe == Pipe.MTE2), share * row_cycles[1] / row_cycles[0], 1)
         misses, calls = np.where(shapes["bypasses"][kinds], share, 1), np.where(adjacent[kinds], 1, share)
         sectors = np.minimum(1, width / SECTOR)
-        return work.scaled(rows, requests=share, misses=misses, moved=sectors, hold=hold, latencies=calls, scalar=calls)
+        wide = work.scaled(rows, requests=share, misses=misses, moved=sectors, hold=hold, latencies=calls, scalar=calls)
+        # Of narrow copies that share lines, the first takes all the misses. One wide copy overlaps them with its work.
+        copies, counts = work.copy[rows], np.maximum(1, np.bincount(kinds))
+        for column in ("misses", "fetched"):
+            wide.traffic[column][copies] = (np.bincount(kinds, wide.traffic[column][copies]) / counts)[kinds]
+        return wide
 
     gain = gain_of(launch, widened)
     if not pays(launch, gain):
