@@ -11,9 +11,9 @@ from emulator.frontends.cpp.operators.tiling_structs import folded
 from emulator.frontends.cpp.text import KERNEL, code_only, decode, includes
 
 SOURCES, HEADERS = (".cpp", ".cc", ".cxx", ".asc"), (".h", ".hpp")
-# Code for other chips, for the aclnn interface and for frameworks, and what a build leaves behind.
 OTHER_CHIPS = r"arch3[5-9]|arch20|_apt\.|regbase"
-NOT_OURS = re.compile(rf"{OTHER_CHIPS}|^(?:op_api|aclnn|build|test|framework|fallback|\.)|_proto\.")
+# Also code for the aclnn interface and for frameworks, and what a build leaves behind.
+NOT_OURS = re.compile(rf"{OTHER_CHIPS}|^(?:aclnn_|fallback_|\.)|_proto\.|^(?:op_api|build|build_out|tests?|framework)$")
 SHARED_INCLUDES = ("common/inc", "common/include", "common/inc/op_kernel", "common/include/kernel", "utils/inc")
 TILES = re.compile(r"\b(?:SetTiling|IMPL_OP_OPTILING)\b")
 MAX_FILES = 2000

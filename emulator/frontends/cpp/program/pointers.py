@@ -68,7 +68,7 @@ class Pointers:
         if not (address := self.address(pointer, dtype)):
             return self._unusable(pointer)
         tensor = GlobalTensor()
-        tensor.set_global_buffer(address, size // dtype.size if size >= 0 else None)
+        tensor.set_global_buffer(address, 8 * size // dtype.bitwidth if size >= 0 else None)
         return tensor
 
     def of(self, tensor: BaseTensor | GlobalAddress) -> int:
