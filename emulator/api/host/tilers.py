@@ -182,17 +182,18 @@ class MatmulApiTiling:
 
     set_matmul_config_params = call(_set_config, _set_config_fields, name="set_matmul_config_params")
 
-    # The tilings that this tiler chooses are valid whatever these four say.
+    @call
+    def set_sparse(self, is_sparce_in: bool = False) -> int:
+        self._request.sparse = is_sparce_in
+        return OK
+
+    # The tilings that this tiler chooses are valid whatever these three say.
     @call
     def set_dequant_type(self, dequant_type: DequantType) -> int:
         return OK
 
     @call
     def set_mad_type(self, mad_type: MatrixMadType) -> int:
-        return OK
-
-    @call
-    def set_sparse(self, is_sparce_in: bool = False) -> int:
         return OK
 
     @call

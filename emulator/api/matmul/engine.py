@@ -1,10 +1,11 @@
 """The cube core's side of a Matmul: each tile as real loads, mmads and a fixpipe."""
 
+from dataclasses import replace
 from typing import Any
 
 from emulator.api.cube.unit_flags import HANDS_OVER, WAITS, order_by_unit_flag
 from emulator.api.enums import TPosition
-from emulator.api.matmul.job import Job, Target, Tile
+from emulator.api.matmul.job import Job, Matrix, Target, Tile
 from emulator.api.matmul.loaders import Loader, Ring, Rings
 from emulator.api.matmul.plan import SCALE_BYTES, SUM_BYTES, Plan
 from emulator.api.tensor import BaseTensor, LocalTensor
@@ -13,8 +14,9 @@ from emulator.isa.cube.fixpipe import fixpipe_instruction
 from emulator.isa.cube.fractal import L0C_ROW, SIDE, round_up
 from emulator.isa.cube.load import bias_instruction
 from emulator.isa.cube.mmad import ACCUMULATORS, SMALL_MMAD, mmad_instruction
-from emulator.isa.dtype import uint64
+from emulator.isa.dtype import uint8, uint64
 from emulator.isa.hardware import CAPACITY, Pipe, Space
+from emulator.isa.layout import Layout
 from emulator.machine.core import running
 from emulator.machine.flags import barrier
 from emulator.machine.guards.report import stop
@@ -39,7 +41,13 @@ class Buffers:
             stop(fault.code, f"the tiling of {owner} does not fit: {fault.message}", fault.help)
         rings = self.rings = Rings(owner, tops)
         self.a = Loader(rings, plan, plan.a, TPosition.A1, TPosition.A2)
-        self.b = Loader(rings, plan, plan.b, TPosition.B1, TPosition.B2)
+        self.b = Loader(
+            rings,
+            replace(plan, base_k=plan.base_k >> plan.sparse, k=plan.k >> plan.sparse),
+            plan.b,
+            TPosition.B1,
+            TPosition.B2,
+        )
         if plan.l0c_buffers:
             self.sums = rings.add(TPosition.CO1, ACCUMULATORS[plan.dtype], plan.l0c_buffers, plan.tile)
         self.unit_flag = plan.unit_flag
@@ -48,6 +56,8 @@ class Buffers:
         if plan.bias:
             self.bias = rings.add(TPosition.C1, plan.bias, 1, plan.columns * plan.bias.size)
             self.table = rings.add(TPosition.C2, ACCUMULATORS[plan.dtype], 1, plan.columns * SUM_BYTES)
+        if plan.sparse:
+            self.indices = rings.add(TPosition.B1, uint8, 1, plan.columns * plan.base_k // 8, "_index")
         if plan.scales:
             event = (Pipe.MTE2, Pipe.FIX)
             self.scales = rings.add(TPosition.C1, uint64, 1, plan.columns * SCALE_BYTES, "_quant", event)
@@ -92,7 +102,7 @@ class Engine:
                 self.known[key] = Buffers(*key)
             self.job, self.buffers = job, self.known[key]
             self.buffers.a.start(job.a, job.m, job.k)
-            self.buffers.b.start(job.b, job.n, job.k)
+            self.buffers.b.start(job.b, job.n, job.k >> job.plan.sparse)
         assert self.buffers
         return self.buffers
 
@@ -123,15 +133,24 @@ class Engine:
             depth = min(plan.base_k, job.k - k)
             recorder.note(POSITION, tile.top, tile.left, k)
             buffers.a.fetch(tile.top, k)
-            buffers.b.fetch(tile.left, k)
-            a, b = buffers.a.split(tile.rows, depth), buffers.b.split(tile.columns, depth)
+            buffers.b.fetch(tile.left, k >> plan.sparse)
+            a, b = buffers.a.split(tile.rows, depth), buffers.b.split(tile.columns, depth >> plan.sparse)
             recorder.note(OPERANDS, buffers.a.piece, buffers.b.piece, a, b, sums)
             buffers.a.l0.queue.deque()
             buffers.b.l0.queue.deque()
             mmad = mmad_instruction(
-                plan.dtype, m, n, depth, k > first or partial_sum, bool(bias), job.hf32, plan.unit_flag
+                plan.dtype,
+                m,
+                n,
+                depth,
+                k > first or partial_sum,
+                bool(bias),
+                job.hf32,
+                plan.unit_flag,
+                sparse=plan.sparse,
             )
-            step = issue(mmad, sums, a, b, *bias)
+            indices = load_indices(buffers.indices, job.indices, tile, k, depth) if job.indices else None
+            step = issue(mmad, sums, a, b, *bias, value=indices)
             # Also without unit flags, as the next Matmul to use this part of L0C may have them.
             order_by_unit_flag(HANDS_OVER if k == last else 0 if k > first else WAITS, step, mmad, sums)
             if round_up(m, SIDE) * n < SMALL_MMAD * SIDE * SIDE:
@@ -178,6 +197,17 @@ class Engine:
         self.free_sums()
         if scales:
             buffers.scales.free(*scales)
+
+
+def load_indices(ring: Ring, indices: Matrix, tile: Tile, k: int, depth: int) -> bytes:
+    """Those of a sparse B's base block. They pass through L1, and the mmad gets them as its value."""
+    staged, size = ring.alloc(), round_up(tile.columns, SIDE) * indices.width
+    shape = depth // (8 * indices.width), size, size, indices.pitch * indices.width
+    copy = copy_instruction("data_copy", Space.L1, Space.GM, uint8, *shape, None, indices.tensor.bypasses_l2)
+    issue(copy, staged, indices.at(tile.left, k // 8))
+    ring.hand_over(staged)
+    ring.free(staged)
+    return staged.peek(Layout.dense(uint8.numpy, shape[0] * size)).tobytes()
 
 
 def load_columns(ring: Ring, vector: BaseTensor, tile: Tile) -> LocalTensor:

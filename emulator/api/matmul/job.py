@@ -53,6 +53,7 @@ class Job:
     n_first: bool
     hf32: Hf32 | None
     policy: MatmulPolicy
+    indices: Matrix | None  # Of a sparse B, with a byte for each eight elements along K.
     partial: bool  # Each base block along K gives a tile of its own.
 
     @cached_property

@@ -42,6 +42,7 @@ class Plan:
     scales: bool = False  # The result is quantised, perhaps by a parameter for each column.
     mdl: bool = False  # L1 is filled `step` by `step_k` blocks at once. The Norm template loads one at a time.
     staggered: bool = False  # Each core starts at another place along K. Only the timing follows that.
+    sparse: bool = False  # B holds two of each four elements along K, and has indices that say which.
     unit_flag: bool = False  # A tile's fixpipe overlaps its last mmad, and the next tile's first.
 
     @property
@@ -50,7 +51,7 @@ class Plan:
 
     @property
     def k_unit(self) -> int:
-        c0 = per_block(self.dtype)
+        c0 = per_block(self.dtype) << self.sparse
         return c0 if self.a.k_major and self.b.k_major else max(SIDE, c0)
 
     def unit(self, side: Side) -> int:

@@ -38,6 +38,7 @@ class Request:
     result: DataType = float32
     transposed: tuple[bool, bool] = (False, False)
     to_ub: bool = False
+    sparse: bool = False
     bias: DataType | None = None
     shape: Sizes = field(default_factory=Sizes)
     cores: int = 1
@@ -63,7 +64,9 @@ def find_tiling(request: Request) -> dict[str, int]:
     if modes is None:
         raise NoTiling(f"a product of {request.dtype} cannot be written as {request.result}")
     a, b = Side(SIDE, not request.transposed[0]), Side(SIDE, request.transposed[1])
-    plan = Plan(request.dtype, a, b, SIDE, request.shape.k, bias=request.bias, scales=len(modes) > 1)
+    plan = Plan(
+        request.dtype, a, b, SIDE, request.shape.k, bias=request.bias, scales=len(modes) > 1, sparse=request.sparse
+    )
     units = Sizes(plan.unit(a), plan.unit(b), plan.k_unit)
     single = cut_among_cores(request, units)
     plan = share_l1(request, choose_base(request, replace(plan, k=single.k), single, units))

@@ -14,8 +14,9 @@ from emulator.api.matmul.tiling import TCubeTiling
 from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor
 from emulator.isa.cube.fixpipe import Conversion, nz_width
 from emulator.isa.cube.fractal import SIDE, per_block, round_up
+from emulator.isa.cube.load import INDEX_FRACTAL
 from emulator.isa.cube.mmad import ACCUMULATORS, Hf32
-from emulator.isa.dtype import float16, float32, int32, uint64
+from emulator.isa.dtype import float16, float32, int8, int32, uint8, uint64
 from emulator.isa.hardware import Space
 from emulator.machine.core import running
 from emulator.machine.guards.arguments import in_range, require_dtype
@@ -58,6 +59,7 @@ class Settings(Handle):
         self.shape, self.org = [0, 0, 0], [0, 0, 0, 0, 0]  # M, N and K of this core; M, N, Ka, Kb and C's N in memory.
         self.inputs: dict[str, tuple[BaseTensor, bool]] = {}  # In GM, and whether it is transposed.
         self.bias: BaseTensor | None = None
+        self.indices: BaseTensor | None = None
         self.quant: int | BaseTensor | None = None
         self.hf32: Hf32 | None = None
         self.batches = (1, 1)
@@ -196,8 +198,12 @@ class Settings(Handle):
     def set_user_def_info(self, tiling_ptr: Any) -> None:
         self._set("set_user_def_info", rewinds=False)
 
-    def set_sparse_index(self, index_global: Any) -> None:
-        unsupported("Matmul.set_sparse_index")
+    @call
+    def set_sparse_index(self, index_global: GlobalTensor) -> None:
+        require_dtype("set_sparse_index", index_global.dtype, (uint8,), "pack four indices of two bits into each uint8")
+        require_dtype("a sparse Matmul", self.types["b"].dtype, (int8,))
+        self._set("set_sparse_index")
+        self.indices = index_global.view()
 
     def get_offset_c(self) -> None:
         unsupported("Matmul.get_offset_c")
@@ -221,6 +227,7 @@ class Settings(Handle):
         m, n, k_a, k_b, n_c = (max(size, 0) for size in self.org)
         if tensor.space is Space.L1:  # It holds only this core's part.
             m, n, k_a, k_b = *self.shape, self.shape[2]
+        k_b >>= self.indices is not None
         rows, columns = self.stored_shape(letter, m, (n_c or n) if letter == "c" else n, k_b if letter == "b" else k_a)
         if columns > MAX_PITCH and letter != "c" and not self.config.intrinsics_check:
             message = f"a row of {letter.upper()} has {columns:,} elements, and one copy strides {MAX_PITCH:,} at most"
@@ -229,7 +236,7 @@ class Settings(Handle):
 
     def check_sizes(self, name: str, batches: tuple[int, int]) -> None:
         m, n, k = self.shape
-        for letter, elements in (("a", batches[0] * m * k), ("b", batches[1] * k * n)):
+        for letter, elements in (("a", batches[0] * m * k), ("b", batches[1] * k * n >> (self.indices is not None))):
             tensor = self.inputs[letter][0]
             has = 8 * len(tensor.memory.data) // tensor.dtype.bitwidth
             if elements > 2 * has + MAX_STRAY_ELEMENTS:
@@ -266,17 +273,23 @@ class Settings(Handle):
             l0c_buffers=0 if own_sums else buffers("c"),
             bias=self.bias.dtype if self.bias and t["is_bias"] else None,
             scales=self.quantises,
+            sparse=self.indices is not None,
             mdl=bool(config.do_multi_data_load or config.do_special_mdl) and not config.do_norm and not cached,
             staggered=bool(config.enable_kdim_reorder_load and config.do_multi_data_load),
             unit_flag=bool(config.en_unit_flag) and not own_sums,
         )
         if fault := plan.misshapen(m, n):
             stop(fault.code, f"in the tiling of {self.name}, {fault.message}", fault.help)
+        if plan.sparse and (not b_transposed or k % plan.k_unit):
+            unsupported(f"a sparse Matmul whose B is not transposed, or whose K is no multiple of {plan.k_unit},")
+        indices = Matrix(self.indices, round_up(self.org[1], SIDE), INDEX_FRACTAL // SIDE) if self.indices else None
         self.check_sizes(name, (1, 1))
         order = t["iterate_order"] if config.iterate_order == IterateOrder.UNDEF else config.iterate_order
         matrices = self.whole("a", a), self.whole("b", b), self.bias if plan.bias else None
         n_first, partial = order == IterateOrder.ORDER_N, bool(config.is_partial_output)
-        return Job(self.name, plan, *matrices, m if k > 0 else 0, n, k, n_first, self.hf32, self.policy, partial)
+        return Job(
+            self.name, plan, *matrices, m if k > 0 else 0, n, k, n_first, self.hf32, self.policy, indices, partial
+        )
 
     def target(self, name: str, tensor: BaseTensor, sequential: bool, atomic: int = 0) -> Target:
         kind = self.types["c"]

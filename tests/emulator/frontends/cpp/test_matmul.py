@@ -54,6 +54,21 @@ def test_int4_is_packed_two_to_a_byte(kernels):
     assert serious(trace) == []
 
 
+def test_a_sparse_b_has_two_of_each_four_elements(kernels):
+    rng, k = np.random.default_rng(2), 256
+    a, kept = rng.integers(-8, 8, (M, k), np.int8), rng.integers(-8, 8, (N, k // 4, 2), np.int8)
+    places = np.sort(rng.random((N, k // 4, 4)).argsort()[..., :2])
+    b = np.zeros((N, k // 4, 4), np.int32)
+    np.put_along_axis(b, places, kept, -1)
+    # The second of a pair counts from the group's second element. Four go into a byte, and 8 bytes into a column.
+    codes = ((places - [0, 1]).reshape(N, -1, 4) << [0, 2, 4, 6]).sum(-1).astype(np.uint8)
+    c = np.zeros((M, N), np.int32)
+    with emulated() as trace:
+        kernels["sparse"][1](a, kept, codes.reshape(N, -1, 8).swapaxes(0, 1).copy(), c, tiling(32, 16, 128, k=k))
+    np.testing.assert_array_equal(c, a @ b.reshape(N, k).T)
+    assert serious(trace) == []
+
+
 def test_the_tiler_is_the_one_that_python_has(tmp_path, capfd):
     (tmp_path / "tile.cpp").write_text("""
         #include <cstdio>

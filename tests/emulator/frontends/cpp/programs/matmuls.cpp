@@ -136,3 +136,15 @@ __global__ __cube__ void partial(GM_ADDR a, GM_ADDR b, GM_ADDR c, TCubeTiling ti
     product.SetTensorB(At<half>(b));
     for (int at = 0; product.Iterate(); at += tiling.M * tiling.N) product.GetTensorC(At<float>(c)[at]);
 }
+
+__global__ __cube__ void sparse(GM_ADDR a, GM_ADDR b, GM_ADDR indices, GM_ADDR c, TCubeTiling tiling)
+{
+    MatmulImpl<InGm<int8_t>, SparseMatmulType<TPosition::GM, TPosition::GM, CubeFormat::ND, int8_t, true>,
+               InGm<int32_t>>
+        product;
+    product.Init(&tiling);
+    product.SetTensorA(At<int8_t>(a));
+    product.SetTensorB(At<int8_t>(b), true);
+    product.SetSparseIndex(At<uint8_t>(indices));
+    product.IterateAll(At<int32_t>(c));
+}
