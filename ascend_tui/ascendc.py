@@ -8,8 +8,8 @@ op = ascendc.operator("AddCustom/")
 op(inputs=[x, y], outputs=[z], attrs={"alpha": 0.1})
 """
 
-from emulator.frontends.cpp.kernels import load
+from emulator.frontends.cpp.load_from_python import load
 from emulator.frontends.cpp.operators.operator import operator
-from emulator.frontends.cpp.operators.tiling import tiling
+from emulator.frontends.cpp.operators.tiling_from_script import tiling
 
 __all__ = ["load", "operator", "tiling"]

@@ -24,7 +24,7 @@ from ascend_tui.views.theme import Theme
 from emulator.trace.model import Trace
 
 if TYPE_CHECKING:
-    from ascend_tui.debugger.stops import Stop
+    from ascend_tui.debugger.breakpoint_hits import Stop
 
 
 def run_and_print(runner: Runner, job: Job, options: argparse.Namespace) -> int:
@@ -79,7 +79,7 @@ def _run_once(runner: Runner, job: Job, options: argparse.Namespace, console: Co
 def _stops(trace: Trace, options: argparse.Namespace) -> list["Stop"]:
     if not options.breakpoints:
         return []
-    from ascend_tui.debugger.stops import find_stops
+    from ascend_tui.debugger.breakpoint_hits import find_stops
 
     try:
         return find_stops(trace, options.breakpoints, options.expressions)
@@ -115,7 +115,7 @@ def _write_files(trace: Trace, stops: list["Stop"], options: argparse.Namespace)
         with _writing(options.json):
             options.json.write_text(json.dumps(report(trace, stops), indent=1) + "\n", encoding="utf-8")
     if options.trace or options.csv:
-        from ascend_tui.tuning.export import write_csv, write_trace
+        from ascend_tui.tuning.profiler_export import write_csv, write_trace
 
         for path, write in ((options.trace, write_trace), (options.csv, write_csv)):
             if path:
@@ -125,7 +125,7 @@ def _write_files(trace: Trace, stops: list["Stop"], options: argparse.Namespace)
 
 def _watch(runner: Runner, job: Job, options: argparse.Namespace, console: Console, theme: Theme) -> None:
     """Until Ctrl+C."""
-    from ascend_tui.runner.rewritten_files import RewrittenFiles
+    from ascend_tui.runner.files_written_by_script import RewrittenFiles
     from ascend_tui.runner.watch import Watcher
 
     changed, previous = threading.Event(), None

@@ -10,7 +10,7 @@ from emulator.isa.instruction import Instruction
 from emulator.trace.finding import Finding
 from emulator.trace.matmul_requests import requests
 from emulator.trace.model import Launch, Trace
-from emulator.trace.timeline import Timeline, timeline_of
+from emulator.trace.program_order import Timeline, timeline_of
 from emulator.trace.values import Site
 from emulator.trace.variables import Frame, stack
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ascend_tui.debugger.breakpoints import Breakpoint
+from ascend_tui.debugger.compare_with_numpy import TOLERANCES, Diff, compare
 from ascend_tui.debugger.cursor import Cursor
-from ascend_tui.debugger.diff import TOLERANCES, Diff, compare
 from ascend_tui.debugger.save_tensor import save
 from ascend_tui.debugger.scope import Scope, Unbound
 from ascend_tui.debugger.search import Hit, Span, hits

@@ -13,7 +13,7 @@ from ascend_tui.debugger.stop_candidates import places
 from emulator.trace.cache import per_launch
 from emulator.trace.matmul_requests import callers
 from emulator.trace.model import Launch, Trace
-from emulator.trace.timeline import timeline_of
+from emulator.trace.program_order import timeline_of
 
 
 class Time(NamedTuple):

@@ -15,8 +15,8 @@ from typing import Any
 from ascend_tui.debugger import motions
 from ascend_tui.debugger.breakpoint_list import BreakpointList
 from ascend_tui.debugger.breakpoints import Breakpoint
+from ascend_tui.debugger.compare_with_numpy import Diff
 from ascend_tui.debugger.cursor import Cursor
-from ascend_tui.debugger.diff import Diff
 from ascend_tui.debugger.evaluator import Evaluator
 from ascend_tui.debugger.expressions import expression, tensor_root
 from ascend_tui.debugger.inspector import Inspector, Place
@@ -28,7 +28,7 @@ from emulator.analysis.mismatch import explain
 from emulator.isa.hardware import Space
 from emulator.trace.accesses import Element, last_writer
 from emulator.trace.model import Trace
-from emulator.trace.timeline import MODULE
+from emulator.trace.program_order import MODULE
 from emulator.trace.values import Site
 from emulator.trace.variables import Frame
 

@@ -20,7 +20,7 @@ from emulator.trace.cache import per_launch
 from emulator.trace.language import Language
 from emulator.trace.matmul_requests import requests
 from emulator.trace.model import Launch, Trace
-from emulator.trace.timeline import Timeline, recorded_sites, timeline_of
+from emulator.trace.program_order import Timeline, recorded_sites, timeline_of
 from emulator.trace.values import Site
 from emulator.trace.variables import variable_names
 

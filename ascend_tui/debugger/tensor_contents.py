@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ascend_tui.debugger.diff import Diff
+from ascend_tui.debugger.compare_with_numpy import Diff
 from ascend_tui.debugger.tensor_browser import Browser, flagged
 from ascend_tui.debugger.tensors import Tensor
 from emulator.isa.hardware import Space

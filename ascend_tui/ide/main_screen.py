@@ -22,7 +22,7 @@ from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.state import IdeState
 from ascend_tui.learn.attempt import Attempt
 from ascend_tui.views.findings import failure_text
-from ascend_tui.views.problems import headline, problems
+from ascend_tui.views.run_errors import headline, problems
 from ascend_tui.views.status import Status, status_line, whereabouts
 from ascend_tui.views.theme import Theme
 from ascend_tui.widgets.editor import Editor

@@ -11,11 +11,11 @@ from ascend_tui.ide.controllers.course import Course
 from ascend_tui.ide.controllers.debugging import Debugging
 from ascend_tui.ide.controllers.explaining import Explaining
 from ascend_tui.ide.controllers.prompt_commands import Commands
+from ascend_tui.ide.controllers.rerun_on_save import Watching
 from ascend_tui.ide.controllers.results import Results
 from ascend_tui.ide.controllers.source import SourceView
 from ascend_tui.ide.controllers.tour import Tour
 from ascend_tui.ide.controllers.tuning import Tuning
-from ascend_tui.ide.controllers.watching import Watching
 from ascend_tui.ide.files import Files
 from ascend_tui.ide.pane_area import PaneArea
 from ascend_tui.ide.panes import PANES, PaneInputs

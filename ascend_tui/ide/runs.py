@@ -5,8 +5,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from ascend_tui.runner.files_written_by_script import RewrittenFiles
 from ascend_tui.runner.job import Job
-from ascend_tui.runner.rewritten_files import RewrittenFiles
 from ascend_tui.runner.runner import Progress, Runner
 from emulator.trace.model import Trace
 

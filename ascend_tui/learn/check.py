@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from ascend_tui.learn.course import Exercise
+from ascend_tui.learn.inputs_and_expected import Problem
 from ascend_tui.learn.launches import LaunchCases
-from ascend_tui.learn.problems import Problem
 from ascend_tui.learn.words import Fault
 from ascend_tui.runner.job import Job, Limits
 from emulator.analysis.advice import advise

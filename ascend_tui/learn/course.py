@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ascend_tui.errors import UsageError
-from ascend_tui.learn import problems, rules
-from ascend_tui.learn.problems import Problem, elementwise
+from ascend_tui.learn import inputs_and_expected, rules
+from ascend_tui.learn.inputs_and_expected import Problem, elementwise
 from ascend_tui.learn.texts import has_cpp
 
 
@@ -48,7 +48,7 @@ _SQUARE_DIFFERENCE = elementwise(lambda x, y: (x - y) ** 2, 2)
 
 # Cycles are estimates, so each par leaves a sixth or more of room above the solution.
 EXERCISES = (
-    Exercise("hello", "hello", problems.greeting, "CORES", ((4,), (1,), (3,)), rule=rules.each_core_greets),
+    Exercise("hello", "hello", inputs_and_expected.greeting, "CORES", ((4,), (1,), (3,)), rule=rules.each_core_greets),
     Exercise("copies", "copy", elementwise(np.copy), "TOTAL", ((256,), (8,), (4096,))),
     Exercise("add", "add", _ADD, "TOTAL", ((2048,), (1024,), (5120,))),
     Exercise("cores", "add", _ADD, "TOTAL CORES", ((16384, 8), (3072, 3), (4096, 1)), rule=rules.each_core_writes),
@@ -57,25 +57,43 @@ EXERCISES = (
     Exercise(
         "tiling",
         "times_two",
-        problems.host_tiling,
+        inputs_and_expected.host_tiling,
         "TOTAL",
         ((100003,), (5,), (20,), (75,), (4096,)),
         par=3500,
         rule=rules.each_core_writes,
         needs=("make_tiling",),
     ),
-    Exercise("prelu", "prelu", problems.prelu, "TOTAL CORES ALPHA", ((1024, 2, 0.25), (1024, 1, 1.5)), par=1500),
-    Exercise("masks", "add_bias", problems.add_bias, "ROWS COLUMNS", ((6, 20), (1, 64), (32, 7)), rule=rules.one_add),
     Exercise(
-        "softmax", "softmax", problems.softmax, "ROWS COLUMNS mean(x)", ((8, 256, 0), (3, 40, 200), (2, 1024, -200))
+        "prelu", "prelu", inputs_and_expected.prelu, "TOTAL CORES ALPHA", ((1024, 2, 0.25), (1024, 1, 1.5)), par=1500
+    ),
+    Exercise(
+        "masks",
+        "add_bias",
+        inputs_and_expected.add_bias,
+        "ROWS COLUMNS",
+        ((6, 20), (1, 64), (32, 7)),
+        rule=rules.one_add,
+    ),
+    Exercise(
+        "softmax",
+        "softmax",
+        inputs_and_expected.softmax,
+        "ROWS COLUMNS mean(x)",
+        ((8, 256, 0), (3, 40, 200), (2, 1024, -200)),
     ),
     Exercise("forgotten_free", "square_difference", _SQUARE_DIFFERENCE, "TOTAL", ((2048,), (10240,))),
     Exercise("missing_flag", "times_two", _DOUBLE, "TOTAL", ((4096,), (2048,), (6144,))),
-    Exercise("ub_budget", "hypot", problems.hypot, "TOTAL", ((262144,), (20016,)), par=50000),
-    Exercise("rope", "per_token", problems.rope, "TOKENS HEADS", ((8, 4), (3, 1), (2, 16)), needs=("Rope",)),
-    Exercise("matmul", "matmul", problems.matmul, "M N K", ((32, 48, 64), (16, 16, 16), (128, 32, 80))),
+    Exercise("ub_budget", "hypot", inputs_and_expected.hypot, "TOTAL", ((262144,), (20016,)), par=50000),
+    Exercise("rope", "per_token", inputs_and_expected.rope, "TOKENS HEADS", ((8, 4), (3, 1), (2, 16)), needs=("Rope",)),
+    Exercise("matmul", "matmul", inputs_and_expected.matmul, "M N K", ((32, 48, 64), (16, 16, 16), (128, 32, 80))),
     Exercise(
-        "matmul_tiling", "matmul", problems.matmul, "M N K CORES", ((256, 512, 512, 4), (256, 256, 256, 3)), par=14000
+        "matmul_tiling",
+        "matmul",
+        inputs_and_expected.matmul,
+        "M N K CORES",
+        ((256, 512, 512, 4), (256, 256, 256, 3)),
+        par=14000,
     ),
 )
 

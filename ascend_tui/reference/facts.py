@@ -1,13 +1,13 @@
 """A call's types, pipe and alignment. Most follow from its area, or from its row in the instruction tables."""
 
-from emulator.api.registry import Entry, library
+from emulator.api.registry import Entry, adv
 from emulator.isa.vector.functions import FUNCTIONS
 from emulator.isa.vector.ops import FLOATS, VECTOR_OPS, WORDS, Pairs, same
 from emulator.isa.vector.rounding import CASTS
 
 VECTOR_AREAS = {
     *("Element-wise", "Casts", "Compare and select", "Reductions", "Moves inside UB", "Sorting"),
-    *library.AREAS,
+    *adv.AREAS,
 }
 IN_UB = "Tensors are in UB, and start on 32 bytes."
 FRACTALS = "Tensors start on 32 bytes in L1, and on 512 in L0A and L0B."

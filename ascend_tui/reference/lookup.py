@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from ascend_tui.reference.calls import call_page, enumeration_page, enumerations, struct_page, structs
+from ascend_tui.reference.api_pages import call_page, enumeration_page, enumerations, struct_page, structs
 from ascend_tui.reference.language_names import language_page
 from ascend_tui.reference.manual import finding_pages, term_pages
 from ascend_tui.reference.page import Page

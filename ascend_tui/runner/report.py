@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 from emulator.analysis.advice import Advice, advise
 from emulator.analysis.bottleneck import chain_of_waits, verdict
 from emulator.analysis.mismatch import explain
-from emulator.analysis.profiler import counted_us
+from emulator.analysis.msprof_busy_times import counted_us
 from emulator.analysis.roofline import rates
 from emulator.trace.finding import Finding
 from emulator.trace.model import Launch, Trace
 from emulator.trace.values import Site
 
 if TYPE_CHECKING:
-    from ascend_tui.debugger.stops import Stop
+    from ascend_tui.debugger.breakpoint_hits import Stop
 
 FORMAT = 1
 

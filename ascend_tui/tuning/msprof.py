@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from ascend_tui.errors import UsageError
-from ascend_tui.tuning.export import UNITS, utilization_rows
+from ascend_tui.tuning.profiler_export import UNITS, utilization_rows
 from emulator.isa.hardware import Pipe
 from emulator.timing.overhead import chip_cores
 from emulator.trace.model import Launch, Trace

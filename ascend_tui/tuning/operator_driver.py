@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ascend_tui.tuning.operator_script import block, numpy_name
+from ascend_tui.tuning.pyasc_kernel_template import block, numpy_name
 
 SCRIPT = '''"""Runs {op}: its tiling function, and then its kernel. Fill in the places marked TODO."""
 

@@ -12,8 +12,8 @@ import numpy as np
 from ascend_tui.errors import UsageError
 from ascend_tui.tuning.operator_driver import Argument, Driver
 from emulator.frontends.cpp.compiler.toolchain import ToolError, toolchain
-from emulator.frontends.cpp.kernels import project_of
-from emulator.frontends.cpp.library import CppError
+from emulator.frontends.cpp.kernel_process import CppError
+from emulator.frontends.cpp.load_from_python import project_of
 from emulator.frontends.cpp.operators.arguments import attribute_bytes
 from emulator.frontends.cpp.operators.data_types import BY_NUMPY, ND
 from emulator.frontends.cpp.operators.definition import DYNAMIC, OPTIONAL, Definition

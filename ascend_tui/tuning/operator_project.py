@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ascend_tui.tuning.definition import Operator, Tensor
+from ascend_tui.tuning.msopgen_json import Operator, Tensor
 from ascend_tui.tuning.operator_driver import Argument, Driver
-from ascend_tui.tuning.operator_script import MAX_QUEUES, UB_BUDGET, VECTOR_DTYPES, Names, block, snake_case
+from ascend_tui.tuning.pyasc_kernel_template import MAX_QUEUES, UB_BUDGET, VECTOR_DTYPES, Names, block, snake_case
 from emulator.frontends.cpp.operators.data_types import BY_NUMPY
 
 TILING = """// What the tiling function tells the kernel.

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from ascend_tui.errors import UsageError
-from ascend_tui.tuning.definition import Operator, read_operators
 from ascend_tui.tuning.gallery import kernels, templates
+from ascend_tui.tuning.msopgen_json import Operator, read_operators
 from ascend_tui.tuning.operator_project import operator_project
-from ascend_tui.tuning.operator_script import operator_script, snake_case
+from ascend_tui.tuning.pyasc_kernel_template import operator_script, snake_case
 
 
 def new(source: str, output: Path | None) -> Path:

@@ -9,7 +9,7 @@ from rich.color import Color, blend_rgb
 from rich.style import Style
 from rich.text import Text
 
-from ascend_tui.debugger.diff import Diff
+from ascend_tui.debugger.compare_with_numpy import Diff
 from ascend_tui.debugger.tensor_browser import Browser
 from ascend_tui.debugger.tensor_contents import Mark, cells, numbers
 from ascend_tui.views.tensors import number_text

@@ -9,7 +9,7 @@ import numpy as np
 from rich.style import Style
 from rich.text import Text
 
-from ascend_tui.debugger.diff import Diff
+from ascend_tui.debugger.compare_with_numpy import Diff
 from ascend_tui.debugger.tensor_browser import Browser
 from ascend_tui.debugger.tensor_contents import Cells, Mark, Summary, cells, numbers
 from ascend_tui.debugger.tensors import Tensor

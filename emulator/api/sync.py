@@ -4,9 +4,9 @@ from emulator.api.enums import HardEvent, MemDsbT, PipeID
 from emulator.api.forms import call
 from emulator.api.tensor import GlobalTensor, LocalTensor
 from emulator.isa.hardware import BLOCK, Pipe, Space
-from emulator.isa.marks import read_marks
 from emulator.isa.soft_barrier import POST, poll_instruction, slots
 from emulator.isa.sync import FIRST_RESERVED_ID, Event, Sync
+from emulator.isa.unwritten_bytes import read_marks
 from emulator.machine import flags
 from emulator.machine.core import Core, running
 from emulator.machine.cross_core import SYNC_ALL_IDS

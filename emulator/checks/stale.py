@@ -15,8 +15,8 @@ from emulator.isa.hardware import Pipe, Space
 from emulator.isa.high_level.formula import Formula
 from emulator.isa.instruction import Access, CubeInstruction, Instruction, Transfer
 from emulator.isa.layout import Array, common_runs, ranges, without
-from emulator.isa.marks import FIRST_DERIVED, Place, source_marks, target_marks, write_marks
 from emulator.isa.sync import QueueCall
+from emulator.isa.unwritten_bytes import FIRST_DERIVED, Place, source_marks, target_marks, write_marks
 from emulator.isa.vector.elementwise import Move
 from emulator.isa.vector.reductions import Reduction
 from emulator.isa.vector.sorting import Sort

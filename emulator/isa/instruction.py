@@ -15,7 +15,7 @@ import numpy as np
 from emulator.isa.hardware import Pipe, Space, Stage
 from emulator.isa.layout import Array, Layout
 
-UNWRITTEN = 1  # A byte's mark. 0 is real data, and `marks.py` has the others.
+UNWRITTEN = 1  # A byte's mark. 0 is real data, and `unwritten_bytes.py` has the others.
 
 
 class Access(IntEnum):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from emulator.isa.layout import Array
-from emulator.isa.marks import fill_as_unfilled
+from emulator.isa.unwritten_bytes import fill_as_unfilled
 from emulator.trace.model import ArrayPlace
 
 # Results are held so that their addresses are not used again. These limit how many, besides the last launch's.

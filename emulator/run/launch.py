@@ -14,7 +14,7 @@ from emulator.api.frontend import Frontend, using
 from emulator.api.tensor import GlobalAddress
 from emulator.isa.hardware import Space
 from emulator.isa.layout import Array
-from emulator.isa.marks import Ranges
+from emulator.isa.unwritten_bytes import Ranges
 from emulator.machine.device import device
 from emulator.machine.grid import Grid, ScalarReads, plan_cores
 from emulator.machine.guards.unwritten import check_results

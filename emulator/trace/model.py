@@ -16,7 +16,7 @@ from emulator.isa.chips import Chip
 from emulator.isa.hardware import CUBE_PIPES, VECTOR_PIPES, Pipe
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
-from emulator.isa.marks import Ranges
+from emulator.isa.unwritten_bytes import Ranges
 from emulator.trace.finding import Finding
 from emulator.trace.language import Language
 from emulator.trace.values import Note, Site

@@ -16,7 +16,7 @@ from emulator.isa.execute import MAX_STRAY_BYTES, execute, gather
 from emulator.isa.hardware import Space
 from emulator.isa.instruction import UNWRITTEN, Instruction
 from emulator.isa.layout import Array, Layout, ranges
-from emulator.isa.marks import CLOBBERED, Place, source_marks, target_marks, unfilled_marks, write_marks
+from emulator.isa.unwritten_bytes import CLOBBERED, Place, source_marks, target_marks, unfilled_marks, write_marks
 from emulator.trace.accesses import Accesses, output_arrays
 from emulator.trace.memories import InitialBytes, Memories, MemoryKey, initial_bytes, locate
 from emulator.trace.model import Launch

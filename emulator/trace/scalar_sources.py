@@ -13,7 +13,7 @@ import numpy as np
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array
 from emulator.trace.model import Launch
-from emulator.trace.timeline import Timeline, timeline_of
+from emulator.trace.program_order import Timeline, timeline_of
 from emulator.trace.values import Site
 
 MAX_SOURCES = 8

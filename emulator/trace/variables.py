@@ -10,7 +10,7 @@ import numpy as np
 from emulator.isa.layout import Array
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
-from emulator.trace.timeline import Timeline, timeline_of
+from emulator.trace.program_order import Timeline, timeline_of
 from emulator.trace.values import Fields, Site
 
 THIS = "this"

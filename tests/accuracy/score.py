@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from statistics import median
 
-from emulator.analysis.profiler import counted_us
+from emulator.analysis.msprof_busy_times import counted_us
 from emulator.analysis.words import PIPE_NAMES
 from emulator.isa.hardware import Pipe
 from tests.support import run_file

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.state import IdeState, has_steps
-from ascend_tui.views.problems import is_wrong_result
+from ascend_tui.views.run_errors import is_wrong_result
 from ascend_tui.widgets.compare import CompareScreen
 from emulator.trace.model import Trace
 

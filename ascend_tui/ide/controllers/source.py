@@ -14,7 +14,7 @@ from ascend_tui.ide.question import Question
 from ascend_tui.ide.state import IdeState
 from ascend_tui.views.findings import counted
 from ascend_tui.views.gutter import Marks
-from ascend_tui.views.problems import problems
+from ascend_tui.views.run_errors import problems
 from ascend_tui.views.safe_text import safe
 from ascend_tui.widgets.editor import Editor
 from emulator.trace.model import Trace

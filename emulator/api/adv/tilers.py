@@ -7,7 +7,7 @@ from typing import NamedTuple
 from emulator.api.adv import tiling as t
 from emulator.api.adv.sizes import PER_ROW, row_bytes
 from emulator.api.forms import call
-from emulator.api.struct import Struct
+from emulator.api.tiling_struct import Struct
 from emulator.isa.cube.fractal import round_up
 from emulator.isa.hardware import BLOCK
 

@@ -1,6 +1,6 @@
 """The tilings of the high-level calls. They have the library's fields; the emulator reads those that give shapes."""
 
-from emulator.api.struct import Field, Struct
+from emulator.api.tiling_struct import Field, Struct
 from emulator.isa.dtype import BY_NAME, DataType, int32, uint32
 
 SOFTMAX = """

@@ -1,6 +1,6 @@
 """The struct that tells a Matmul how to cut its work."""
 
-from emulator.api.struct import Field, Struct
+from emulator.api.tiling_struct import Field, Struct
 from emulator.isa.dtype import int32
 
 

@@ -3,15 +3,13 @@
 The front ends, the API table, completion and `ascend-tui doc` read this.
 """
 
-from emulator.api.registry import basic, high_level, library, vector
+from emulator.api.registry import adv, basic, matmul, vector
 from emulator.api.registry.entry import Entry
 
 __all__ = ["ENTRIES", "Entry", "find"]
 
 ENTRIES = {
-    entry.key: entry
-    for table in (*basic.TABLES, *vector.TABLES, *library.TABLES, *high_level.TABLES)
-    for entry in table
+    entry.key: entry for table in (*basic.TABLES, *vector.TABLES, *adv.TABLES, *matmul.TABLES) for entry in table
 }
 
 

@@ -40,7 +40,7 @@ from emulator.api.vector.reductions import (
     whole_reduce_min,
     whole_reduce_sum,
 )
-from emulator.api.vector.scalars import (
+from emulator.api.vector.scalar_unit_calls import (
     count_bits_cnt_same_as_sign_bit,
     scalar_cast,
     scalar_count_leading_zero,

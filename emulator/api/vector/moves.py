@@ -29,7 +29,7 @@ from emulator.api.vector.params import BrcbRepeatParams, CopyRepeatParams, Gathe
 from emulator.isa.dtype import float16, uint16, uint32, uint64
 from emulator.isa.hardware import BLOCK
 from emulator.isa.layout import Layout
-from emulator.isa.marks import read_marks
+from emulator.isa.unwritten_bytes import read_marks
 from emulator.isa.vector import moves
 from emulator.isa.vector.elementwise import Move, unary_instruction
 from emulator.isa.vector.iteration import Iteration, lanes_of, nothing

@@ -7,7 +7,6 @@ import numpy as np
 from emulator.api.enums import CMPMODE, SelMode
 from emulator.api.forms import call
 from emulator.api.tensor import LocalTensor
-from emulator.api.vector.addresses import tensor_at
 from emulator.api.vector.arguments import (
     WORD,
     Mask,
@@ -28,6 +27,7 @@ from emulator.api.vector.arguments import (
 )
 from emulator.api.vector.params import BinaryRepeatParams, UnaryRepeatParams
 from emulator.api.vector.reserve import RESERVE, left_alone, require_reserve
+from emulator.api.vector.tensor_from_address import tensor_at
 from emulator.isa.dtype import DataType, int8, int32, uint8, uint16, uint32, uint64
 from emulator.isa.hardware import REPEAT
 from emulator.isa.vector import selection

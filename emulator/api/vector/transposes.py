@@ -7,9 +7,9 @@ from typing import Any
 from emulator.api.enums import TransposeType
 from emulator.api.forms import call
 from emulator.api.tensor import LocalTensor
-from emulator.api.vector.addresses import tensor_at
 from emulator.api.vector.arguments import WORD, alike, field, issue_on, skipped, typed
 from emulator.api.vector.params import TransDataTo5HDParams, TransposeParamsExt
+from emulator.api.vector.tensor_from_address import tensor_at
 from emulator.isa.dtype import float16, float32, int8, int16, int32, uint8, uint16, uint32, uint64
 from emulator.isa.hardware import BLOCK
 from emulator.isa.layout import Layout

@@ -68,7 +68,7 @@ def python_names() -> dict[str, str]:
 @cache
 def _parameters() -> frozenset[str]:
     """The names of the calls' parameters, and of the fields of their structs."""
-    from emulator.frontends.cpp.program.names import parameter_names
+    from emulator.frontends.cpp.program.api_lookup import parameter_names
 
     return parameter_names()
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from emulator.api.struct import Struct
+from emulator.api.tiling_struct import Struct
 from emulator.frontends.pyasc import torch_npu
 from emulator.frontends.pyasc.asc.kernel import Kernel
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-from emulator.api.struct import Struct
+from emulator.api.tiling_struct import Struct
 from emulator.frontends.cpp.compiler.build import Project
 from emulator.frontends.cpp.compiler.toolchain import digest
-from emulator.frontends.cpp.library import CppError, Library
-from emulator.frontends.cpp.operators.tiling import packed
+from emulator.frontends.cpp.kernel_process import CppError, Library
+from emulator.frontends.cpp.operators.tiling_from_script import packed
 from emulator.frontends.lowered import real_pyasc
 from emulator.frontends.lowered.kernel_copy import KernelCopy
 from emulator.frontends.lowered.real_pyasc import NoPyasc

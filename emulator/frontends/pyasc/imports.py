@@ -15,7 +15,7 @@ import numpy as np
 
 from emulator.api.frontend import using
 from emulator.frontends.pyasc.asc.frontend import PYASC
-from emulator.frontends.pyasc.host_calls import watching_numpy, watching_torch
+from emulator.frontends.pyasc.numpy_torch_hooks import watching_numpy, watching_torch
 from emulator.frontends.pyasc.torch_npu import npu_on_cpu
 from emulator.run.run import Run
 
@@ -33,7 +33,7 @@ MODULES = {
     "asc.runtime.jit": ("emulator.frontends.pyasc.asc.kernel",),
     "torch_npu": (),
 }
-LANGUAGE = ("emulator.api.struct", "emulator.api.enums", "emulator.isa.dtype", "emulator.frontends.pyasc.asc")
+LANGUAGE = ("emulator.api.tiling_struct", "emulator.api.enums", "emulator.isa.dtype", "emulator.frontends.pyasc.asc")
 
 
 # multiprocessing hands the search path to a spawned child, and no import hook.

@@ -11,7 +11,7 @@ from emulator.api.forms import hints
 from emulator.api.registry import find
 from emulator.api.registry.entry import Entry
 from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor, LocalTensor
-from emulator.frontends.pyasc.asc.expression import Expression
+from emulator.frontends.pyasc.asc.tensor_expression import Expression
 from emulator.frontends.pyasc.dialect.function import JitFunction
 from emulator.frontends.pyasc.user_code import in_library
 from emulator.isa.vector.ops import VECTOR_OPS

@@ -10,9 +10,9 @@ from dataclasses import replace
 from itertools import groupby
 from types import ModuleType
 
-from emulator.frontends.pyasc.host_calls import failed_comparison
 from emulator.frontends.pyasc.missing_names import explain_attribute
 from emulator.frontends.pyasc.mistakes import explain_error
+from emulator.frontends.pyasc.numpy_torch_hooks import failed_comparison
 from emulator.frontends.pyasc.user_code import in_library
 from emulator.machine.core import NotOnACore
 from emulator.machine.guards.report import KernelStop

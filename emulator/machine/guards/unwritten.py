@@ -11,7 +11,7 @@ from emulator.isa.execute import MAX_STRAY_BYTES
 from emulator.isa.hardware import Pipe, Space
 from emulator.isa.instruction import UNWRITTEN, Access, Instruction
 from emulator.isa.layout import Array
-from emulator.isa.marks import FIRST_DERIVED, Place, source_marks, target_marks, unfilled_marks, write_marks
+from emulator.isa.unwritten_bytes import FIRST_DERIVED, Place, source_marks, target_marks, unfilled_marks, write_marks
 from emulator.machine.guards.report import related, report
 from emulator.machine.memory import Memory
 from emulator.machine.tensor import Tensor

@@ -1,7 +1,7 @@
 import pytest
 
+from ascend_tui.debugger.breakpoint_hits import find_stops
 from ascend_tui.debugger.breakpoints import parse
-from ascend_tui.debugger.stops import find_stops
 from tests.ascend_tui.debugger.runs import DOUBLE, PER_TILE, SET_UP, doubled, found, gallery, line_of, opened, values
 from tests.support import run_file, run_source
 

@@ -3,10 +3,10 @@
 import pytest
 
 from ascend_tui.cli import main
-from ascend_tui.reference.calls import call_page, structs
+from ascend_tui.reference.api_pages import call_page, structs
 from ascend_tui.reference.lookup import pages_at, pages_for
 from ascend_tui.reference.parameters import MEANINGS
-from ascend_tui.reference.spelling import full_name
+from ascend_tui.reference.signatures import full_name
 from ascend_tui.views.reference import reference_lines
 from ascend_tui.views.theme import Theme
 from emulator.api.registry import ENTRIES

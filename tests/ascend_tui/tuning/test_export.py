@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from ascend_tui.tuning.export import write_csv, write_trace
+from ascend_tui.tuning.profiler_export import write_csv, write_trace
 from tests.support import KERNELS, run_file, run_source
 
 

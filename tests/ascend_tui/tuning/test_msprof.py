@@ -5,8 +5,8 @@ import re
 import pytest
 
 from ascend_tui.errors import UsageError
-from ascend_tui.tuning.export import write_csv
 from ascend_tui.tuning.msprof import pairs, read_profiles
+from ascend_tui.tuning.profiler_export import write_csv
 from ascend_tui.views.msprof import profile_lines
 from ascend_tui.views.theme import Theme
 from emulator.analysis.bottleneck import load

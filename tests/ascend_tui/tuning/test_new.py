@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ascend_tui.errors import UsageError
-from ascend_tui.tuning.definition import DTYPES
+from ascend_tui.tuning.msopgen_json import DTYPES
 from ascend_tui.tuning.scaffold import new
 from tests.support import KERNELS, run_file, serious
 

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from emulator.api.struct import Field, Struct, StructField
+from emulator.api.tiling_struct import Field, Struct, StructField
 from emulator.frontends.pyasc import asc
 from emulator.frontends.pyasc.missing_names import NAMES
 from tests.support import assert_clean, line_of, run_body, run_source, serious

@@ -25,7 +25,7 @@ from emulator.trace.language import Language
 from emulator.trace.model import Trace
 from emulator.trace.recorder import recorder
 from emulator.trace.replay import Replay
-from emulator.trace.timeline import Timeline
+from emulator.trace.program_order import Timeline
 from emulator.trace.values import Site
 from emulator.trace.variables import stack
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from emulator.frontends.cpp.compiler import core_kinds
 from emulator.frontends.cpp.compiler.diagnostics import BuildError, compile_error, link_error
-from emulator.frontends.cpp.compiler.probes import Probed, Symbols, add_probes
+from emulator.frontends.cpp.compiler.instrument_ir import Probed, Symbols, add_probes
 from emulator.frontends.cpp.compiler.toolchain import PROBED, Toolchain, ToolError, digest, toolchain
 from emulator.frontends.cpp.text import code_only, decode, includes, plain_kernels, rewrite_launches
 

@@ -7,7 +7,7 @@ module hands over to its twin there when it finds itself on a cube core.
 import re
 from collections.abc import Set
 
-from emulator.frontends.cpp.compiler.probes import NAME
+from emulator.frontends.cpp.compiler.instrument_ir import NAME
 
 ASKS = re.compile(r"\bg_coreType\b|\b__DAV_(?:C220_)?(?:CUBE|VEC)__\b")
 CUBE_UNITS = 512  # Added to a unit's number for the ids of its cube half.

@@ -7,8 +7,8 @@ from typing import Any
 
 from emulator.api.adv import params, tiling
 from emulator.api.adv.sizes import FACTORS
-from emulator.api.registry import ENTRIES, library
-from emulator.api.struct import Field, Struct
+from emulator.api.registry import ENTRIES, adv
+from emulator.api.tiling_struct import Field, Struct
 from emulator.frontends.cpp.language import OTHER_NAMES
 from emulator.isa.vector.functions import FUNCTIONS
 
@@ -36,15 +36,15 @@ OWN_SIZES = {
 # With those for several devices, a file gets as far as its first such call, which is then named as unsupported.
 OTHER_HEADERS = "adv_api/kernel_api.h lib/kernel_api.h kernel_event.h lib/hccl/hccl.h adv_api/hccl/hccl.h"
 FOLDERS = {
-    library.MATH: "math index",
-    library.ACTIVATIONS: "activation",
-    library.SOFTMAX: "activation",
-    library.NORMS: "normalization",
-    library.REDUCTIONS: "reduce",
-    library.QUANTISATION: "quantization",
-    library.SORTING: "sort",
-    library.FILTERS: "filter select",
-    library.LAYOUTS: "pad transpose",
+    adv.MATH: "math index",
+    adv.ACTIVATIONS: "activation",
+    adv.SOFTMAX: "activation",
+    adv.NORMS: "normalization",
+    adv.REDUCTIONS: "reduce",
+    adv.QUANTISATION: "quantization",
+    adv.SORTING: "sort",
+    adv.FILTERS: "filter select",
+    adv.LAYOUTS: "pad transpose",
 }
 
 

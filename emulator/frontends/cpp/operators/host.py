@@ -10,7 +10,7 @@ import numpy as np
 
 from emulator.frontends.cpp.compiler.build import Project, build
 from emulator.frontends.cpp.compiler.diagnostics import BuildError
-from emulator.frontends.cpp.library import CppError, keep_sources
+from emulator.frontends.cpp.kernel_process import CppError, keep_sources
 from emulator.frontends.cpp.operators import definition, template_keys
 from emulator.frontends.cpp.operators.data_types import DataType
 from emulator.frontends.cpp.operators.definition import Definition, Part

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from emulator.frontends.cpp.compiler.build import Project
-from emulator.frontends.cpp.kernels import File, Variants, project_of
-from emulator.frontends.cpp.library import CppError, TensorList
+from emulator.frontends.cpp.kernel_process import CppError, TensorList
+from emulator.frontends.cpp.load_from_python import File, Variants, project_of
 from emulator.frontends.cpp.operators.arguments import Given, arrays_for, attribute_bytes, choose_variant
 from emulator.frontends.cpp.operators.data_types import FORMATS, DataType
 from emulator.frontends.cpp.operators.definition import CHIPS, DYNAMIC, Definition

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from emulator.frontends.cpp.program.allocations import Allocation, DeviceMemory
 from emulator.frontends.cpp.program.host import report, stop
-from emulator.frontends.cpp.program.memory import Allocation, DeviceMemory
 from emulator.frontends.cpp.program.streams import HOST, Streams, Work
 from emulator.machine.device import device
 from emulator.machine.guards.report import related

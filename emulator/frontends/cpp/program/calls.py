@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import Any
 
-from emulator.frontends.cpp.program import names
+from emulator.frontends.cpp.program import api_lookup
 from emulator.frontends.cpp.program.channel import encode
 from emulator.frontends.cpp.program.objects import Objects
 from emulator.trace.recorder import recorder
@@ -78,7 +78,7 @@ class CallCompiler:
 
     def _find(self, name: str) -> Any:
         service, _, attribute = name.partition(".")
-        return getattr(self._services[service], attribute) if service in self._services else names.find(name)
+        return getattr(self._services[service], attribute) if service in self._services else api_lookup.find(name)
 
     def _constant(self, value: Any) -> str:
         name = f"constant{len(self._scope)}"
@@ -97,7 +97,7 @@ class CallCompiler:
         """The placeholders are read in the order of the text."""
         given: list[ast.expr | ast.keyword] = [*node.args, *node.keywords]
         return ", ".join(
-            f"{names.keyword(target, each.arg or '') if target else each.arg}={self._expression(each.value)}"
+            f"{api_lookup.keyword(target, each.arg or '') if target else each.arg}={self._expression(each.value)}"
             if isinstance(each, ast.keyword)
             else self._expression(each)
             for each in given

@@ -8,7 +8,7 @@ from emulator.api.enums import HardEvent, MaskMode, PipeID, TPosition
 from emulator.api.frontend import Frontend
 from emulator.api.tensor import BaseTensor, LocalTensor
 from emulator.api.vector import set_vector_mask
-from emulator.api.vector.addresses import tensor_at
+from emulator.api.vector.tensor_from_address import tensor_at
 from emulator.frontends.cpp.language import CPP
 from emulator.isa.dtype import DataType, int1
 from emulator.isa.hardware import Space

@@ -10,13 +10,13 @@ import numpy as np
 from emulator.api.tensor import GlobalAddress
 from emulator.frontends.cpp.compiler.debug_info import Shape
 from emulator.frontends.cpp.compiler.generated import TYPES
-from emulator.frontends.cpp.compiler.probes import DIRECT, Kernel, NoteInfo, Symbols
+from emulator.frontends.cpp.compiler.instrument_ir import DIRECT, Kernel, NoteInfo, Symbols
 from emulator.frontends.cpp.program import host
 from emulator.frontends.cpp.program.acl import Acl
+from emulator.frontends.cpp.program.allocations import Allocation
 from emulator.frontends.cpp.program.calls import Thread
 from emulator.frontends.cpp.program.channel import ENDED, START, Batch, encode
 from emulator.frontends.cpp.program.device import FRONTEND
-from emulator.frontends.cpp.program.memory import Allocation
 from emulator.frontends.cpp.program.objects import Objects
 from emulator.frontends.cpp.program.pointers import ALLOCATE, NEVER_SET, Pointers
 from emulator.frontends.cpp.program.variables import VariableLog, words_of
@@ -27,8 +27,8 @@ from emulator.machine.grid import plan_cores
 from emulator.run.launch import CORES, MAX_BLOCKS, DeviceArray, KernelType, Spec, launch
 from emulator.run.run import Interrupted, Run
 from emulator.trace.model import CoreInfo
+from emulator.trace.program_order import MODULE
 from emulator.trace.recorder import NOWHERE, recorder
-from emulator.trace.timeline import MODULE
 from emulator.trace.values import Action, Note, Scalar
 
 # A kernel that does not say which cores it has gets those that its calls need. These match the linker's names.

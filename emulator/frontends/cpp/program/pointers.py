@@ -4,10 +4,10 @@ import numpy as np
 
 from emulator.api import printing, system
 from emulator.api.tensor import BaseTensor, GlobalAddress, GlobalTensor, LocalTensor, place
-from emulator.api.vector.addresses import tensor_at
+from emulator.api.vector.tensor_from_address import tensor_at
 from emulator.frontends.cpp.compiler.generated import TYPES
+from emulator.frontends.cpp.program.allocations import Allocation, DeviceMemory
 from emulator.frontends.cpp.program.device import get_value
-from emulator.frontends.cpp.program.memory import Allocation, DeviceMemory
 from emulator.frontends.cpp.program.objects import Unusable
 from emulator.isa.dtype import BY_NAME, DataType, uint8
 from emulator.isa.hardware import CAPACITY, Space

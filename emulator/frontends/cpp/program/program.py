@@ -8,11 +8,11 @@ from emulator.api import host as tilers
 from emulator.frontends.cpp.compiler.build import Build
 from emulator.frontends.cpp.program import device, pools, tiling, undefined
 from emulator.frontends.cpp.program.acl import Acl
+from emulator.frontends.cpp.program.allocations import DeviceMemory
 from emulator.frontends.cpp.program.calls import CallCompiler, Handler, Thread
 from emulator.frontends.cpp.program.channel import HOST, Batch, Channel, ProgramEnded
 from emulator.frontends.cpp.program.launcher import Launcher
 from emulator.frontends.cpp.program.matmul import Matmuls
-from emulator.frontends.cpp.program.memory import DeviceMemory
 from emulator.frontends.cpp.program.pointers import Pointers
 from emulator.frontends.cpp.program.variables import VariableLog
 from emulator.machine.core import running

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from emulator.frontends.cpp.compiler.debug_info import Shape
-from emulator.frontends.cpp.compiler.probes import DIRECT, NoteInfo, Variable
+from emulator.frontends.cpp.compiler.instrument_ir import DIRECT, NoteInfo, Variable
 from emulator.frontends.cpp.program.calls import Handler, Thread
 from emulator.frontends.cpp.program.objects import Objects, Unusable
 from emulator.isa.dtype import BY_NAME, DataType, uint8

@@ -1,4 +1,4 @@
-// What the probes that probes.py puts into device code call.
+// What the probes that instrument_ir.py puts into device code call.
 #include <algorithm>
 #include <cstdarg>
 #include <cstdio>

@@ -268,7 +268,7 @@ void LaunchByName(const char* name, int64_t blocks, const void* stream, const Va
 }
 }  // namespace emu
 
-// The `main` of a program that launches what Python asks for. library.py lays each request out.
+// The `main` of a program that launches what Python asks for. kernel_process.py lays each request out.
 extern "C" void emu_serve()
 {
     struct Request {

@@ -30,7 +30,7 @@ from emulator.api.copies import (
     set_pad_value,
 )
 from emulator.api.cube import *
-from emulator.api.diagnostics import (
+from emulator.api.device_debug_calls import (
     CheckLocalMemoryIAParam,
     check_local_memory_ia,
     dump_acc_chk_point,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from emulator.api.scalars import NUMBERS
-from emulator.api.struct import Struct
+from emulator.api.tiling_struct import Struct
 from emulator.frontends.pyasc import torch_npu
 from emulator.frontends.pyasc.asc.tensors import GlobalAddress
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, to_runtime

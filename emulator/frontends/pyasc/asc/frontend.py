@@ -9,7 +9,7 @@ from emulator.api import tensor
 from emulator.api.enums import TPosition
 from emulator.api.frontend import Frontend
 from emulator.api.pipe import MAX_BUFFERS
-from emulator.frontends.pyasc.asc import call_notes, tensors
+from emulator.frontends.pyasc.asc import call_portability, tensors
 from emulator.frontends.pyasc.dialect import scalars
 from emulator.frontends.pyasc.language import PYTHON
 from emulator.frontends.pyasc.mistakes import explain_arguments
@@ -24,7 +24,7 @@ class Pyasc(Frontend):
     unwrap = staticmethod(scalars.ConstExpr.unwrap)
     calling_site = staticmethod(calling_site)
     explain_arguments = staticmethod(explain_arguments)
-    adapt = staticmethod(call_notes.with_notes)
+    adapt = staticmethod(call_portability.with_notes)
 
     def __init__(self) -> None:
         super().__init__(PYTHON)
@@ -39,7 +39,7 @@ class Pyasc(Frontend):
             wanted = "a member of asc.TPosition" if "position" in name else "an int"
             raise TypeError(f"{name} is {wanted}, not {value!r}")
         if scalars.is_runtime(value):
-            call_notes.needed_at_compile_time(name)
+            call_portability.needed_at_compile_time(name)
         return as_int(self.unwrap(value))
 
     def name_of(self, owner: object) -> str:

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from emulator.frontends.pyasc.asc.arguments import Arguments
-from emulator.frontends.pyasc.asc.expression import report_unassigned
 from emulator.frontends.pyasc.asc.frontend import PYASC
+from emulator.frontends.pyasc.asc.tensor_expression import report_unassigned
 from emulator.frontends.pyasc.asc.tensors import explain_unbound
 from emulator.frontends.pyasc.dialect.function import JitFunction, Program, mark_class
 from emulator.frontends.pyasc.user_code import calling_site

@@ -4,7 +4,7 @@ from functools import wraps
 from typing import Any
 
 from emulator.api.forms import Form
-from emulator.api.registry import ENTRIES, library
+from emulator.api.registry import ENTRIES, adv
 from emulator.frontends.pyasc.dialect.portability import not_portable
 
 IN_PYASC = """
@@ -27,5 +27,5 @@ def _noted(call: Form) -> Form:
 
 
 def noted_if_newer(namespace: dict[str, Any]) -> dict[str, Form]:
-    newer = (entry.name for entry in ENTRIES.values() if entry.area in library.AREAS and entry.name not in IN_PYASC)
+    newer = (entry.name for entry in ENTRIES.values() if entry.area in adv.AREAS and entry.name not in IN_PYASC)
     return {name: _noted(namespace[name]) for name in newer}

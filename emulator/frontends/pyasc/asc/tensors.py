@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from emulator.api import tensor
-from emulator.frontends.pyasc.asc.expression import Arithmetic
-from emulator.frontends.pyasc.asc.operators import assign
+from emulator.frontends.pyasc.asc.tensor_expression import Arithmetic
+from emulator.frontends.pyasc.asc.tensor_operators import assign
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
 from emulator.frontends.pyasc.dialect.scalars import Int32
 from emulator.machine.guards.report import report

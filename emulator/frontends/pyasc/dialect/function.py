@@ -15,10 +15,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from emulator.api.scalars import NUMBERS
-from emulator.frontends.pyasc.dialect.body import Body, plain_sites
 from emulator.frontends.pyasc.dialect.call_graph import CallGraph, closure, names_in
 from emulator.frontends.pyasc.dialect.checks.calls import refuse_method
 from emulator.frontends.pyasc.dialect.checks.function_checker import checking
+from emulator.frontends.pyasc.dialect.function_facts import Body, plain_sites
 from emulator.frontends.pyasc.dialect.portability import not_portable, plain_code
 from emulator.frontends.pyasc.dialect.rewrite import rewrite
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, to_runtime

@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from emulator.api.scalars import NUMBERS
-from emulator.frontends.pyasc.dialect.body import CALLER, Body, plain_sites
 from emulator.frontends.pyasc.dialect.checks.names import SPELLINGS
 from emulator.frontends.pyasc.dialect.checks.statement import is_ours
+from emulator.frontends.pyasc.dialect.function_facts import CALLER, Body, plain_sites
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable, plain_code
 from emulator.frontends.pyasc.dialect.ranges import device_range, static_range
 from emulator.frontends.pyasc.dialect.scalars import (

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 from emulator.frontends.pyasc.dialect import operations
 from emulator.frontends.pyasc.dialect.ast_queries import binds, last_name, parameters, roots, statements
-from emulator.frontends.pyasc.dialect.body import CALLER, Body
 from emulator.frontends.pyasc.dialect.checks.blocks import CONTEXT
 from emulator.frontends.pyasc.dialect.checks.function_checker import CONDITION, FunctionChecker, PendingCheck
+from emulator.frontends.pyasc.dialect.function_facts import CALLER, Body
 from emulator.frontends.pyasc.dialect.scalars import TRUE
 from emulator.frontends.pyasc.dialect.source import Constants, compile_like, nested_code
 from emulator.trace.recorder import recorder

@@ -2,9 +2,9 @@
 
 import re
 
-from ascend_tui.reference.calls import enumerations, structs
+from ascend_tui.reference.api_pages import enumerations, structs
 from ascend_tui.reference.language_names import ROWS
-from ascend_tui.reference.spelling import full_name
+from ascend_tui.reference.signatures import full_name
 from emulator.api.registry import ENTRIES
 from emulator.frontends.pyasc import asc
 from emulator.frontends.pyasc.asc import adv

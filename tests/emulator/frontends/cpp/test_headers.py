@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from emulator.api.registry import ENTRIES, library
+from emulator.api.registry import ENTRIES, adv
 from emulator.frontends.cpp.compiler.generated_library import library_headers
 from emulator.frontends.cpp.compiler.toolchain import our_files
 from tests.support import run_file, run_source
@@ -189,5 +189,5 @@ def test_every_call_is_declared():
     assert [
         entry.cpp
         for entry in ENTRIES.values()
-        if (not entry.module or entry.area in library.AREAS) and entry.cpp not in declared
+        if (not entry.module or entry.area in adv.AREAS) and entry.cpp not in declared
     ] == []

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ascend_tui import ascendc
-from emulator.frontends.cpp.library import CppError
+from emulator.frontends.cpp.kernel_process import CppError
 from emulator.frontends.cpp.operators.template_keys import TemplateKeys, key_field
 from emulator.frontends.cpp.operators.tiling_structs import TilingStructs
 from tests.support import emulated, run_file, serious

@@ -1,4 +1,4 @@
-// Printing and assertions. A kernel's plain printf comes here too, by way of probes.py.
+// Printing and assertions. A kernel's plain printf comes here too, by way of instrument_ir.py.
 #pragma once
 #include <assert.h>
 #include "basic/tensor.h"

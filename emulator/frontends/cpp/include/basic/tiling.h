@@ -9,11 +9,11 @@ inline uint64_t TILING_KEY_VAR = 0;
 #define EMU_OR_KEY(first, ...) TILING_KEY_IS(first) __VA_OPT__(|| EMU_NEXT_KEY EMU_PARENS(__VA_ARGS__))
 #define EMU_NEXT_KEY() EMU_OR_KEY
 #define TILING_KEY_LIST(...) (EMU_EXPAND(EMU_OR_KEY(__VA_ARGS__)))
-// probes.py lets this win over the default.
+// instrument_ir.py lets this win over the default.
 #define KERNEL_TASK_TYPE(key, type) EMU_ONCE(TILING_KEY_IS(key) ? emu_kernel_type(0x1000 + (type)) : void())
 
 namespace emu {
-// probes.py finds the layouts of tiling structs by this name.
+// instrument_ir.py finds the layouts of tiling structs by this name.
 template <class T> T ReadTiling(const void* address)
 {
     T data;

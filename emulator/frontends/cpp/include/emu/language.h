@@ -20,7 +20,7 @@
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define PRELOAD(length)
-// probes.py reads these marks.
+// instrument_ir.py reads these marks.
 #define __aicore__ __attribute__((annotate("device")))
 #define __global__ __attribute__((annotate("kernel")))
 #define __vector__ __attribute__((annotate("type", KERNEL_TYPE_AIV_ONLY + 0)))

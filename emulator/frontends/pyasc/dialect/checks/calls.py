@@ -8,8 +8,8 @@ from inspect import Parameter
 from typing import Any
 
 from emulator.frontends.pyasc.dialect.ast_queries import reads, statements
-from emulator.frontends.pyasc.dialect.body import Body
 from emulator.frontends.pyasc.dialect.checks.statement import device_type, is_device_value, is_ours
+from emulator.frontends.pyasc.dialect.function_facts import Body
 from emulator.frontends.pyasc.dialect.portability import Diagnostic, miscompiled, not_portable, plain_code
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, is_runtime
 from emulator.machine.guards.report import related

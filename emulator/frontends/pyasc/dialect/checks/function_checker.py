@@ -26,13 +26,13 @@ from emulator.frontends.pyasc.dialect.ast_queries import (
     reads,
     spelling,
 )
-from emulator.frontends.pyasc.dialect.body import CALLER, Body, Facts
 from emulator.frontends.pyasc.dialect.checks import calls, syntax
 from emulator.frontends.pyasc.dialect.checks.blocks import check_block
 from emulator.frontends.pyasc.dialect.checks.loop_state import check_stores, stores
 from emulator.frontends.pyasc.dialect.checks.names import check_names, outer_meaning
 from emulator.frontends.pyasc.dialect.checks.operands import check_condition, check_jit_operands, check_operands
 from emulator.frontends.pyasc.dialect.checks.statement import UNKNOWN, Statement, calling_statement, is_device_value
+from emulator.frontends.pyasc.dialect.function_facts import CALLER, Body, Facts
 from emulator.frontends.pyasc.dialect.portability import not_portable, plain_code
 from emulator.frontends.pyasc.dialect.ranges import device_range, static_range
 from emulator.frontends.pyasc.dialect.scalars import is_runtime

@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any
 
 from emulator.frontends.pyasc.dialect.ast_queries import assignments, spelling
-from emulator.frontends.pyasc.dialect.body import Body
 from emulator.frontends.pyasc.dialect.checks.statement import (
     UNKNOWN,
     Statement,
@@ -14,6 +13,7 @@ from emulator.frontends.pyasc.dialect.checks.statement import (
     is_device_value,
     is_ours,
 )
+from emulator.frontends.pyasc.dialect.function_facts import Body
 from emulator.frontends.pyasc.dialect.portability import miscompiled, plain_code
 
 

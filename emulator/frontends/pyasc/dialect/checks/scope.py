@@ -4,7 +4,7 @@ import ast
 from typing import Any, NamedTuple
 
 from emulator.frontends.pyasc.dialect.ast_queries import LOOPS, arms, binds, parameters
-from emulator.frontends.pyasc.dialect.body import Body
+from emulator.frontends.pyasc.dialect.function_facts import Body
 
 
 class Binding(NamedTuple):

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from emulator.api.scalars import plain
 from emulator.frontends.pyasc.dialect.ast_queries import last_name
-from emulator.frontends.pyasc.dialect.body import CALLER, Body, places
 from emulator.frontends.pyasc.dialect.checks.scope import Scope
+from emulator.frontends.pyasc.dialect.function_facts import CALLER, Body, places
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, is_runtime
 from emulator.isa import dtype as dtypes
 from emulator.isa.dtype import DataType

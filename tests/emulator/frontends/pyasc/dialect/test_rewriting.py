@@ -11,7 +11,7 @@ import warnings
 
 import pytest
 
-from emulator.frontends.pyasc.dialect.body import Body
+from emulator.frontends.pyasc.dialect.function_facts import Body
 from emulator.frontends.pyasc.dialect.rewrite import rewrite
 from emulator.frontends.pyasc.dialect.source import definition
 from emulator.trace.values import Action

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from emulator.api.struct import Struct
+from emulator.api.tiling_struct import Struct
 from emulator.frontends.cpp.compiler.build import Project
 from emulator.frontends.cpp.compiler.diagnostics import BuildError
-from emulator.frontends.cpp.library import CppError, Library, keep_sources
+from emulator.frontends.cpp.kernel_process import CppError, Library, keep_sources
 from emulator.frontends.cpp.operators.folder import folder_of, host_texts, include_folders, with_siblings
 from emulator.frontends.cpp.operators.kernel_source import KernelSource, Variant
-from emulator.frontends.cpp.operators.tiling import Tiling, fields_of
+from emulator.frontends.cpp.operators.tiling_from_script import Tiling, fields_of
 from emulator.frontends.cpp.run_program import failure_to_build
 from emulator.frontends.cpp.text import KERNEL, code_only, plain_kernels
 from emulator.frontends.pyasc import torch_npu

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from emulator.api.matmul import TCubeTiling
-from emulator.api.struct import Struct
+from emulator.api.tiling_struct import Struct
 from emulator.frontends.cpp.compiler.debug_info import Shape
 from emulator.frontends.cpp.operators.data_types import BY_NUMPY
 from emulator.isa.dtype import BY_NAME

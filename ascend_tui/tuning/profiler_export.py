@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from emulator.analysis.profiler import cold_start_cycles, counted_cycles
+from emulator.analysis.msprof_busy_times import cold_start_cycles, counted_cycles
 from emulator.isa.hardware import Pipe
 from emulator.isa.instruction import Instruction
 from emulator.isa.sync import QueueCall, Sync

@@ -6,7 +6,7 @@ from emulator.api.scalars import NUMBERS, plain
 from emulator.api.tensor import BaseTensor, LocalTensor
 from emulator.api.vector.arguments import alike, counted, issue_on
 from emulator.api.vector.arithmetic import by_count
-from emulator.frontends.pyasc.asc.expression import Expression
+from emulator.frontends.pyasc.asc.tensor_expression import Expression
 from emulator.frontends.pyasc.dialect.portability import not_portable
 from emulator.isa.vector.elementwise import Move, unary_instruction
 from emulator.isa.vector.iteration import DENSE, Iteration, lanes_of

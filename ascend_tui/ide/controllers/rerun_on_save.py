@@ -9,7 +9,7 @@ from textual.message_pump import MessagePump
 from ascend_tui.editing.source_file import Source
 from ascend_tui.ide.files import Files
 from ascend_tui.ide.state import IdeState
-from ascend_tui.runner.rewritten_files import RewrittenFiles
+from ascend_tui.runner.files_written_by_script import RewrittenFiles
 from ascend_tui.runner.watch import Watcher
 from emulator.run.store import RECORDS
 from emulator.trace.model import Trace

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from ascend_tui.reference.facts import place_of, types_of
 from ascend_tui.reference.page import Page, Rows
 from ascend_tui.reference.parameters import meaning
-from ascend_tui.reference.spelling import form_text, full_name, parameter_name, parameters_of
+from ascend_tui.reference.signatures import form_text, full_name, parameter_name, parameters_of
 from emulator.api import enums
 from emulator.api.forms import Form, hints
 from emulator.api.registry import ENTRIES, Entry

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ascend_tui.tuning.definition import Operator, Tensor
+from ascend_tui.tuning.msopgen_json import Operator, Tensor
 
 # Eight buffers at most can wait on one kind of event, so more tensors than this share one double-buffered queue.
 MAX_QUEUES = 4

@@ -13,9 +13,9 @@ import numpy as np
 from emulator.frontends.cpp.compiler.build import Project, build
 from emulator.frontends.cpp.compiler.debug_info import Shape
 from emulator.frontends.cpp.compiler.diagnostics import BuildError
-from emulator.frontends.cpp.compiler.probes import DIRECT, Variable
+from emulator.frontends.cpp.compiler.instrument_ir import DIRECT, Variable
+from emulator.frontends.cpp.program.allocations import Allocation
 from emulator.frontends.cpp.program.channel import encode
-from emulator.frontends.cpp.program.memory import Allocation
 from emulator.frontends.cpp.program.program import Program
 from emulator.frontends.cpp.run_program import failure_of, failure_to_build, keep_source
 from emulator.isa.dtype import from_numpy
