@@ -1,4 +1,4 @@
-"""Twenty bugs, each with a correct twin. The `# fault:` marks are model-labelled; none has run on a device."""
+"""Planted bugs, each with a correct twin. The `# fault:` marks are model-labelled; none has run on a device."""
 
 import re
 from pathlib import Path
