@@ -33,7 +33,7 @@ def calls_tables():
     areas = {}
     for entry in ENTRIES.values():
         python, cpp = full_name(entry, False).removeprefix("asc."), full_name(entry, True).removeprefix("AscendC::")
-        areas.setdefault(entry.area, []).append((f"`{python}`", f"`{cpp}`", entry.summary))
+        areas.setdefault(entry.area, []).append((f"`{python}`", f"`{cpp}`", entry.summary.replace("|", r"\|")))
     parts = {f"### {area}": table(("Python", "C++", "What it does"), rows) for area, rows in areas.items()}
     one_language = [(python and f"`{python}`", cpp and f"`{cpp}`", text) for python, cpp, text in ROWS]
     parts["### The languages' own names"] = table(("Python", "C++", "What it is"), one_language)
