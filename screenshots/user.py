@@ -14,7 +14,7 @@ from ascend_tui.ide.parts import Parts
 from ascend_tui.private_names import key_named, screen_rows
 from ascend_tui.runner.job import Job
 
-PATIENCE = 60  # Seconds.
+TIMEOUT = 60  # Seconds.
 
 
 class User:
@@ -35,7 +35,7 @@ class User:
         return "\n".join(self.rows)
 
     async def until(self, holds: Callable[[], object]) -> None:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not holds():
             assert time.monotonic() < deadline and self.app.is_running, f"Gave up waiting:\n{self.screen}"
             await asyncio.sleep(0.02)

@@ -86,7 +86,7 @@ def _check(attempt: Attempt, file: Path, console: Console, theme: Theme) -> int:
         trace = runner.run(job)
     result = attempt.check(trace)
     _print(console, lesson.case_lines(result, theme))
-    _print(console, lesson.result_lines(attempt, result, min(console.width, WIDEST), theme, look=False))
+    _print(console, lesson.result_lines(attempt, result, min(console.width, WIDEST), theme, show_afterwards=False))
     if (fault := result.fault) and fault.line:
         _print(console, [Text(place(trace, fault.file, fault.line)), *quoted(trace, fault.file, fault.line, theme)])
     return 0 if result.passed else 1

@@ -65,7 +65,7 @@ def _calls() -> dict[str, str]:
 
 @cache
 def matmul_calls() -> frozenset[str]:
-    """Those that stand for many steps, by folded name."""
+    """The calls that stand for many steps, by folded name."""
     from emulator.frontends.pyasc import asc
 
     return frozenset(map(fold, _methods(asc.adv.Matmul)))

@@ -104,6 +104,6 @@ class Cursor:
 
     @property
     def findings(self) -> list[Finding]:
-        """Those that were first met at this step, the gravest first."""
+        """The findings that were first met at this step, the gravest first."""
         met = [each for each in self.trace.findings if (each.launch, each.step) == (self.launch_index, self.step)]
         return sorted(met, key=lambda each: (not each.stops, each.severity != "error", each.severity == "note"))

@@ -87,13 +87,13 @@ def _table(launch: Launch) -> list[Fractals | None]:
 
 
 @per_launch
-def _witnesses(launch: Launch, core: int) -> dict[tuple[Space, int], Accesses]:
+def _layout_accesses(launch: Launch, core: int) -> dict[tuple[Space, int], Accesses]:
     """By the place of a matrix: the accesses that tell its form."""
-    telling = np.array([each is not None for each in _table(launch)], bool)
-    if not telling.any():
+    has_layout = np.array([each is not None for each in _table(launch)], bool)
+    if not has_layout.any():
         return {}
     accesses = Accesses.of(launch, launch.steps_of(core))
-    accesses = accesses.where(telling[accesses.operand])
+    accesses = accesses.where(has_layout[accesses.operand])
     return {
         (space, address): within.where(within.address == address)
         for space in Space
@@ -104,13 +104,13 @@ def _witnesses(launch: Launch, core: int) -> dict[tuple[Space, int], Accesses]:
 
 def matrix_starts(cursor: Cursor, space: Space, low: int, high: int) -> list[int]:
     """The addresses from `low` to `high` at which some step knows of a matrix, the highest first."""
-    known = _witnesses(cursor.launch, cursor.core)
+    known = _layout_accesses(cursor.launch, cursor.core)
     return sorted((address for where, address in known if where == space and low <= address <= high), reverse=True)
 
 
 def fractals_at(cursor: Cursor, space: Space, address: int, itemsize: int) -> Fractals | None:
     """A matrix has the form in which it was last written, or else that in which it is next read."""
-    found = _witnesses(cursor.launch, cursor.core).get((space, address))
+    found = _layout_accesses(cursor.launch, cursor.core).get((space, address))
     if found is None:
         return None
     row = min(int(np.searchsorted(found.step, cursor.step)), len(found.step) - 1)

@@ -13,7 +13,7 @@ from emulator.trace.model import Launch, Trace
 
 
 def busy_cores(launch: Launch) -> list[int]:
-    """Those with a step. No other can hold the cursor."""
+    """The cores with a step. No other can hold the cursor."""
     return [core for core in range(len(launch.cores)) if len(launch.steps_of(core))]
 
 

@@ -83,7 +83,7 @@ class MemoryRegions:
 
     @cached_property
     def regions(self) -> list[Region]:
-        """Those on the chip, by memory and address."""
+        """The regions on the chip, by memory and address."""
         regions: list[Region] = []
         local = [tensor for tensor in self.named.values() if tensor.space in self.spaces and tensor.length]
         # Of two names for one place, the one in the running statement wins.
@@ -135,7 +135,7 @@ class MemoryRegions:
 
     @cached_property
     def operands(self) -> list[tuple[Use, Tensor]]:
-        """Those of the step, targets first."""
+        """The operands of the step, targets first."""
         ordered = sorted(uses(self.cursor.launch, self.cursor.step), key=lambda use: not use.operand.access.writes)
         return [(use, self.tensor_of(use)) for use in ordered]
 

@@ -56,15 +56,15 @@ class Hit:
 
 
 @per_launch
-def _crews(launch: Launch) -> list[tuple[int, int, list[int]]]:
+def _interleaved_cores(launch: Launch) -> list[tuple[int, int, list[int]]]:
     """Cores that took turns, with their first step and their last. Mostly each runs alone."""
-    crews: list[tuple[int, int, list[int]]] = []
+    sets: list[tuple[int, int, list[int]]] = []
     for first, last, core in sorted((*launch.steps_of(core)[[0, -1]].tolist(), core) for core in busy_cores(launch)):
-        if crews and first < crews[-1][1]:
-            crews[-1] = (crews[-1][0], max(last, crews[-1][1]), [*crews[-1][2], core])
+        if sets and first < sets[-1][1]:
+            sets[-1] = (sets[-1][0], max(last, sets[-1][1]), [*sets[-1][2], core])
         else:
-            crews.append((first, last, [core]))
-    return crews
+            sets.append((first, last, [core]))
+    return sets
 
 
 def _candidates(
@@ -98,14 +98,14 @@ def hits(
     progress: Callable[[], None] = lambda: None,
 ) -> Iterator[Hit]:
     """At most one per moment. `confirm` decides what takes the user's code or a replay."""
-    crews = [
+    sets = [
         (index, cores)
         for index, launch in enumerate(trace.launches if breakpoints else ())
-        for first, last, cores in _crews(launch)
+        for first, last, cores in _interleaved_cores(launch)
         if span.after[:2] <= (index, last) and (index, first) <= span.before[:2]
     ]
     stopped = None
-    for index, cores in reversed(crews) if backwards else crews:
+    for index, cores in reversed(sets) if backwards else sets:
         progress()
         for candidate in _candidates(trace, index, cores, breakpoints, span, backwards):
             if candidate.time != stopped and (hit := confirm(candidate)):

@@ -128,13 +128,13 @@ class Session:
     def run_to(self, file: str, line: int, backwards: bool = False) -> str:
         """Blocks."""
         goal, span = self.breakpoints.as_run(Breakpoint("line", file, line=line)), Span.beyond(self._here(), backwards)
-        reached = self._search([goal], span, backwards)
-        if reached is None:
+        goal_hit = self._search([goal], span, backwards)
+        if goal_hit is None:
             why = why_never_hit(self._here().trace, goal)
             raise ValueError(why or f"line {line} does not run {'before' if backwards else 'after'} here")
-        hit = self._search([goal, *self._active()], span, backwards) or reached
+        hit = self._search([goal, *self._active()], span, backwards) or goal_hit
         message = self._stop(hit)
-        return "" if hit == reached else message
+        return "" if hit == goal_hit else message
 
     def start(self) -> str:
         self.go_to(self._edge(backwards=True))

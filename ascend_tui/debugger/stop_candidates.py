@@ -66,7 +66,7 @@ def _first_steps(timeline: Timeline) -> Array:
 
 @per_launch
 def _own_visits(launch: Launch, core: int) -> Array:
-    """Those of the user's statements. The frame of a Matmul call keeps its caller's, perhaps from another core."""
+    """The visits of the user's statements. The frame of a Matmul call keeps its caller's, perhaps from another core."""
     timeline = timeline_of(launch, core)
     frame_start = timeline.first[timeline.opens_frame][np.cumsum(timeline.opens_frame) - 1]
     for_vector_core = np.append(requests(launch)[timeline.rows] >= 0, False)[_first_steps(timeline)]

@@ -117,7 +117,7 @@ class Focus:
 
 
 def named_tensors(cursor: Cursor, frame: int = 0) -> dict[str, Tensor]:
-    """Those of a frame and its callers, the nearest first."""
+    """The tensors of a frame and its callers, the nearest first."""
     tensors: dict[str, Tensor] = {}
     for each in cursor.frames[frame:]:
         for name, value in flatten(each.variables):

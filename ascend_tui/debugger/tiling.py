@@ -54,7 +54,7 @@ class Tiling:
 
     @cached_property
     def steps(self) -> Array:
-        """Those that were the first to touch something, in order."""
+        """The steps that were the first to touch something, in order."""
         return np.unique(self.step[self.step >= 0])
 
     def extent(self, stretch: int) -> tuple[int, int]:

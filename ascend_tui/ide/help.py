@@ -41,7 +41,7 @@ def is_offered(action: str, panes: Mapping[str, Widget]) -> bool:
 
 
 def own_keys(pane: Widget) -> list[Binding]:
-    """Those of a side pane or the chart. Moving in a list goes without saying."""
+    """The keys of a side pane or the chart. Moving in a list goes without saying."""
     bindings = vars(type(pane)).get("BINDINGS", ()) if pane.id != "source" else ()
     return [binding for binding in bindings if isinstance(binding, Binding) and binding.description]
 

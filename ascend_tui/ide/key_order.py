@@ -14,7 +14,7 @@ from textual import events
 from textual.app import App
 
 Result = TypeVar("Result")
-PATIENCE = 1  # Seconds. A widget that is being removed never answers.
+REPLY_TIMEOUT = 1  # Seconds. A widget that is being removed never answers.
 RENAMED = {"f23": "shift+f11"}  # As Textual calls that key without the kitty protocol.
 
 
@@ -88,4 +88,4 @@ class OrderedApp(App[Result]):
 async def _answered(schedule: Callable[..., bool]) -> None:
     done = asyncio.get_running_loop().create_future()
     if schedule(done.set_result, None):
-        await asyncio.wait([done], timeout=PATIENCE)
+        await asyncio.wait([done], timeout=REPLY_TIMEOUT)

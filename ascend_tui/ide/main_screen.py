@@ -23,7 +23,7 @@ from ascend_tui.ide.state import IdeState
 from ascend_tui.learn.attempt import Attempt
 from ascend_tui.views.findings import failure_text
 from ascend_tui.views.run_errors import headline, problems
-from ascend_tui.views.status import Status, status_line, whereabouts
+from ascend_tui.views.status import Status, location_line, status_line
 from ascend_tui.views.theme import Theme
 from ascend_tui.widgets.editor import Editor
 from ascend_tui.widgets.findings import FindingsPane
@@ -125,7 +125,7 @@ class MainScreen(Screen[Path]):
         self.parts.course.check(trace)
         # A launch that an error stopped opens at that step, where the debugger has put the cursor.
         stopped = trace is self.state.session.trace and stopping_finding(trace) and not self.parts.source.editing
-        self.show(reveal=bool(stopped) or not self.parts.source.wandered)
+        self.show(reveal=bool(stopped) or not self.parts.source.left_current_line)
         if trace.failure and (self.state.stale or not self.state.session.cursor) and not self.parts.source.editing:
             for file, line, _, _ in list(problems(trace))[:1]:
                 self.parts.source.reveal(trace, file, line)
@@ -198,7 +198,7 @@ class MainScreen(Screen[Path]):
             ]
         if session.cursor and len(lines) < 2:
             stack = [frame.function for frame in session.frames]
-            joined = Text("   ").join([whereabouts(session.cursor, stack, session.frame, self.state.theme), *lines])
+            joined = Text("   ").join([location_line(session.cursor, stack, session.frame, self.state.theme), *lines])
             lines = [joined] if not lines or joined.cell_len <= self.app.size.width - 2 else lines
         self._message.text = Text("\n").join(lines)
 

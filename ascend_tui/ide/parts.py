@@ -104,8 +104,8 @@ class Parts:
 
     def check_disk(self) -> bool:
         """Take in what other programs have saved, and run it. Says whether there was anything."""
-        wandered = self.source.wandered
-        if (changed := self.watching.take_changes()) and not wandered:
+        left_current_line = self.source.left_current_line
+        if (changed := self.watching.take_changes()) and not left_current_line:
             self.source.stay()
         return changed
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascend_tui.learn import texts
-from ascend_tui.learn.check import Result, first_todo, judge
+from ascend_tui.learn.check import Result, check_exercise, first_todo
 from ascend_tui.learn.course import EXERCISES, Exercise
 from ascend_tui.learn.progress import Progress, file_name
 from ascend_tui.learn.texts import LANGS, Edition, Lesson
@@ -39,7 +39,7 @@ class Attempt:
 
     @property
     def hints(self) -> tuple[str, ...]:
-        """Those that the learner has asked for."""
+        """The hints that the learner has asked for."""
         return self.lesson.hints[: self.progress.hints(self.exercise)]
 
     @property
@@ -61,7 +61,7 @@ class Attempt:
 
     def check(self, trace: Trace, knobs_differ: bool = False) -> Result:
         """Judge a run of `job_for`, and keep a pass."""
-        result, source = judge(self.exercise, trace), trace.sources.get(str(trace.script), "")
+        result, source = check_exercise(self.exercise, trace), trace.sources.get(str(trace.script), "")
         if result.passed and knobs_differ:
             result = replace(result, fault=Fault("knobs"))
         if result.passed:

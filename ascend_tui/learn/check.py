@@ -43,7 +43,7 @@ def job_for(exercise: Exercise, file: Path) -> Job:
     return Job(file, platform=DEFAULT_CHIP.name, limits=LIMITS, after=after)  # Pars are for that chip.
 
 
-def judge(exercise: Exercise, trace: Trace) -> Result:
+def check_exercise(exercise: Exercise, trace: Trace) -> Result:
     cases, cpp = exercise.cases(), is_cpp(trace.script)
     launches = {label: _launch_of(problem, trace) for label, problem in cases.items()}
     faults = {
@@ -59,15 +59,17 @@ def judge(exercise: Exercise, trace: Trace) -> Result:
     if not fault and len(trace.launches) <= len(cases):
         fault = Fault("not_launched", kernel)
     fault = fault or _silenced(trace)
-    marks = {label: faults[label] is None if label in faults else None for label in cases}
+    case_passed = {label: faults[label] is None if label in faults else None for label in cases}
     cycles, (first, index) = None, next(iter(launches.items()))
     if not fault and exercise.par and index is not None:
         cycles = trace.launches[index].schedule.cycles
         if cycles > exercise.par:
-            fault, marks[first] = _over_par(trace, index, exercise.par), False
-    if fault and fault.key in ("finding", "stopped"):  # Right values are no pass then, and later findings are folded.
-        marks = {label: False if label == fault.case else None for label in cases}
-    return Result(fault, marks, cycles)
+            fault, case_passed[first] = _over_par(trace, index, exercise.par), False
+    # After a finding or a stop, fail the case at fault and leave the others undecided. Right values prove nothing then,
+    # and a repeat of the finding in a later case is not listed separately.
+    if fault and fault.key in ("finding", "stopped"):
+        case_passed = {label: False if label == fault.case else None for label in cases}
+    return Result(fault, case_passed, cycles)
 
 
 def _over_par(trace: Trace, index: int, par: int) -> Fault:

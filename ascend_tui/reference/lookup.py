@@ -14,7 +14,7 @@ from emulator.frontends.pyasc.missing_names import NAMES
 NAME = re.compile(r"\w+(?:(?:\.|::|->)\w+)*")
 # A name, any template arguments, and the bracket that opens its call.
 CALLEE = re.compile(rf"({NAME.pattern})\s*(?:<[^()]*>)?\s*\($")
-LOOK_BACK = 500  # Characters around the cursor.
+CONTEXT_CHARACTERS = 500  # Characters around the cursor.
 COMMON = ("TQueBind", "TPipe", "LocalTensor")  # Whose method a variable's is likely to be.
 
 
@@ -58,7 +58,7 @@ def pages_for(text: str, cpp: bool | None = None) -> list[Page]:
 
 def _open_calls(before: str) -> Iterator[str]:
     """The calls whose brackets are open at the end of a text, innermost first."""
-    before, depth = before[-LOOK_BACK:], 0
+    before, depth = before[-CONTEXT_CHARACTERS:], 0
     for index in reversed(range(len(before))):
         depth += (before[index] == ")") - (before[index] == "(")
         if depth < 0 and (callee := CALLEE.search(before[: index + 1].rpartition("\n")[2])):
@@ -73,8 +73,8 @@ def pages_at(before: str, after: str, cpp: bool) -> list[Page]:
         """A bare word such as `copy` or `block` is the user's own, unless it is a term in capitals, as `UB` is."""
         return bool(re.search(r"\.|::|->", name)) or name[0].isupper() or (cpp and name.startswith(("acl", "__")))
 
-    start = before.rpartition("\n")[2][-LOOK_BACK:]
-    names = list(NAME.finditer(start + after[:LOOK_BACK].partition("\n")[0]))
+    start = before.rpartition("\n")[2][-CONTEXT_CHARACTERS:]
+    names = list(NAME.finditer(start + after[:CONTEXT_CHARACTERS].partition("\n")[0]))
     under = [name[0] for name in names if name.start() <= len(start) <= name.end()]
     ahead = [name[0] for name in names if name.start() > len(start)]
     behind = [name[0] for name in reversed(names) if name.end() < len(start)]

@@ -50,7 +50,7 @@ def _launches(launches: list[Launch]) -> Iterator[dict[str, Any]]:
 
 
 def _launch(launch: Launch) -> dict[str, Any]:
-    judged, schedule = verdict(launch), launch.schedule
+    launch_verdict, schedule = verdict(launch), launch.schedule
     return {
         "kernel": launch.kernel,
         "language": launch.language.name,
@@ -62,14 +62,14 @@ def _launch(launch: Launch) -> dict[str, Any]:
         "cycles": schedule.cycles,
         "core_time_us": round(schedule.core_time_us, 4),
         "time_us": round(schedule.time_us, 4),
-        "bottleneck": judged.bottleneck.name,
-        "single_bottleneck": judged.single,
+        "bottleneck": launch_verdict.bottleneck.name,
+        "single_bottleneck": launch_verdict.single,
         "waits": [
             {"pipe": link.pipe.name, **_place(launch.site_at(link.step)), "share": round(link.share, 4)}
             for link in chain_of_waits(launch)
         ],
         "pipes": {
-            pipe.name: {"busy_us": round(busy, 4), "gain": round(judged.gains[pipe].share, 4)}
+            pipe.name: {"busy_us": round(busy, 4), "gain": round(launch_verdict.gains[pipe].share, 4)}
             for pipe, busy in counted_us(launch).items()
         },
         "roofline": {

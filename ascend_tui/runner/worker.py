@@ -156,7 +156,7 @@ def buffer_long_output() -> None:
 
 
 def slow_imports() -> list[str]:
-    """Those that the script has made, which the next worker can make ahead of time."""
+    """The slow imports that the script has made, which the next worker can make ahead of time."""
     files = {name: getattr(sys.modules.get(name), "__file__", None) for name in WORTH_PRELOADING}
     return [name for name, file in files.items() if file and in_library(file)]
 

@@ -66,8 +66,8 @@ def _three_digits(amount: float) -> str:
 
 def _rate(rate: Rate) -> str:
     scale, prefix = (1e12, "T") if rate.unit == "FLOP/s" else (1e9, "G")
-    reached, limit = (_three_digits(amount / scale) for amount in (rate.reached, rate.limit))
-    return f"{reached} of the chip's {limit} {prefix}{rate.unit} ({percent(rate.share)})"
+    achieved, limit = (_three_digits(amount / scale) for amount in (rate.achieved, rate.limit))
+    return f"{achieved} of the chip's {limit} {prefix}{rate.unit} ({percent(rate.share)})"
 
 
 def _roofline(rate: Rate) -> str:

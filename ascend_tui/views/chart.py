@@ -32,7 +32,7 @@ class Row(NamedTuple):
 
 @per_launch
 def rows_of(launch: Launch, core: int) -> tuple[Row, ...]:
-    """An idle pipe is worth seeing, but a group has so many lanes that those go."""
+    """The chart's rows: every pipe of a lone core; in a mixed kernel, only Scalar and the pipes that do work."""
     group = [each for each, info in enumerate(launch.cores) if info.group == launch.cores[core].group]
     group.sort(key=lambda each: not launch.cores[each].cube)
     rows = (Row(each, pipe) for each in group for pipe in launch.cores[each].pipes)
@@ -70,7 +70,7 @@ class Chart:
     window: Window
     theme: Theme
     findings: Sequence[Finding] = ()  # Those of this launch.
-    reached: int | None = None  # The cursor's step. What the program has not reached is dim...
+    cursor_step: int | None = None  # The cursor's step. What the program has not reached is dim...
     critical: bool = False  # ...or else, with this, what is off the critical path.
 
     @property
@@ -119,15 +119,15 @@ class Chart:
         return {core: tiles * TILE_COLUMNS <= self.window.width for core, tiles in most.items()}
 
     def _dimmed(self, steps: Array, pipe: Pipe) -> Array:
-        launch, reached = self.launch, self.reached
+        launch, cursor_step = self.launch, self.cursor_step
         if self.critical:
             off: Array = ~critical_steps(launch)[int(pipe == Pipe.S), steps]
             return off
-        if reached is None:
+        if cursor_step is None:
             return np.zeros(len(steps), bool)
         # Only the cursor's core is dimmed by step: the cores have no common program order.
-        later = launch.schedule.start[steps] > launch.schedule.start[reached]
-        return np.where(launch.core[steps] == launch.core[reached], steps > reached, later)
+        later = launch.schedule.start[steps] > launch.schedule.start[cursor_step]
+        return np.where(launch.core[steps] == launch.core[cursor_step], steps > cursor_step, later)
 
 
 def finding_marks(findings: Sequence[Finding]) -> list[tuple[int, str]]:
@@ -141,7 +141,7 @@ def finding_marks(findings: Sequence[Finding]) -> list[tuple[int, str]]:
     ]
 
 
-def telling_core(launch: Launch, findings: Sequence[Finding] = ()) -> int:
+def core_to_show(launch: Launch, findings: Sequence[Finding] = ()) -> int:
     """The core to show where only one is: that of the worst finding, one with clearly the most work, or the first."""
     for severity in SEVERITIES[:-1]:
         for finding in findings:
@@ -156,7 +156,7 @@ def whole_chart(
 ) -> Chart:
     """A launch from end to end, on an axis of `cycles` if given."""
     window = Window.whole(cycles or launch.schedule.cycles, max(1, width - label_width(launch) - SHARE_WIDTH))
-    return Chart(launch, telling_core(launch, findings), window, theme, findings)
+    return Chart(launch, core_to_show(launch, findings), window, theme, findings)
 
 
 def chart_lines(

@@ -19,7 +19,7 @@ Band = tuple[int, ...]  # The physical cores that share a row, each by the first
 
 @per_launch
 def first_blocks(launch: Launch) -> list[list[int]]:
-    """Those of the physical cube cores, and those of the vector cores, where there are any."""
+    """The first blocks of the physical cube cores, and those of the vector cores, where there are any."""
     firsts = sorted({cores[0] for cores in turns(launch).values()})
     kinds = ([core for core in firsts if launch.cores[core].cube == cube] for cube in (True, False))
     return [cores for cores in kinds if cores]

@@ -55,9 +55,9 @@ def _cell(theme: Theme, level: int, mark: int, selected: bool) -> tuple[str, Sty
         return "+", palette.chosen
     if mark >= Mark.FINDING:
         return glyphs.times, palette.marked + palette.strong
-    ground = (Style(), palette.read, palette.written)[mark]
+    background = (Style(), palette.read, palette.written)[mark]
     if level == UNWRITTEN:
-        return glyphs.dot, palette.faint + ground
+        return glyphs.dot, palette.faint + background
     if level == NAN:
         return "!", theme.badge("error")
     if not theme.color:

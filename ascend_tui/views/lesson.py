@@ -66,13 +66,15 @@ def hint_lines(attempt: Attempt, width: int, theme: Theme) -> list[Text]:
     ]
 
 
-def result_lines(attempt: Attempt, result: Result, width: int, theme: Theme, look: bool = True) -> list[Text]:
-    """With `look`, a pass says what to look at in the IDE."""
+def result_lines(
+    attempt: Attempt, result: Result, width: int, theme: Theme, show_afterwards: bool = True
+) -> list[Text]:
+    """With `show_afterwards`, a pass says what to look at in the IDE."""
     lang, palette, fault = attempt.edition.lang, theme.palette, result.fault
     if fault is None:
         cycles = say("cycles", lang, cycles=result.cycles, par=attempt.exercise.par) if result.cycles else ""
         title = f"{theme.glyphs.ok} {say('passed', lang)}" + (f" {theme.glyphs.dot} {cycles}" if cycles else "")
-        afterwards = prose(attempt.lesson.afterwards, width, theme) if look else []
+        afterwards = prose(attempt.lesson.afterwards, width, theme) if show_afterwards else []
         return [heading(title, palette.good, width, theme), *afterwards]
     where = f" {theme.glyphs.dot} {say('line', lang, line=fault.line)}" if fault.line else ""
     lines = [heading(f"{theme.glyphs.error} {say('not_yet', lang)}{where}", palette.error, width, theme)]

@@ -31,11 +31,11 @@ class MapLine:
         return next((tensor for end, tensor in self.targets if x < end), None)
 
 
-def _shares(sizes: list[int], wishes: list[int], room: int) -> list[int]:
+def _shares(sizes: list[int], name_widths: list[int], room: int) -> list[int]:
     """Each gets a cell. Then all grow evenly until their names fit, and what is left goes by size."""
     widths = [1] * len(sizes)
     for _ in range(room - len(sizes)):
-        short = [place for place, wish in enumerate(wishes) if widths[place] < wish]
+        short = [place for place, name_width in enumerate(name_widths) if widths[place] < name_width]
         if not short:
             break
         widths[min(short, key=widths.__getitem__)] += 1
@@ -79,15 +79,18 @@ class MemoryMap:
         """In the order of addresses. Names come before scale, and the free rest is drawn short."""
         theme, parts = self.theme, self._parts(space, width)
         free = max(0, CAPACITY[space] - self.memory_regions.used(space))
-        wishes = [cell_len(name) + 1 for name, _ in parts]
-        rest = min(-(-free * width // CAPACITY[space]), max(0, min(width // 8, width - sum(wishes))))
+        name_widths = [cell_len(name) + 1 for name, _ in parts]
+        rest = min(-(-free * width // CAPACITY[space]), max(0, min(width // 8, width - sum(name_widths))))
         rest = rest if parts else width
-        if sum(wishes) > 1.25 * width:  # The variables' names matter more than those of idle buffers.
-            wishes = [wish if regions[0].named else 2 for wish, (_, regions) in zip(wishes, parts, strict=True)]
+        if sum(name_widths) > 1.25 * width:  # The variables' names matter more than those of idle buffers.
+            name_widths = [
+                name_width if regions[0].named else 2
+                for name_width, (_, regions) in zip(name_widths, parts, strict=True)
+            ]
         sizes = [sum(it.tensor.end - it.tensor.address for it in regions) for _, regions in parts]
         text, targets = Text(), []
         for (name, (region, *_)), cells in zip(
-            parts, _shares(sizes, wishes, width - rest) if parts else [], strict=True
+            parts, _shares(sizes, name_widths, width - rest) if parts else [], strict=True
         ):
             gap = cells > 1
             label = name if cell_len(name) <= cells - gap or cells > (3 if region.named else 6) else ""

@@ -58,8 +58,8 @@ def _blocks(trace: Trace, theme: Theme, width: int) -> Iterator[list[Text]]:
 def _on_order(trace: Trace, theme: Theme) -> list[Text]:
     """For a run with a race: in which order its values were computed."""
     if any(launch.racing_contents for launch in trace.launches):
-        luck = "" if trace.failure else " The script passed with this timing, and another may differ."
-        return [Text(f"Values were computed in the order of the estimated times.{luck}", theme.palette.muted)]
+        timing_caveat = "" if trace.failure else " The script passed with this timing, and another may differ."
+        return [Text(f"Values were computed in the order of the estimated times.{timing_caveat}", theme.palette.muted)]
     if not trace.failure and any(each.code.endswith("race") and each.severity == "error" for each in trace.findings):
         words = "Program order hides a race's wrong numbers. --hardware-order shows them."
         return [Text(words, theme.palette.muted)]

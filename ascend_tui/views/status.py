@@ -84,7 +84,7 @@ def status_line(status: Status, width: int, theme: Theme) -> Text:
         del parts[last]
 
 
-def whereabouts(cursor: Cursor, stack: Sequence[str], selected: int, theme: Theme) -> Text:
+def location_line(cursor: Cursor, stack: Sequence[str], selected: int, theme: Theme) -> Text:
     """The call stack, outermost first, then the step. `stack` and `selected` count from the innermost."""
     palette, instruction = theme.palette, cursor.instruction
     calls = [Text(safe(name), palette.strong if at == selected else palette.muted) for at, name in enumerate(stack)]

@@ -77,8 +77,10 @@ DARK_TINTS_256 = (24, 101, 65, 60, 95, 23, 96, 58, 240, 24, 22, 88)
 LIGHT_TINTS_256 = (153, 187, 151, 183, 223, 152, 218, 186, 251, 153, 151, 217)
 
 
-def _blend(color: str, ground: str, share: float) -> Color:
-    return Color.from_triplet(blend_rgb(Color.parse(ground).get_truecolor(), Color.parse(color).get_truecolor(), share))
+def _blend(color: str, background: str, share: float) -> Color:
+    return Color.from_triplet(
+        blend_rgb(Color.parse(background).get_truecolor(), Color.parse(color).get_truecolor(), share)
+    )
 
 
 @cache
@@ -91,7 +93,7 @@ def _palette(dark: bool, color: bool, only_256: bool) -> Palette:
             *(reverse, bold, underline, reverse, reverse + underline, reverse),
             *((plain,) * count, (reverse,) * count, (dim,) * count, (dim,) * count),
         )
-    ground, tiles = ("#16181d", DARK_TILES) if dark else ("#f7f7f5", LIGHT_TILES)
+    background, tiles = ("#16181d", DARK_TILES) if dark else ("#f7f7f5", LIGHT_TILES)
     muted, faint, accent, good, error, warning, note = (
         ("#8b93a5", "#4d5464", "#7cc4ff", "#7fd1a0", "#ff6b7a", "#f2c14e", "#82aaff")
         if dark
@@ -102,27 +104,27 @@ def _palette(dark: bool, color: bool, only_256: bool) -> Palette:
     *dims, read, written, marked = (
         map(Color.from_ansi, DARK_TINTS_256 if dark else LIGHT_TINTS_256)
         if only_256
-        else (_blend(hue, ground, part) for hue, part in shares)
+        else (_blend(hue, background, part) for hue, part in shares)
     )
     return Palette(
         text=Style(),
         strong=Style(bold=True),
         muted=Style(color=muted),
         faint=Style(color=faint),
-        ahead=Style(color=_blend(muted, ground, 0.7)),
+        ahead=Style(color=_blend(muted, background, 0.7)),
         accent=Style(color=accent, bold=True),
         good=Style(color=good),
         error=Style(color=error, bold=True),
         warning=Style(color=warning, bold=True),
         note=Style(color=note),
-        selected=Style(bgcolor=_blend(accent, ground, 0.26)),
-        current=Style(bgcolor=_blend(accent, ground, 0.11)),
+        selected=Style(bgcolor=_blend(accent, background, 0.26)),
+        current=Style(bgcolor=_blend(accent, background, 0.11)),
         read=Style(bgcolor=read),
         written=Style(bgcolor=written),
         marked=Style(bgcolor=marked),
-        chosen=Style(color=ground, bgcolor=ink),
+        chosen=Style(color=background, bgcolor=ink),
         tiles=tuple(Style(color=tile) for tile in tiles),
-        fills=tuple(Style(color=ground, bgcolor=tile) for tile in tiles),
+        fills=tuple(Style(color=background, bgcolor=tile) for tile in tiles),
         dim_tiles=tuple(Style(color=tint) for tint in dims),
         dim_fills=tuple(Style(color=_blend(tile, ink, 0.5), bgcolor=dims[at]) for at, tile in enumerate(tiles)),
     )

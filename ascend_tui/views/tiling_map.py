@@ -89,7 +89,7 @@ class TilingMap:
         row, column = (int(np.searchsorted(edges[:-1], place, "right")) - 1 for edges, place in places)
         return row, column
 
-    def _chequers(self, steps: Array) -> Array:
+    def _dim_cells(self, steps: Array) -> Array:
         """Which cells are dim, so that neighbouring tiles differ. None are if some tiles are too small to show."""
         if len(np.unique(steps[steps >= 0])) < 0.9 * len(self.tiling.steps):
             return np.zeros(steps.shape, bool)
@@ -108,7 +108,7 @@ class TilingMap:
         names = np.where(numbers >= 0, numbers.astype(str), "")
         if not by_tile:
             names = np.where(first == last, names, np.char.add(np.char.add(first.astype(str), "-"), last.astype(str)))
-        dim = self._chequers(steps)
+        dim = self._dim_cells(steps)
         chosen = np.zeros(steps.shape, bool)
         if selected is not None:
             chosen = (steps == tiling.step[tiling.stretch_at(selected)]) & (self.cover < Cover.GAP)

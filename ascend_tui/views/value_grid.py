@@ -96,12 +96,12 @@ def lay_out(browser: Browser, in_hex: bool, summary: Summary | None, width: int,
 @cache
 def _style(theme: Theme, mark: int, state: int, nan: bool, selected: bool) -> Style:
     palette = theme.palette
-    ground = (Style(), palette.read, palette.written, palette.marked, palette.marked)[mark]
+    background = (Style(), palette.read, palette.written, palette.marked, palette.marked)[mark]
     if selected:
         return palette.chosen if theme.color else Style(bold=True, underline=True, reverse=mark < Mark.WRITTEN)
     if state == State.WRITTEN:
-        return ground + (palette.error if nan else None)
-    return ground + (palette.muted if mark or state == State.JUNK else palette.faint)
+        return background + (palette.error if nan else None)
+    return background + (palette.muted if mark or state == State.JUNK else palette.faint)
 
 
 def _texts(tensor: Tensor, found: Cells, in_hex: bool, inside: list[bool], room: int, theme: Theme) -> list[str]:

@@ -62,7 +62,7 @@ class Editor(TextArea):
     marks: reactive[Marks] = reactive(Marks(), init=False)
     view_theme: reactive[Theme] = reactive(Theme(), init=False)
     figures = False
-    _ground = Style()
+    _background = Style()
 
     @dataclass
     class GutterClicked(Message):
@@ -324,7 +324,7 @@ class Editor(TextArea):
         return Strip([*code.crop(0, end), Segment(note, view_theme.severity(severity) + Style(bold=False))])
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._ground = self.rich_style  # Too slow to work out for each line.
+        self._background = self.rich_style  # Too slow to work out for each line.
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -340,7 +340,7 @@ class Editor(TextArea):
         left = gutter(line, marks, view_theme, self._digits, self.figures, line == self.line)
         if piece:
             left = Text(end="").append(" " * left.cell_len)
-        row = Strip([*left.render(console), *code.adjust_cell_length(max(0, width))]).apply_style(self._ground)
+        row = Strip([*left.render(console), *code.adjust_cell_length(max(0, width))]).apply_style(self._background)
         if line in (marks.current, marks.caller):
             tint = (
                 view_theme.palette.selected
@@ -352,7 +352,7 @@ class Editor(TextArea):
         else:
             return row
         # The cursor and the selection keep their own backgrounds.
-        plain = self._ground.bgcolor
+        plain = self._background.bgcolor
         return Strip(
             Segment(text, style + tint if style and style.bgcolor == plain else style) for text, style, _ in row
         )

@@ -58,8 +58,8 @@ class EventsPane(ListPane):
         assert self.cursor
         return event_row(self.cursor, int(self.steps[index]), self.theme, width)
 
-    def ground(self, index: int) -> Style | None:
-        return super().ground(index) or (self.theme.palette.current if index == self.latest else None)
+    def row_background(self, index: int) -> Style | None:
+        return super().row_background(index) or (self.theme.palette.current if index == self.latest else None)
 
     def choose(self, index: int) -> None:
         if self.cursor:

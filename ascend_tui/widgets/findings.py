@@ -91,7 +91,7 @@ class FindingsPane(ListPane):
             return Text.assemble(bar, self.details[index - self.opened])
         return finding_row(finding, self.trace, self.theme)
 
-    def ground(self, index: int) -> Style | None:
+    def row_background(self, index: int) -> Style | None:
         return self.theme.palette.current if self.finding_at(index) == self.opened and self.has_focus else None
 
     def action_move(self, rows: int) -> None:

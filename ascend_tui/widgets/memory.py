@@ -26,7 +26,7 @@ from ascend_tui.widgets.pane import Pane
 from emulator.isa.hardware import Space
 
 SLICE = 0.04  # Seconds of a long replay or summary between two looks at the keys.
-REST = 0.2  # Seconds for which the cursor must rest before a large tensor is summed up.
+SUMMARY_DELAY = 0.2  # Seconds for which the cursor must rest before a large tensor is summed up.
 BESIDE_FROM = 110  # Columns. From here on, the list of regions stands beside the tensor.
 LIST_WIDTH = 42
 FORMS = ("values", "hex", "heat")
@@ -75,7 +75,7 @@ class MemoryPane(Pane, can_focus=True):
         self._timer: Timer | None = None
         self._summed: tuple[object, Iterator[Summary | None]] | None = None
         self._summary: Summary | None = None
-        self._rested = 0.0  # When the summary may be begun.
+        self._summary_start_time = 0.0  # On the monotonic clock.
 
     def render_line(self, y: int) -> Strip:
         return self.strip(self._lines[y] if y < len(self._lines) else Text(), self.size.width)
@@ -170,8 +170,8 @@ class MemoryPane(Pane, can_focus=True):
         key = (browser.tensor, browser.replay, browser.cursor.core, browser.step)
         if self._summed is None or self._summed[0] != key:
             self._summed, self._summary = (key, summarise(browser)), None
-            self._rested = time.monotonic() + REST * (browser.tensor.length > CHUNK)
-        if (wait := self._rested - time.monotonic()) > 0:
+            self._summary_start_time = time.monotonic() + SUMMARY_DELAY * (browser.tensor.length > CHUNK)
+        if (wait := self._summary_start_time - time.monotonic()) > 0:
             self._timer = self.set_timer(wait, self.redraw)
             return None
         end = time.monotonic() + SLICE

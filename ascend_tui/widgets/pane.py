@@ -64,11 +64,11 @@ class Pane(Widget):
     def jump(self, cursor: Cursor) -> None:
         self.post_message(Jumped(cursor))
 
-    def strip(self, text: Text, width: int, ground: Style | None = None) -> Strip:
-        """One line of a view for `render_line`, cut short or padded, on the pane's background or on `ground`."""
+    def strip(self, text: Text, width: int, row_background: Style | None = None) -> Strip:
+        """One line of a view for `render_line`, cut short or padded, on `row_background` or else the pane's own."""
         if cell_len(text.plain.rstrip()) > width:  # Half a figure must not pass for a whole one.
             text = fitted(text, width, self.theme)
-        style = self.rich_style + ground
+        style = self.rich_style + row_background
         segments = Segment.apply_style(text.render(self.app.console), style + self.app.console.get_style(text.style))
         return Strip(segments).adjust_cell_length(width, style)
 
@@ -146,7 +146,7 @@ class ListPane(Pane, ScrollView, can_focus=True):
     def selection_moved(self) -> None:
         """The user selected another row."""
 
-    def ground(self, index: int) -> Style | None:
+    def row_background(self, index: int) -> Style | None:
         """The background of a row."""
         return self.theme.palette.selected if index == self.selected and self.has_focus else None
 
@@ -178,7 +178,7 @@ class ListPane(Pane, ScrollView, can_focus=True):
         if 0 <= line - self.page < len(self.footer):
             return self.strip(self.footer[line - self.page], width)
         if index < self.count:
-            return self.strip(self.row(index, width), width, self.ground(index))
+            return self.strip(self.row(index, width), width, self.row_background(index))
         return self.strip(Text("" if self.count or line else self.empty, self.theme.palette.muted), width)
 
     def action_move(self, rows: int) -> None:

@@ -35,7 +35,7 @@ class ScrollingPane(ListPane):
     def row(self, index: int, width: int) -> Text:
         return self.lines[index]
 
-    def ground(self, index: int) -> Style | None:
+    def row_background(self, index: int) -> Style | None:
         return None
 
     def action_move(self, rows: int) -> None:

@@ -72,10 +72,10 @@ class ProfilePane(ListPane):
     def row(self, index: int, width: int) -> Text:
         return self.table.row(index) if self.table else self.prose[index][0]
 
-    def ground(self, index: int) -> Style | None:
+    def row_background(self, index: int) -> Style | None:
         site = self.cursor.site if self.cursor else None
         here = self.table and site and self.table.entries[index].line == (site.file, site.line)
-        return super().ground(index) or (self.theme.palette.current if here else None)
+        return super().row_background(index) or (self.theme.palette.current if here else None)
 
     def choose(self, index: int) -> None:
         step = self.table.entries[index].cost.first_step if self.table else self.prose[index][1]

@@ -33,8 +33,8 @@ class QueuesPane(ListPane):
     def row(self, index: int, width: int) -> Text:
         return self.table.rows[index]
 
-    def ground(self, index: int) -> Style | None:
-        return super().ground(index) or (self.theme.palette.current if self.is_current(index) else None)
+    def row_background(self, index: int) -> Style | None:
+        return super().row_background(index) or (self.theme.palette.current if self.is_current(index) else None)
 
     def choose(self, index: int) -> None:
         if self.cursor:

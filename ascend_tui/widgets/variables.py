@@ -30,7 +30,7 @@ from emulator.trace.values import TensorRef
 from emulator.trace.variables import Frame
 
 TALL = 14  # Rows. In a lower pane the call stack takes one line.
-PATIENCE = 0.15  # Seconds for which a watch keeps its old value, so that it does not flicker at each step.
+KEEP_OLD_VALUE = 0.15  # Seconds for which a watch keeps its old value, so that it does not flicker at each step.
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class VariablesPane(ListPane):
         try:
             while (request := self._wanted) and request != self._answered:
                 answer = asyncio.ensure_future(asyncio.to_thread(self.session.watcher.watch, *request))
-                if not (await asyncio.wait([answer], timeout=PATIENCE))[0]:
+                if not (await asyncio.wait([answer], timeout=KEEP_OLD_VALUE))[0]:
                     self.watches = {}
                     self.refresh()
                 self.watches, self._answered = {watch.expression: watch for watch in await answer}, request

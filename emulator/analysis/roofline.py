@@ -20,12 +20,12 @@ class Rate:
     name: str
     unit: str  # "B/s" or "FLOP/s".
     amount: float  # Bytes or operations, of the whole launch.
-    reached: float
+    achieved: float
     limit: float
 
     @property
     def share(self) -> float:
-        return self.reached / self.limit
+        return self.achieved / self.limit
 
     @property
     def least_us(self) -> float:
@@ -40,7 +40,7 @@ def nearest_limit(launch: Launch) -> Rate | None:
 
 @per_launch
 def rates(launch: Launch) -> tuple[Rate, ...]:
-    """Those of HBM, L2, Vector and Cube that the launch uses."""
+    """The rates of HBM, L2, Vector and Cube that the launch uses."""
     chip, peak, schedule = launch.chip, costs.bandwidth(launch.chip), launch.schedule
     hertz = chip.mhz * 1e6
     seconds = max(1, schedule.cycles) / hertz

@@ -28,5 +28,5 @@ def peak_bytes(launch: Launch) -> dict[Space, int]:
 
 def _covered(spans: Array) -> int:
     start, end = spans[np.argsort(spans[:, 0])].T
-    reach = np.maximum.accumulate(end)
-    return int((reach - np.maximum(start, np.append(start[0], reach[:-1]))).sum())
+    highest_end = np.maximum.accumulate(end)
+    return int((highest_end - np.maximum(start, np.append(start[0], highest_end[:-1]))).sum())

@@ -19,7 +19,7 @@ from emulator.isa.sync import Buffer, InitBuffer
 from emulator.machine import flags
 from emulator.machine.arena import Arena
 from emulator.machine.core import running
-from emulator.machine.event_flags import PIPES_OWN
+from emulator.machine.event_flags import TPIPE_PRESET_IDS
 from emulator.machine.guards.arguments import in_range
 from emulator.machine.guards.queues import check_leaks
 from emulator.machine.guards.report import report, stop
@@ -145,7 +145,7 @@ class TPipe(Allocator):
     def init(self) -> None:
         self.reset()
         if running.core.info.cube:
-            running.core.flags[Pipe.M, Pipe.MTE1].by_pipe = PIPES_OWN
+            running.core.flags[Pipe.M, Pipe.MTE1].by_pipe = TPIPE_PRESET_IDS
 
     def reset(self) -> None:
         running.core.registers.reset_modes()
@@ -160,7 +160,7 @@ class TPipe(Allocator):
         for event_flags in core.flags.values():
             event_flags.reserved = 0
         if core.info.cube:
-            core.flags[Pipe.M, Pipe.MTE1].reserved = PIPES_OWN
+            core.flags[Pipe.M, Pipe.MTE1].reserved = TPIPE_PRESET_IDS
 
     def destroy(self) -> None:
         self.destroy_without_pipe_all()

@@ -232,4 +232,4 @@ class TBuf(Owner):
         return place(dtype, memory, self.position.name, 0, len(memory.data))
 
     def free_tensor(self, tensor: LocalTensor) -> None:
-        """A TBuf keeps no books."""
+        """Does nothing: a TBuf does not track allocations."""

@@ -145,7 +145,8 @@ def conflicts(launch: Launch) -> Conflicts:
     before = after - 1 - (key[after - 1] == sought)
     group = np.append(group, -1)
     has_before, has_after = group[before] == wanted, group[after] == wanted
-    has_after &= wanted != group[rows]  # Within one list, each two are found from the later.
+    # Where a list is paired with itself, take only the previous access, or each pair would be found twice.
+    has_after &= wanted != group[rows]
     found = [before[has_before], rows[has_before]], [rows[has_after], after[has_after]]
     return Conflicts(
         accesses, *np.concatenate([*found, _crowded_pairs(launch, accesses, footprints, footprint, region)], axis=1)

@@ -9,7 +9,7 @@ from emulator.trace.model import Launch
 NARROWER = {"float64": "float32", "int64": "int32"}
 
 
-def blame_host_array(launch: Launch, finding: Finding) -> None:
+def add_host_dtype_help(launch: Launch, finding: Finding) -> None:
     if finding.code == "bad-dtype":
         given = finding.message.partition("; it takes")[0]
         for wide, narrow in NARROWER.items():

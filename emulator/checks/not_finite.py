@@ -131,7 +131,10 @@ class Search:
         )
 
     def _shortcuts(self, step: int) -> list[tuple[int, Element]]:
-        """Past the rest of a long chain, such as a running sum's, to the overflows that are known before it."""
+        """The steps before `step` that overflowed, each with its first inf.
+
+        The search jumps to these when a chain of inputs, such as a running sum's, is too long to follow.
+        """
         found = ((each, self._first_infinity(each)) for each in self._overflows if each < step)
         return [(each, element) for each, element in found if element]
 
@@ -155,7 +158,7 @@ class Search:
             if any(state != State.WRITTEN for _, state in values):
                 continue
             numbers = [value for value, _ in values] + scalars
-            # A factor that is not finite is no mask, unless all that it makes is -inf.
+            # Report a muls or axpy whose own scalar is inf or NaN, but not a -inf that gives -inf: that masks scores.
             bad_factor = self.launch.instruction_at(step).name in ("muls", "axpy") and all(
                 at == step for at, *_ in read
             )

@@ -71,7 +71,7 @@ def _is_small(writes: Accesses) -> bool:
     return bool(sum(len(layout.runs) * count for layout, count in zip(layouts, counts, strict=True)) <= MAX_RUNS)
 
 
-def soften_block_padding(launch: Launch, finding: Finding) -> None:
+def downgrade_padding_to_note(launch: Launch, finding: Finding) -> None:
     """A `data_copy` cannot store one sum without the rest of its 32 bytes, and Huawei's samples do just that."""
     marked, step = finding.bytes, finding.step
     if finding.code != "uninitialized" or finding.severity != "error" or finding.related or not marked or step is None:

@@ -71,9 +71,10 @@ class Races:
         self.order, self.pairs = order, pairs
         self.earlier, self.later = earlier, later = pairs.accesses.step[pairs.earlier], pairs.accesses.step[pairs.later]
         racing = ~_ordered_by_hardware(launch, earlier, later)
-        # A cube core takes the requests of its two vector cores in any order, so only theirs counts.
         self.in_gm = pairs.accesses.column(lambda each: each.space is Space.GM, bool)[pairs.later]
         crosses, request = launch.core[earlier] != launch.core[later], requests(launch)[later]
+        # A cube core may take its two vector cores' requests in either order. So its steps for different vector cores
+        # are ordered only if the earlier step ends before the later request is sent.
         shares_cube = ~crosses & self.in_gm & (request >= 0) & (callers(launch)[earlier] != callers(launch)[later])
         racing[racing] = ~order.holds(earlier[racing], np.where(shares_cube, request, later)[racing])
         racing &= ~(crosses & np.isin(earlier, launch.polls))  # A poll that came too early is made again.
@@ -101,10 +102,10 @@ def race_findings(races: Races, so_far: list[Finding], changes: dict[int, tuple[
             racing[[row for row in rows[:MAX_COMPARED] if _has_own_cause(races, row, cause, here)]] = True
     if racing.any():
         # Where the cores race anyway, a barrier between one core's stores is beside the point.
-        contested = np.zeros(len(launch.sites), bool)
-        contested[launch.site[np.append(earlier[racing & crosses], later[racing & crosses])]] = True
+        has_cross_core_race = np.zeros(len(launch.sites), bool)
+        has_cross_core_race[launch.site[np.append(earlier[racing & crosses], later[racing & crosses])]] = True
         same_pipe = ~crosses & in_gm & (launch.pipe[earlier] == launch.pipe[later])
-        racing &= ~(same_pipe & (contested[launch.site[earlier]] | contested[launch.site[later]]))
+        racing &= ~(same_pipe & (has_cross_core_race[launch.site[earlier]] | has_cross_core_race[launch.site[later]]))
     kinds: list[tuple[Array, Callable[[list[tuple[RaceEnd, RaceEnd]]], Finding]]] = [
         (_root_causes(order, np.flatnonzero(racing & ~crosses), earlier, later), lambda ends: _race(*ends[0])),
         (np.flatnonzero(racing & crosses), lambda ends: _cross_core_race(ends, changes)),

@@ -126,7 +126,8 @@ def _leftover(launch: Launch, long: int, short: int) -> Leftover | None:
     writes = near.writes()
     fills = launch.column(lambda each: len(each.operands) < 2 or isinstance(each, Transfer | LocalCopy | Move), bool)
     zeroes = np.array([launch.values.get(step) == 0 for step in writes.step.tolist()], bool)
-    # All but further work on the earlier tile gives those bytes a meaning of their own.
+    # Bytes are not stale if a step in between set them on purpose: a write at another address, a fill or a copy,
+    # a write with the scalar 0, or a write after the buffer was allocated again.
     deliberate = (
         (writes.address != address)
         | fills[writes.step]
@@ -207,7 +208,10 @@ def _touches_marks(instruction: Instruction, places: list[Place]) -> bool:
 
 
 def _reads_past_the_tile(launch: Launch, leftover: Leftover, step: int, index: int) -> bool:
-    """Behind a vector op's result may lie another tensor. Then a read of it does not take in that result too."""
+    """Whether a read runs on from the short tile into the stale bytes.
+
+    After a vector op, a read that misses the op's result is taken to be of another tensor.
+    """
     if launch.pipe[leftover.short] != Pipe.V:
         return True
     read, written = uses(launch, step)[index], uses(launch, leftover.short)[0]

@@ -33,7 +33,8 @@ class CrossCoreFlags:
         self._unanswered: defaultdict[Core, Counter[int]] = defaultdict(Counter)  # Sets since the core's last wait.
         self.soft_barriers: defaultdict[int, bool] = defaultdict(bool)  # By workspace: whether one has been passed.
         self._barrier: Site | None = None  # Of the first sync_all in hardware.
-        self._risky_sets: dict[Site, tuple[int, int]] = {}  # The id and the step of those with one of its ids.
+        # By statement: the id and the step of a set that uses one of sync_all's ids. Reported if sync_all is used too.
+        self._sets_on_sync_all_ids: dict[Site, tuple[int, int]] = {}
         self._instructions: dict[tuple[object, ...], Sync] = {}
 
     def _record(self, core: Core, step: Sync) -> int:
@@ -53,8 +54,8 @@ class CrossCoreFlags:
             report("bad-parameter", message, help, severity="warning").met = LAST
 
     def _report_collisions(self) -> None:
-        while self._barrier and self._risky_sets:
-            site, (flag_id, step) = self._risky_sets.popitem()
+        while self._barrier and self._sets_on_sync_all_ids:
+            site, (flag_id, step) = self._sets_on_sync_all_ids.popitem()
             first, last = SYNC_ALL_IDS[0], SYNC_ALL_IDS[-1]
             message = f"cross-core flag {flag_id} can collide with sync_all, which takes ids {first} to {last}"
             help, where = f"use an id from {self.reserved} to {first - 1}", related(self._barrier, "sync_all is here")
@@ -68,7 +69,7 @@ class CrossCoreFlags:
             )
             report("bad-parameter", message, f"use an id from {self.reserved} to 10", severity="warning")
         if step.flag_id is not None and step.flag_id in SYNC_ALL_IDS:
-            self._risky_sets.setdefault(recorder.site, (step.flag_id, recorder.count))
+            self._sets_on_sync_all_ids.setdefault(recorder.site, (step.flag_id, recorder.count))
             self._report_collisions()
         if mode == 2 and not grid.mixed:
             message = f"{step.name} in mode 2 signals between cube and vector cores, and this launch has only one kind"

@@ -7,19 +7,21 @@ from emulator.machine.guards.report import stop
 from emulator.trace.values import Site
 
 FLAG_IDS = 8
-PIPES_OWN = 0b111  # On a cube core, a TPipe sets these ids of M_MTE1 when it is made, and waits for them at its end.
+TPIPE_PRESET_IDS = (
+    0b111  # On a cube core, a TPipe sets these ids of M_MTE1 when it is made, and waits for them at its end.
+)
 
 
 class EventFlags:
     """The eight flags of one event. Masks have a bit per id."""
 
-    __slots__ = ("by_hand", "by_pipe", "by_queues", "lent", "reserved")
+    __slots__ = ("by_hand", "by_pipe", "by_queues", "preset_awaited", "reserved")
 
     def __init__(self) -> None:
         self.reserved = 0  # By `alloc_event_id`.
         self.by_queues = 0
         self.by_pipe = 0
-        self.lent = 0  # Those of `by_pipe` that the kernel has waited for, and so may leave set.
+        self.preset_awaited = 0  # Those of `by_pipe` that the kernel has waited for, and so may leave set.
         self.by_hand: dict[int, tuple[int, Site]] = {}  # The step and statement of each raised flag.
 
     @property

@@ -42,7 +42,7 @@ def wait_flag(core: Core, event: Event, flag_id: int) -> None:
     step = record(core, flag_instruction(event, flag_id, False), source)
     if source < 0 and flags.by_pipe >> flag_id & 1:
         flags.by_pipe ^= 1 << flag_id
-        flags.lent |= 1 << flag_id
+        flags.preset_awaited |= 1 << flag_id
     elif source < 0:
         core.early_waits[event[1]] = early = EarlyWait(event, flag_id, step, recorder.site)
         for queue in core.queues:
@@ -115,7 +115,7 @@ def check_drained(core: Core) -> None:
         deadlock(core, wait)
     for event, flags in core.flags.items():
         for flag_id, (step, site) in flags.by_hand.items():
-            if flags.lent >> flag_id & 1:
+            if flags.preset_awaited >> flag_id & 1:
                 continue
             report(
                 "unmatched-flag",

@@ -73,7 +73,10 @@ class Memory:
         self.marks = None
 
     def before_first_read(self) -> None:
-        """What has been overwritten by now was never read, so the launch does not depend on it."""
+        """If the array has been written already, keeps its present bytes as `initial`.
+
+        A second run can start from them, since no step has read the bytes that they replaced.
+        """
         self.read = True
         if self.written and self.initial is None:
             self.initial = self.data.copy()

@@ -1,6 +1,6 @@
 """Starts, limits and ends child processes, so that none of them or their descendants outlives this process.
 
-A child gets a mark in its environment, which all that it starts inherits. So a descendant is found even after it has
+A child gets a tag in its environment, which all that it starts inherits. So a descendant is found even after it has
 left the child's process group and lost its parent. SIGKILL gives us no time to look, so a shell waits on a pipe from
 this process, and does the same clean-up if that pipe closes without a word.
 """
@@ -25,7 +25,7 @@ from typing import IO, Any
 
 import psutil
 
-MARK = "ASCEND_TUI_STARTED_BY"  # A chain of names, each ended by a dot. A descendant's begins with its ancestor's.
+TAG = "ASCEND_TUI_STARTED_BY"  # A chain of names, each ended by a dot. A descendant's begins with its ancestor's.
 # BLAS threads only get in each other's way on matrices of a tile's size.
 THREADS = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 POLL_SECONDS = 0.02
@@ -50,7 +50,7 @@ class ChildProcess:
         cwd: str | Path | None = None,
     ) -> None:
         """`env` is added to this process's environment. Raises OSError if the program cannot be started."""
-        self._mark = f"{_own_mark()}{os.getpid()}-{next(_numbers)}."
+        self._tag = f"{_own_tag()}{os.getpid()}-{next(_numbers)}."
         self._ended = False
         self._process = subprocess.Popen(
             command,
@@ -59,7 +59,7 @@ class ChildProcess:
             stderr=stderr,
             pass_fds=pass_fds,
             cwd=cwd,
-            env={**THREADS, **os.environ, **(env or {}), MARK: self._mark},
+            env={**THREADS, **os.environ, **(env or {}), TAG: self._tag},
             start_new_session=True,  # It cannot read the terminal, and Ctrl+C reaches only us.
         )
         self.pid = self._process.pid
@@ -98,7 +98,7 @@ class ChildProcess:
     def kill(self) -> None:
         """Kill it and all that it started. Another thread may call this, to free one that is reading from it."""
         if not self._ended:
-            _kill_marked(self._mark)
+            _kill_tagged(self._tag)
             with suppress(OSError):
                 os.killpg(self.pid, signal.SIGKILL)
 
@@ -129,19 +129,19 @@ def python_command(module: str, function: str, *args: str) -> list[str]:
 def temporary_folder() -> Path:
     """A new folder. If its user has not removed it by the time that we end, it is removed then."""
     os.makedirs(tempfile.gettempdir(), exist_ok=True)  # A cleaner may have taken it since we started.
-    return Path(tempfile.mkdtemp(prefix=f"ascend-tui-{_own_mark()}"))
+    return Path(tempfile.mkdtemp(prefix=f"ascend-tui-{_own_tag()}"))
 
 
-def _own_mark() -> str:
+def _own_tag() -> str:
     """A process that we started has one already, and the process at the top cleans up after it."""
     with _lock:
-        return os.environ.get(MARK) or _arrange_clean_up()
+        return os.environ.get(TAG) or _arrange_clean_up()
 
 
 @cache
 def _arrange_clean_up() -> str:
-    mark, owner = f"{os.urandom(6).hex()}.", os.getpid()
-    clean_up = python_command(__name__, "_clean_up_for_parent", mark, tempfile.gettempdir())
+    tag, owner = f"{os.urandom(6).hex()}.", os.getpid()
+    clean_up = python_command(__name__, "_clean_up_for_parent", tag, tempfile.gettempdir())
     shell = subprocess.Popen(
         ["/bin/sh", "-c", 'read word || exec "$@"', "ascend-tui-clean-up", *clean_up],
         stdin=subprocess.PIPE,
@@ -153,39 +153,39 @@ def _arrange_clean_up() -> str:
     @atexit.register
     def at_exit() -> None:
         if os.getpid() == owner:  # Not in a fork.
-            _clean_up(mark, tempfile.gettempdir())
+            _clean_up(tag, tempfile.gettempdir())
             shell.communicate(b"done\n")
 
-    return mark
+    return tag
 
 
 def _clean_up_for_parent() -> None:
     _clean_up(*sys.argv[2:])
 
 
-def _clean_up(mark: str, temporary: str) -> None:
-    _kill_marked(mark)
-    for folder in glob.glob(os.path.join(glob.escape(temporary), f"ascend-tui-{mark}*")):
+def _clean_up(tag: str, temporary: str) -> None:
+    _kill_tagged(tag)
+    for folder in glob.glob(os.path.join(glob.escape(temporary), f"ascend-tui-{tag}*")):
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _kill_marked(mark: str) -> None:
+def _kill_tagged(tag: str) -> None:
     """Again and again, since one of them may start another meanwhile."""
     killed: set[psutil.Process] = set()
-    while found := _marked(mark) - killed:
+    while found := _tagged(tag) - killed:
         killed |= found
         for process in found:
             with suppress(psutil.Error):
                 process.kill()
 
 
-def _marked(mark: str) -> set[psutil.Process]:
-    """The processes with a mark, and their descendants, which may have been given an environment without it."""
+def _tagged(tag: str) -> set[psutil.Process]:
+    """The processes with a tag, and their descendants, which may have been given an environment without it."""
     found: set[psutil.Process] = set()
     since = psutil.Process().create_time()
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            if process.create_time() >= since and process.environ().get(MARK, "").startswith(mark):
+            if process.create_time() >= since and process.environ().get(TAG, "").startswith(tag):
                 found |= {process, *process.children(recursive=True)}
     return found

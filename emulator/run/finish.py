@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from emulator.checks.host_types import blame_host_array
+from emulator.checks.host_types import add_host_dtype_help
 from emulator.checks.not_finite import not_finite
-from emulator.checks.outputs import soften_block_padding
+from emulator.checks.outputs import downgrade_padding_to_note
 from emulator.checks.stale import stale_data
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import fold
@@ -49,7 +49,7 @@ def finish(
     found = [*so_far, *map(replace, examined.findings)]
     if finished and len(launch):
         for finding in so_far:
-            soften_block_padding(examined.launch, finding)
+            downgrade_padding_to_note(examined.launch, finding)
         initial = initial_bytes_of(memories)
         if not drops_a_tail(so_far):
             found += stale_data(examined.launch, initial)
@@ -61,7 +61,7 @@ def finish(
                 finding.step = None if not len(launch) else min(max(finding.step, 0), len(launch) - 1)
             fold(folded, finding)
     for finding in folded.values():
-        blame_host_array(launch, finding)
+        add_host_dtype_help(launch, finding)
         _spell(finding, launch.language)
     return Result(launch.links, launch.tile, list(folded.values()), examined.schedule, finished)
 

@@ -129,7 +129,8 @@ class Run:
             recorder.flush()
             self.steps += recorder.count
             recorder.reset()
-            if not interrupted:  # Then it is time to leave; the reader of the trace does this work.
+            # After an interrupt the worker must exit quickly, so the process that loads the trace finishes the launch.
+            if not interrupted:
                 launch, findings = assemble(header, chunks), chunks[-1].findings
                 chunks.clear()
                 result = finish(

@@ -97,7 +97,7 @@ def _fullest_group(blocks: set[int]) -> int:
 
 
 def conflicts(launch: Launch, steps: Array) -> tuple[Array, Array]:
-    """Those of some vector steps that can conflict, and the cycles that each loses."""
+    """Which of these vector steps can conflict, and the cycles that each loses."""
     streams = [streams_of(instruction) for instruction in launch.instructions]
     steps = steps[np.array([bool(each) for each in streams], bool)[launch.instruction[steps]]]
     if not len(steps):

@@ -14,7 +14,8 @@ DISPATCH_US = 0.6  # Published task times exceed core times by 0.5 to 0.7 on a f
 COLD_START_US = 1.5  # Fitted to the scalar time that does not grow with the work: code and arguments come from HBM.
 SHARED_COLD_START_US = 3.0  # More on the slowest core, when all the chip's cores queue for that code. Fitted.
 MATMUL_COLD_START_US = 1.5  # More for the Matmul library's code and its tiling. Fitted.
-FULL_OVERHEAD_US = 20.5  # All but the last together, with the start of every core of the chip. DK, "分析性能数据".
+# Of a launch on all cores: starting them, DISPATCH_US and the cold starts, but not MATMUL_COLD_START_US.
+FULL_OVERHEAD_US = 20.5  # DK, "分析性能数据".
 
 # Scalar unit. Fitted: only the sums over a loop body are published.
 SCALAR_OPERATION = 1

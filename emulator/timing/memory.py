@@ -32,7 +32,7 @@ TRAFFIC = np.dtype(
         ("fetched", "f4"),  # Bytes from HBM.
         ("stored", "f4"),  # Bytes to HBM: its own if it bypasses L2, or else the dirty lines that it evicts.
         ("moved", "f4"),  # Bytes through L2.
-        ("rivals", "f4"),  # Other cores that ask for the same line at the same moment.
+        ("same_line_cores", "f4"),  # Other cores that ask for the same line at the same moment.
         ("latencies", "f4"),  # 1, or less in a trial that joins several copies into one.
     ]
 )
@@ -51,7 +51,7 @@ class Demand(NamedTuple):
 def demand(traffic: Array, chip: Chip) -> Demand:
     misses, fetched, per_byte = traffic["misses"], traffic["fetched"], costs.cycles_per_byte(chip)
     hold = traffic["requests"] * costs.HIT_REQUEST + misses * (costs.MISS_REQUEST - costs.HIT_REQUEST)
-    queued = traffic["requests"] * traffic["rivals"] * costs.SHARED_REQUEST
+    queued = traffic["requests"] * traffic["same_line_cores"] * costs.SHARED_REQUEST
     unmissed = np.where(traffic["reads"], costs.HIT_LATENCY, costs.WRITE_LATENCY)
     hbm = (fetched + traffic["stored"] * costs.HBM_WRITE_COST) * per_byte.hbm
     # A miss passes through L2 at the pace of HBM, and hits wait behind it.
@@ -122,7 +122,7 @@ def traffic_of(launch: Launch, l2_share: float = 1.0, shifts: Array | int = 0) -
 
     # Cores that ask for one line at one moment queue for it. Whichever is first takes the miss, so they share that.
     _, group, size = np.unique(progress * (lines + 1) + address // LINE, return_inverse=True, return_counts=True)
-    traffic["rivals"] = (size[group] - 1) * ~staggered(launch)[kind]
+    traffic["same_line_cores"] = (size[group] - 1) * ~staggered(launch)[kind]
     for column in ("misses", "first_touches", "repeat_misses", "fetched"):
         traffic[column] = (np.bincount(group, traffic[column]) / size)[group]
     in_order: Array = traffic[np.argsort(steps)]

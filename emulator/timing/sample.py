@@ -122,11 +122,11 @@ def sampled_traffic(launch: Launch) -> Array:
         first_touches = (traffic["first_touches"] * blocks_like)[use.copies & cached].sum() * LINE
         for column in ("misses", "repeat_misses", "fetched", "stored"):
             traffic[column][use.copies & cached] *= min(1, (use.extent + LINE) / max(1, first_touches))
-        rivals = max(0, sharers / rounds_of(launch) - 1)
+        same_line_cores = max(0, sharers / rounds_of(launch) - 1)
         if seen_sharers > 1:  # The sample shows whether they come at the same moment.
-            rivals *= np.minimum(1, traffic["rivals"][use.copies] / (seen_sharers - 1))
-        traffic["rivals"][use.copies] = rivals
-    traffic["rivals"][staggered(launch)[launch.instruction[steps]]] = 0
+            same_line_cores *= np.minimum(1, traffic["same_line_cores"][use.copies] / (seen_sharers - 1))
+        traffic["same_line_cores"][use.copies] = same_line_cores
+    traffic["same_line_cores"][staggered(launch)[launch.instruction[steps]]] = 0
     return traffic
 
 

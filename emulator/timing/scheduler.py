@@ -197,17 +197,17 @@ class Scheduler:
                 if kind == COPY:
                     yield time
                     hbm, l2, reads, fully_loaded, ahead, behind = next(requests)
-                    served = l2_buses[reads].book(time, l2 * ahead)
+                    transfer_end = l2_buses[reads].book(time, l2 * ahead)
                     if hbm or not reads:
                         by_hbm = hbm_bus.book(time, hbm * ahead) - (0 if reads else costs.WRITE_SLACK)
-                        if by_hbm > served:
-                            served = by_hbm
+                        if by_hbm > transfer_end:
+                            transfer_end = by_hbm
                     if behind:
                         l2_buses[reads].book(time, l2 * behind)
                         hbm_bus.book(time, hbm * behind)
                     loaded = int(fully_loaded * hbm_bus.load(time) ** costs.LOAD_EXPONENT) if fully_loaded else 0
-                    # A wait for the bus and the latency under load are two views of one queue.
-                    waited = int(served) - release
+                    # The wait for the bus and `loaded` estimate the same queueing delay, so count it only once.
+                    waited = int(transfer_end) - release
                     if waited > 0:
                         release += waited
                         delayed[pipe] += waited

@@ -110,7 +110,7 @@ def _gm_accesses(launch: Launch) -> Accesses:
 
 
 def array_accesses(launch: Launch, array: int) -> Accesses:
-    """Those to one GM array."""
+    """The accesses to one GM array."""
     accesses = _gm_accesses(launch)
     return accesses.where(gm_array(accesses.address) == array)
 
@@ -123,7 +123,7 @@ def written_arrays(launch: Launch) -> list[int]:
 
 @per_launch
 def output_arrays(launch: Launch) -> list[int]:
-    """Those that are written and never read."""
+    """The arrays that are written and never read."""
     read = gm_array(_gm_accesses(launch).reads().address)
     return [array for array in written_arrays(launch) if not (read == array).any()]
 
@@ -144,7 +144,7 @@ def final_writers(launch: Launch, addresses: Array) -> Array:
 
 @per_launch
 def _writes(launch: Launch, space: Space, core: int | None) -> tuple[Accesses, Array]:
-    """Those to one memory, and where each ends."""
+    """The writes to one memory, and where each ends."""
     steps = np.arange(len(launch)) if core is None else launch.steps_of(core)
     writing = launch.column(lambda it: any(each.access.writes and each.space == space for each in it.operands), bool)
     writes = Accesses.of(launch, steps[writing[steps]]).writes().within(space)

@@ -6,7 +6,7 @@ from typing import Literal
 from emulator.isa.hardware import Space
 
 Severity = Literal["error", "warning", "note"]
-LAST = 1 << 40  # As `met`, for a finding that should not stand before those which explain a wrong result.
+LAST = 1 << 40  # A value for `Finding.met` that sorts a finding after those that may explain a wrong result.
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def is_scalar_read(instruction: Instruction) -> bool:
 
 
 def scalar_reads(launch: Launch, step: int) -> Array:
-    """Those of a step's core that come before it."""
+    """The scalar reads that the step's core made before it."""
     steps = launch.steps_of(int(launch.core[step]))
     reads: Array = steps[launch.column(is_scalar_read, bool)[steps] & (steps < step)]
     return reads

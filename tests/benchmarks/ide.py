@@ -26,7 +26,7 @@ class Empty(App):
 Empty().run()
 """
 SPARE_SECONDS = 5  # Between saves, as in editing.
-driver.PATIENCE = 300
+driver.TIMEOUT = 300
 
 
 async def saves(script):

@@ -14,7 +14,9 @@ from ascend_tui.runner.watch import Watcher
 from emulator.run.store import RECORDS
 from emulator.trace.model import Trace
 
-CATCH_UPS = 2  # Runs in a row for the sake of a file that differs from what ran. A script may see to it that it does.
+# The most re-runs in a row because a file differs from the text that ran.
+# A script that rewrites its own module would otherwise run again for ever.
+CATCH_UPS = 2
 
 
 class DiskChanged(Message):

@@ -43,7 +43,7 @@ class SourceView:
         return not self._editor.read_only
 
     @property
-    def wandered(self) -> bool:
+    def left_current_line(self) -> bool:
         """The user has left the line that was last revealed."""
         return self.editing or self._revealed != (self._files.shown.file, self._editor.line)
 

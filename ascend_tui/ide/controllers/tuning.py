@@ -30,7 +30,7 @@ class Tuning:
         self._selected: Knob | None = None
         self._written: dict[str, str] = {}  # The knobs' values in the file, at the last run.
         self._sweep: Sweep | None = None
-        self._swept = ""  # The text of the script at that time.
+        self._sweep_source = ""  # The text of the script at that time.
 
     @property
     def _source(self) -> str:
@@ -102,7 +102,7 @@ class Tuning:
     def sweep(self, selected: Knob | None) -> None:
         """Shows the last sweep again while the file is as it was. A new one suggests the selected knob."""
         self._selected = selected
-        if self._sweep and self._swept == self._source:
+        if self._sweep and self._sweep_source == self._source:
             self._prompt.app.push_screen(SweepScreen(self._sweep, self._state.theme), self._chosen)
         else:
             self._ask_grid()
@@ -119,7 +119,10 @@ class Tuning:
     def _start(self, text: str) -> None:
         state = self._state
         try:
-            self._sweep, self._swept = Sweep(replace(state.job, after=None), parse_grid(text), CHARTS), self._source
+            self._sweep, self._sweep_source = (
+                Sweep(replace(state.job, after=None), parse_grid(text), CHARTS),
+                self._source,
+            )
         except UsageError as error:
             state.warn(str(error))
             return

@@ -24,7 +24,7 @@ TILING_FIELDS = {"A1": "depth_a1", "B1": "depth_b1", "A2": "db_l0a", "B2": "db_l
 
 
 def single_queues(launch: Launch) -> set[str]:
-    """Those to which the user can give a second buffer."""
+    """The queues to which the user can give a second buffer."""
     queues = (each.buffers for each in launch.instructions if isinstance(each, InitBuffer))
     single = (buffers[0] for buffers in queues if len(buffers) == 1 and buffers[0].depth is not None)
     return {each.owner for each in single if not each.of_matmul or each.owner.rpartition(".")[2] in TILING_FIELDS}

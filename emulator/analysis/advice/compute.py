@@ -149,7 +149,8 @@ def _offset(launch: Launch, steps: Array) -> Remedy | None:
         return total
 
     moves = [Move(operand, shift, alone) for alone in (False, True) for shift in SHIFTS for operand in lowest]
-    # Other groups may only trade a clash of two reads for one of a read and a write. Another bank ends that too.
+    # A shift to another bank group may only turn a read-read conflict into a read-write one.
+    # So also try moving each operand to the next bank.
     used = peak_bytes(launch)[Space.UB]
     top = max(max(map(max, samples)) + max(each.layout.extent for each in instruction.operands), used)
     for operand, address in lowest.items():

@@ -90,7 +90,7 @@ def _spread(launch: Launch, blocks: int, share: float) -> Gain:
             # What all cores read alike is fetched once, and they queue for it.
             alike = np.flatnonzero((work.copy >= 0) & ~divided[work.step])
             work = with_weight(work, blocks / cores).scaled(alike, misses=cores / blocks, fetched=cores / blocks)
-            work.traffic["rivals"][work.copy[alike]] = blocks - 1
+            work.traffic["same_line_cores"][work.copy[alike]] = blocks - 1
             times = times_of(work)
         rows = np.flatnonzero((work.physical == work.physical[times.end.argmax()]) & (times.active > 0))
         rows = rows[np.argsort(times.end[rows])]

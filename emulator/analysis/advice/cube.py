@@ -162,7 +162,10 @@ def single_slots(launch: Launch) -> Iterator[Advice]:
 
 
 def _with_second_slot(launch: Launch, work: Workload, wait: int) -> Workload:
-    """Each wait of that statement takes the place of the next."""
+    """Models a second slot for results.
+
+    On each core, each wait of that statement waits for what the previous one waited for, and the first for nothing.
+    """
     rows = np.flatnonzero((launch.site[work.step] == launch.site[wait]) & (work.costs["kind"] == Kind.WAIT))
     rows = rows[np.argsort(work.core[rows], kind="stable")]
     moved = np.arange(len(work))

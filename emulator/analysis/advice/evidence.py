@@ -60,7 +60,7 @@ def rows_of(work: Workload, steps: Array) -> Array:
 
 @per_launch
 def slowest_steps(launch: Launch) -> Array:
-    """Those of the physical core that ends last."""
+    """The steps of the physical core that ends last."""
     return issue_of(launch, int(launch.schedule.end.argmax())).steps
 
 

@@ -79,7 +79,7 @@ def evicting_reads(launch: Launch) -> Iterator[Advice]:
 
 def same_addresses(launch: Launch) -> Iterator[Advice]:
     traffic = launch.schedule.traffic
-    lost = traffic["requests"] * traffic["rivals"] * costs.SHARED_REQUEST
+    lost = traffic["requests"] * traffic["same_line_cores"] * costs.SHARED_REQUEST
     if not worth(launch, np.bincount(launch.schedule.physical[launch.core[traffic["step"]]], lost, 1).max()):
         return
     step = _worst(launch, lost)
@@ -88,12 +88,16 @@ def same_addresses(launch: Launch) -> Iterator[Advice]:
         return
     mine = (launch.site[traffic["step"]] == launch.site[step]) & (launch.core[traffic["step"]] == launch.core[step])
     places = len(np.unique(copy_addresses(launch, traffic["step"][mine]) // costs.LINE))
-    rivals = float(traffic["rivals"][mine].max())
-    kept = max(0, (rivals + 1) / places - 1) / rivals  # With fewer places than cores, some still meet.
-    gain = gain_of(launch, lambda work: work.scaled(_copies(work), rivals=kept))
+    same_line_cores = float(traffic["same_line_cores"][mine].max())
+    kept = (
+        max(0, (same_line_cores + 1) / places - 1) / same_line_cores
+    )  # With fewer places than cores, some still meet.
+    gain = gain_of(launch, lambda work: work.scaled(_copies(work), same_line_cores=kept))
     if pays(launch, gain):
         name = spelled(launch, launch.instruction_at(step).name)
-        message = f"{rivals + 1:.0f} cores reach the same lines of GM at the same time in {name}, and take turns"
+        message = (
+            f"{same_line_cores + 1:.0f} cores reach the same lines of GM at the same time in {name}, and take turns"
+        )
         help = "let each core start at another tile and go round: take tile (i + block index) % count"
         if by_matmul(launch, step):
             help = f"set {launch.language.field('enable_kdim_reorder_load')} in the Matmul's config"

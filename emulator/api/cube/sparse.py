@@ -32,7 +32,7 @@ def load_data_with_sparse(
 
 
 def sparse_indices(address: int, size: int) -> bytes:
-    """Those of the fractals in a range of L0B."""
+    """The indices of the fractals in a range of L0B."""
     loaded, starts = running.core.registers.sparse_indices, range(address, address + size, FRACTAL)
     if not all(start in loaded for start in starts):
         message = "mmad_with_sparse reads a part of L0B that has no indices"

@@ -57,7 +57,7 @@ def engine_of(cube: Core) -> Engine:
     return engine
 
 
-class Meeting:
+class JointCall:
     """The leader's call counts, once each other core has made the same call. All get its reply."""
 
     def __init__(self, leader: Core, *others: Core) -> None:
@@ -82,15 +82,15 @@ class Channel:
         self.engine = engine_of(cube)
         self.workspace = tensor_at(workspace) if workspace else None
         self.workspace_bytes = self.workspace.end - self.workspace.address if self.workspace else 0
-        self._followed: Meeting | None = None  # Until its reply is awaited.
+        self._followed: JointCall | None = None  # Until its reply is awaited.
         self.staging = device.stagings[self.core.info.physical]
         self.unanswered = -1  # The latest reply, until it is awaited.
 
     @contextmanager
-    def request(self, name: str, meeting: Meeting | None = None) -> Iterator[Engine]:
+    def request(self, name: str, joint_call: JointCall | None = None) -> Iterator[Engine]:
         """Steps inside are the cube core's."""
         core, engine = self.core, self.engine
-        others = meeting.await_others(name) if meeting else []
+        others = joint_call.await_others(name) if joint_call else []
         if core is self.cube:
             with frame(name):
                 self._receive(name, others)
@@ -118,34 +118,34 @@ class Channel:
         for sent in messages:
             record(self.cube, message(name, Pipe.S), sent)
 
-    def meeting(self, owner: str, cube_leads: bool) -> Meeting:
+    def joint_call(self, owner: str, cube_leads: bool) -> JointCall:
         cores = device.grid.group(self.core.info.group)[not cube_leads :]
-        meeting: Meeting = self.engine.meetings.setdefault(owner, Meeting(*cores))
-        return meeting
+        joint_call: JointCall = self.engine.joint_calls.setdefault(owner, JointCall(*cores))
+        return joint_call
 
-    def follow(self, name: str, meeting: Meeting, sync: bool) -> None:
-        meeting.messages[self.core].append(record(self.core, message(name, Pipe.MTE3)))
-        self._followed = meeting
+    def follow(self, name: str, joint_call: JointCall, sync: bool) -> None:
+        joint_call.messages[self.core].append(record(self.core, message(name, Pipe.MTE3)))
+        self._followed = joint_call
         if sync:
             self.wait(name)
 
-    def reply(self, name: str, meeting: Meeting | None = None) -> int:
+    def reply(self, name: str, joint_call: JointCall | None = None) -> int:
         """Inside a request: tell the client once the results so far are in GM."""
         if self.core is not self.cube:
             self.staging.answered = self.unanswered = record(self.cube, message(name, Pipe.FIX))
-        if meeting:
+        if joint_call:
             answered = self.core is not self.cube
-            meeting.replies.append(self.unanswered if answered else record(self.cube, message(name, Pipe.FIX)))
+            joint_call.replies.append(self.unanswered if answered else record(self.cube, message(name, Pipe.FIX)))
         return self.unanswered
 
     def wait(self, name: str, reply: int | None = None) -> None:
         """For a reply; by default the latest."""
-        if meeting := self._followed:
-            turn, self._followed = len(meeting.messages[self.core]) - 1, None
+        if joint_call := self._followed:
+            turn, self._followed = len(joint_call.messages[self.core]) - 1, None
             device.grid.wait(
-                lambda: len(meeting.replies) > turn, lambda: f"{meeting.leader.name} has not called {name}"
+                lambda: len(joint_call.replies) > turn, lambda: f"{joint_call.leader.name} has not called {name}"
             )
-            reply = meeting.replies[turn]
+            reply = joint_call.replies[turn]
         reply = self.unanswered if reply is None else reply
         if reply >= 0:
             record(self.core, message(name, Pipe.S), reply)

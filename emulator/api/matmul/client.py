@@ -9,7 +9,7 @@ from emulator.api.cube.modes import scalar_step
 from emulator.api.enums import LayoutMode
 from emulator.api.forms import call
 from emulator.api.matmul.batch import Axes, Stack, stack_of
-from emulator.api.matmul.channel import Meeting
+from emulator.api.matmul.channel import JointCall
 from emulator.api.matmul.job import Job, Matrix, Target, Tile
 from emulator.api.matmul.settings import Settings, misuse
 from emulator.api.scalars import scalar
@@ -152,14 +152,14 @@ class Matmul(Settings):
     def async_get_tensor_c(self, c: LocalTensor) -> None:
         self._next_ready("async_get_tensor_c", c)
 
-    def _run(self, name: str, work: Work, partial_sum: bool = False, meeting: Meeting | None = None) -> int:
+    def _run(self, name: str, work: Work, partial_sum: bool = False, joint_call: JointCall | None = None) -> int:
         """Gives the end of the furthest result."""
-        with self.channel.request(name, meeting) as engine:
+        with self.channel.request(name, joint_call) as engine:
             for job, target in work:
                 for tile in job.tiles:
                     engine.multiply(job, tile, partial_sum)
                     engine.drain(tile, target)
-            self.channel.reply(name, meeting)
+            self.channel.reply(name, joint_call)
         self.channel.give_way()
         ends = (target.c.tensor.address + extent(target, job.tiles[-1]) for job, target in work if job.tiles)
         return max(ends, default=0)
@@ -179,20 +179,20 @@ class Matmul(Settings):
         if fake_msg:
             issue(scalar_step(name))
             return
-        meeting = self._meeting()
-        if meeting and meeting.leader is not running.core:
-            self.channel.follow(name, meeting, sync)
+        joint_call = self._joint_call()
+        if joint_call and joint_call.leader is not running.core:
+            self.channel.follow(name, joint_call, sync)
             return
         job, place = self.new_job(name), self._in_gm(name, tensor, en_atomic)
-        end = self._run(name, [(job, self.target(name, place, False, en_atomic))], meeting=meeting)
+        end = self._run(name, [(job, self.target(name, place, False, en_atomic))], joint_call=joint_call)
         self.rewind()
         self._deliver(name, tensor, place, end - place.address, sync)
 
-    def _meeting(self) -> Meeting | None:
+    def _joint_call(self) -> JointCall | None:
         """With two masters, or with both A and B shared, the cores of a block make one product together."""
         dual, shared = self.config.enable_mix_dual_master, self.types["a"].shared and self.types["b"].shared
         if device.grid.mixed and not device.grid.cube_only and (dual or (shared and not running.core.info.cube)):
-            return self.channel.meeting(self.name, cube_leads=bool(dual))
+            return self.channel.joint_call(self.name, cube_leads=bool(dual))
         return None
 
     def _stack(self, letter: str, tensor: BaseTensor, stride: int, packed: bool = False) -> tuple[Matrix, Stack]:
@@ -274,7 +274,8 @@ class Matmul(Settings):
     _iterate_batch_as_set = call(_batch_as_set, name="iterate_batch")
 
     def iterate_batch(self, *args: Any, **kwargs: Any) -> None:
-        """The cube-only form has a flag where the other has a count, and both bind as numbers."""
+        # The second argument is a flag in the cube-only form, and a batch count in the other.
+        # Overload matching takes a bool for an int, so test for a bool here.
         as_set = len(args) > 1 and isinstance(args[1], bool)
         (self._iterate_batch_as_set if as_set else self._iterate_batch)(*args, **kwargs)
 

@@ -32,12 +32,12 @@ OPERANDS = Note(Action.ASSIGN, "Matmul", ("a_l1", "b_l1", "a_l0", "b_l0", "c_l0"
 
 
 class Buffers:
-    """Those of one plan."""
+    """The buffers of one plan."""
 
     def __init__(self, owner: str, plan: Plan) -> None:
         # The kernel's own buffers come first.
         tops = {space: round_up(running.core.arena(space).used, SIDE * L0C_ROW) for space in CAPACITY}
-        if fault := plan.misfit({space: size - tops[space] for space, size in CAPACITY.items()}):
+        if fault := plan.first_capacity_fault({space: size - tops[space] for space, size in CAPACITY.items()}):
             stop(fault.code, f"the tiling of {owner} does not fit: {fault.message}", fault.help)
         rings = self.rings = Rings(owner, tops)
         self.a = Loader(rings, plan, plan.a, TPosition.A1, TPosition.A2)
@@ -75,7 +75,7 @@ class Engine:
         self.sums: LocalTensor | None = None  # The latest tile in L0C.
         self.summed: Job | None = None  # The job that it belongs to.
         self.undrained = False
-        self.meetings: dict[str, Any] = {}  # By the name of their Matmul.
+        self.joint_calls: dict[str, Any] = {}  # By the name of their Matmul.
 
     def release(self) -> None:
         """Forget what L1 holds."""
@@ -200,7 +200,7 @@ class Engine:
 
 
 def load_indices(ring: Ring, indices: Matrix, tile: Tile, k: int, depth: int) -> bytes:
-    """Those of a sparse B's base block. They pass through L1, and the mmad gets them as its value."""
+    """The indices of a sparse B's base block. They pass through L1, and the mmad gets them as its value."""
     staged, size = ring.alloc(), round_up(tile.columns, SIDE) * indices.width
     shape = depth // (8 * indices.width), size, size, indices.pitch * indices.width
     copy = copy_instruction("data_copy", Space.L1, Space.GM, uint8, *shape, None, indices.tensor.bypasses_l2)

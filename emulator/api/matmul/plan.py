@@ -80,7 +80,7 @@ class Plan:
             Space.L1: sum(self.block(side) * side.depth for side in (self.a, self.b)) + self.columns * per_column,
         }
 
-    def misfit(self, room: Mapping[Space, int] = CAPACITY) -> Fault | None:
+    def first_capacity_fault(self, room: Mapping[Space, int] = CAPACITY) -> Fault | None:
         """The first memory that is too small."""
         space = next((space for space, size in self.needs().items() if size > room[space]), None)
         if space is None:

@@ -153,17 +153,17 @@ def choose_base(request: Request, plan: Plan, single: Sizes, units: Sizes) -> Pl
         return request.to_ub and 2 * m * n > ub, loads * ragged, m * n, m
 
     smallest = sized(ms[-1], ns[-1], ks[-1], 1)
-    if fault := smallest.misshapen(single.m, single.n) or smallest.misfit(room):
+    if fault := smallest.misshapen(single.m, single.n) or smallest.first_capacity_fault(room):
         raise NoTiling(fault.message)
     if request.to_ub and ms[-1] * ns[-1] > ub:
         size = ms[-1] * ns[-1] * request.result.size
         raise NoTiling(f"a {ms[-1]} x {ns[-1]} tile of C needs {size:,} bytes of UB, which has {room[Space.UB]:,}")
     tiles = [tile for tile in sorted(product(ms, ns), key=rank) if not request.to_ub or tile[0] * tile[1] <= ub]
-    buffers = 1 if sized(ms[-1], ns[-1], ks[-1], 2).misfit(room) else 2
-    m, n = next(tile for tile in tiles if not sized(*tile, ks[-1], buffers).misfit(room))
-    plan = next(each for k in ks if not (each := sized(m, n, k, buffers)).misfit(room))
+    buffers = 1 if sized(ms[-1], ns[-1], ks[-1], 2).first_capacity_fault(room) else 2
+    m, n = next(tile for tile in tiles if not sized(*tile, ks[-1], buffers).first_capacity_fault(room))
+    plan = next(each for k in ks if not (each := sized(m, n, k, buffers)).first_capacity_fault(room))
     for doubled in ({"a": plan.a._replace(l0_buffers=2)}, {"b": plan.b._replace(l0_buffers=2)}, {"l0c_buffers": 2}):
-        if not (trial := replace(plan, **doubled)).misfit(room):
+        if not (trial := replace(plan, **doubled)).first_capacity_fault(room):
             plan = trial
     return plan
 

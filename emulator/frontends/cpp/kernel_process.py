@@ -55,7 +55,7 @@ class Library:
         """Raises CppError."""
         self.sources: dict[str, str] = {}
         try:
-            self.build = build(replace(project, serves=project.serves or ()), self.sources.__setitem__)
+            self.build = build(replace(project, python_exports=project.python_exports or ()), self.sources.__setitem__)
         except BuildError as error:
             keep_sources(self.sources)
             raise CppError(failure_to_build(error)) from None

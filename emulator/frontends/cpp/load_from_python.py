@@ -49,7 +49,9 @@ class Variants(dict[Variant, Library]):
 class Kernel:
     variants: Variants
     name: str
-    instance: str  # Its name again, unless the text shows it as a plain kernel.
+    # What the build must export by name, such as `add<half>` or a kernel that a macro defines.
+    # Empty for a plain kernel that is found in the source text.
+    instance: str
 
     def __getitem__(self, blocks: int) -> Callable[..., None]:
         return partial(self._launch, index(blocks))
@@ -86,7 +88,8 @@ class Kernels:
         texts = variants.source.sources.values()
         self._templates = {it[2] for text in texts for it in KERNEL.finditer(code_only(text)) if it[1]}
         self._plain = [name for text in texts for name in plain_kernels(text)]
-        # One that reads tiling data is compiled at its launch. Of the others, the compiler knows those of macros too.
+        # A file that reads tiling data cannot be compiled before its launch, so take the kernels' names from its text.
+        # Compile any other now, which also finds the kernels that macros define.
         self._known = self._plain if variants.source.needs_tiling else list(variants[Variant()].parameters)
 
     def __getitem__(self, name: str) -> Kernel:

@@ -50,7 +50,7 @@ def _folded(name: str) -> str:
 
 
 class Statements:
-    """Those of one file. The header of a loop or a branch is one, and so are all that begin on one line."""
+    """The statements of one file. The header of a loop or a branch is one, and so are all that begin on one line."""
 
     def __init__(self, file: str, text: str) -> None:
         self.file, self.code = file, code_only(text)

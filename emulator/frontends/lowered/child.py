@@ -117,7 +117,7 @@ def intercept_launches(session: Session) -> None:
     compiler.Compiler.run_compilation = run_compilation
 
 
-def reach_emulator() -> None:
+def make_emulator_importable() -> None:
     """Its folder does not join the path, as the packages beside it may be built for another Python or numpy."""
     package = sys.modules["emulator"] = types.ModuleType("emulator")
     package.__path__ = [str(Path(__file__).resolve().parents[2])]
@@ -289,7 +289,7 @@ def main() -> None:
     if importlib.util.find_spec("asc") is None:
         session.tell("missing")
         return
-    reach_emulator()
+    make_emulator_importable()
     stand_in_for_cann(request["platform"])
     intercept_launches(session)
     if "script" not in request:

@@ -49,7 +49,7 @@ class Fixpipe(Transfer):
     unit_flag: bool  # It takes each fractal as soon as the mmad has finished it.
 
     def operand_name(self, index: int, site: Statement) -> str:
-        """Those in FB are no argument: a register points at them."""
+        """An operand in FB is no argument: a register points at them."""
         return "the scales" if self.operands[index].space is Space.FB else super().operand_name(index, site)
 
     def as_rows(self, source: Array) -> Array:

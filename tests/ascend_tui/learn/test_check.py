@@ -6,7 +6,7 @@ import re
 import pytest
 
 from ascend_tui.learn import texts
-from ascend_tui.learn.check import job_for, judge
+from ascend_tui.learn.check import check_exercise, job_for
 from ascend_tui.learn.course import EXERCISES, find
 from ascend_tui.learn.texts import LANGS, Edition
 from ascend_tui.learn.words import WORDS
@@ -44,7 +44,7 @@ def check(tmp_path):
             text = text.replace(old, new)
         path = tmp_path / ("mine.asc" if cpp else "mine.py")
         path.write_text(text, encoding="utf-8")
-        result = judge(find(name), run_job(job_for(find(name), path)))
+        result = check_exercise(find(name), run_job(job_for(find(name), path)))
         return result, text.split("\n")[result.fault.line - 1] if result.fault and result.fault.line else ""
 
     return check

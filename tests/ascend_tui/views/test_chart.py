@@ -47,8 +47,8 @@ def test_a_scalar_loop_shows_scalar_full_and_vector_idle():
 
 def test_what_the_program_has_not_reached_is_dim():
     launch = small_add().launches[0]
-    reached = steps_named(launch, "data_copy")[1]
-    chart = Chart(launch, 0, Window.whole(launch.schedule.cycles, 100), PLAIN, reached=reached)
+    cursor_step = steps_named(launch, "data_copy")[1]
+    chart = Chart(launch, 0, Window.whole(launch.schedule.cycles, 100), PLAIN, cursor_step=cursor_step)
     copies = chart.cells(Row(0, Pipe.MTE2)).text().plain
     assert copies.rindex("█") < copies.index("1") < copies.index("░")
 

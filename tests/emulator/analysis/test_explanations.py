@@ -111,7 +111,7 @@ def test_verdict_on_a_streaming_add():
     assert result.efficiency > 0.8
     seconds = launch.schedule.cycles / 1850e6
     assert nearest_limit(launch).least_us == pytest.approx(elements * 8 / 1.8e6)
-    assert {rate.name: (rate.reached * seconds, rate.limit) for rate in rates(launch)} == {
+    assert {rate.name: (rate.achieved * seconds, rate.limit) for rate in rates(launch)} == {
         "HBM": pytest.approx((elements * 8, 1.8e12)),  # The result stays in L2.
         "L2": pytest.approx((elements * 12, 8e12)),
         "Vector": pytest.approx((elements, 48 * 64 * 1850e6)),
@@ -122,7 +122,7 @@ def test_verdict_on_a_matmul():
     launch = launch_of("api_matmul.py 128,256,2048 128,256 128,256,64 8,8,4,4 mdl nk float16")
     result = load(launch)
     cube = next(rate for rate in rates(launch) if rate.name == "Cube")
-    assert cube.reached * launch.schedule.cycles / 1850e6 == pytest.approx(2 * 128 * 256 * 2048)
+    assert cube.achieved * launch.schedule.cycles / 1850e6 == pytest.approx(2 * 128 * 256 * 2048)
     assert cube.limit == pytest.approx(24 * 8192 * 1850e6)
     assert (result.cores, result.chip_cores) == (1, 24) and Pipe.V not in result.busy_us
 

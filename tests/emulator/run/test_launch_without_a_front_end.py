@@ -1,4 +1,4 @@
-"""The seam: a kernel is launched, checked and stepped through the API alone."""
+"""The front-end interface: a kernel is launched, checked and stepped through the API alone."""
 
 import subprocess
 import sys

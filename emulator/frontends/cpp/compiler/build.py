@@ -35,7 +35,7 @@ class Project:
     texts: Mapping[str, str] = field(default_factory=dict)
     # With this, `main` is left out, and the program launches what Python asks for: plain kernels by their names,
     # and these instances of templates, such as `add<half>`, which the first file must know.
-    serves: Sequence[str] | None = None
+    python_exports: Sequence[str] | None = None
     max_bytes: int = 2_000_000  # Of each file.
     incomplete: bool = False  # Files are left out, so functions may lack a definition. Calling one crashes.
     preamble: str = ""  # Goes in front of each file that has device code.
@@ -139,8 +139,8 @@ class Unit:
     def compile(self, tools: Toolchain, by_name: set[str]) -> Path:
         project = self.project
         kernels = [name for text in self.sources.values() for name in plain_kernels(text)]
-        exports = [name for name in kernels if name in by_name or project.serves is not None]
-        exports += [] if self.index else project.serves or []
+        exports = [name for name in kernels if name in by_name or project.python_exports is not None]
+        exports += [] if self.index else project.python_exports or []
         texts = {file: rewrite_launches(text) for file, text in self.sources.items()}
         texts[self.file] += "\n" + "".join(
             f"\nstatic emu::Export emuExport{number}({json.dumps(name)}, &{name});"
@@ -154,7 +154,7 @@ class Unit:
             self.index,
             texts,
             flags,
-            project.serves is None,
+            project.python_exports is None,
             project.preamble,
             project.incomplete,
             hidden and os.urandom(8),
@@ -221,7 +221,7 @@ class Unit:
     def _assemble(self, tools: Toolchain, module: str, output: Path, has_main: bool) -> None:
         if self.project.incomplete:
             module = USERS_DECLARATION.sub(r"\1extern_weak ", module)
-        if self.project.serves is not None:
+        if self.project.python_exports is not None:
             module = re.sub(r"(?m)^(define [^@\n]*)@main\(", r"\1@emu_unused_main(", module) + SERVING_MAIN * has_main
         text = output.parent.with_name(f"{output.stem}.probed.ll")
         text.write_text(module, "utf-8", "surrogateescape")

@@ -127,7 +127,7 @@ class Module:
         for function, mark, arguments in ANNOTATION.findall(values.get("llvm.global.annotations", "")):
             numbers = map(int, re.findall(r"i\d+ (\d+)", values.get(arguments, "")))
             self.marks.setdefault(function, {})[values[mark].partition('c"')[2].removesuffix('\\00"')] = list(numbers)
-        self.device = self.reach(set(self.marks))
+        self.device = self.called_from(set(self.marks))
         self.symbols.tilings = {shape.name: shape for shape in info.type_arguments("ReadTiling")}
         for variable, bits in info.constants:
             if info.file(variable) in sources:
@@ -140,13 +140,15 @@ class Module:
                 if "__gm__" in line and (shape := info.shape(info[variable].get("type"))).kind == "array":
                     self.tables[symbol] = info.name(variable), shape.size
 
-    def reach(self, roots: set[str]) -> set[str]:
-        reached, pending = set(roots), list(roots)
+    def called_from(self, roots: set[str]) -> set[str]:
+        called_functions, pending = set(roots), list(roots)
         while pending:
-            called = (set(re.findall(rf"@({NAME})", self.bodies.get(pending.pop(), ""))) & self.bodies.keys()) - reached
-            reached |= called
+            called = (
+                set(re.findall(rf"@({NAME})", self.bodies.get(pending.pop(), ""))) & self.bodies.keys()
+            ) - called_functions
+            called_functions |= called
             pending += called
-        return reached
+        return called_functions
 
     def site(self, location: str, function: str) -> int:
         """The id of the statement at a location, or 0 if that is not in the user's files."""
@@ -229,14 +231,16 @@ class DeviceFunction:
         note = module.note(NoteInfo(Action.ENTER, self.name, variables, tuple(constants.items())))
         marks, tables = module.marks.get(symbol, {}), {}
         if "kernel" in marks:
-            reached = sorted(module.reach({symbol}))
+            called_functions = sorted(module.called_from({symbol}))
             outside = [name for name in module.bodies if name.startswith("__cxx_global_var_init")]
-            kinds = [int(kind) for each in (*reached, *outside) for kind in KERNEL_TYPE.findall(module.bodies[each])]
+            kinds = [
+                int(kind) for each in (*called_functions, *outside) for kind in KERNEL_TYPE.findall(module.bodies[each])
+            ]
             (declared_type,) = marks.get("type") or [max(kinds, key=lambda kind: kind // FOR_KEY, default=0) % FOR_KEY]
-            used = {name for each in reached for name in re.findall(rf"@({NAME})", module.bodies[each])}
+            used = {name for each in called_functions for name in re.findall(rf"@({NAME})", module.bodies[each])}
             tables = {each: table for each, table in module.tables.items() if each in used}
             names = tuple(name for name, _ in tables.values())
-            module.symbols.kernels[note] = Kernel(symbol, declared_type, " ".join(reached), names)
+            module.symbols.kernels[note] = Kernel(symbol, declared_type, " ".join(called_functions), names)
         arguments = "".join(f", {self._describe(slot)}" for slot in parameters)
         probe = "emu_enter_kernel" if "kernel" in marks else "emu_enter"
         self.lines += [
@@ -282,7 +286,7 @@ class DeviceFunction:
         else:
             location = declared[4] if declared else "".join(re.findall(r"!dbg (!\d+)", line))
             if location and (site := self.module.site(location, self.name)):
-                self._reach(site)
+                self._enter_statement(site)
             if declared:
                 if self._declare(declared):
                     self.assigned[declared[1]] = None
@@ -291,7 +295,7 @@ class DeviceFunction:
                 return
         self.lines.append(line)
 
-    def _reach(self, site: int) -> None:
+    def _enter_statement(self, site: int) -> None:
         if site != self.site:
             self._end_statement()
         if site != self.site or not self.probe:

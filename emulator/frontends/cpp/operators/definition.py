@@ -59,7 +59,7 @@ class Definition:
 
     @property
     def variants(self) -> list[int]:
-        """Those whose formats are all ND come first."""
+        """The variants' numbers. Those whose formats are all ND come first."""
         count = max((len(tensor.types) for tensor in self.tensors), default=1)
         return sorted(range(count), key=lambda variant: sum(it.formats[variant] != ND for it in self.tensors))
 

@@ -117,7 +117,7 @@ class OperatorFolder:
 
     @property
     def has_other_chips(self) -> bool:
-        """Host code for those is left out, and the rest may name its functions."""
+        """Whether op_host has files for other chips. They are left out, so the build must allow undefined functions."""
         return any(re.search(OTHER_CHIPS, str(file.relative_to(self.path))) for file in self.path.glob("op_host/**/*"))
 
     @property

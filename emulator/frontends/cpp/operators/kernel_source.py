@@ -56,7 +56,7 @@ class KernelSource:
         return any(re.search(r"ORIG_DTYPE|__CCE_AICORE__|__NPU_ARCH__|FORMAT_", text) for text in texts)
 
     def keys(self) -> list[int] | None:
-        """Those that it has code for, if the text alone can tell."""
+        """The tiling keys that it has code for, if the text alone can tell."""
         tests = [each.strip().rstrip("uUlL") for found in KEY_TEST.findall(self._code) for each in found.split(",")]
         is_plain = tests and all(map(str.isdigit, tests)) and "TILING_KEY_VAR" not in self._code
         return sorted(set(map(int, tests))) if is_plain else None
@@ -75,8 +75,8 @@ class KernelSource:
             lines.append('#include "generated/type_numbers.h"')
             macros |= _original_types(defines)
         lines += [f"#undef {name}\n#define {name} {value}" for name, value in macros.items()]
-        serves = [variant.instance] if variant.instance else []
-        return replace(self.project, defines=defines, serves=serves, preamble="\n".join(lines) + "\n")
+        python_exports = [variant.instance] if variant.instance else []
+        return replace(self.project, defines=defines, python_exports=python_exports, preamble="\n".join(lines) + "\n")
 
     def _struct(self, variant: Variant, lines: list[str]) -> str:
         """The type of GET_TILING_DATA, or "" to leave it to the registration in its scope. Adds what declares it."""

@@ -46,7 +46,7 @@ class TilingStructs:
         return " ".join(NAME.sub(value, expression).split())
 
     def declarations(self, wanted: Iterable[str], own: Iterable[str]) -> str:
-        """Those that are wanted, after those that they hold. The kernel declares its `own` by itself."""
+        """The structs that are wanted, after those that they hold. The kernel declares its `own` by itself."""
         texts: dict[str, str] = {}
         seen = set()
 

@@ -49,7 +49,8 @@ class DeviceMemory:
         self.slots: dict[int, Allocation] = {}
         self.pinned: dict[int, Allocation] = {}  # The host's own, by address.
         self._tables: dict[int, Allocation] = {}  # Copies of the source's `__gm__` arrays, by their own addresses.
-        self._vacant = deque(range(SLOTS))  # A freed slot goes last, so that a stale pointer is long known for one.
+        # Freed slots are reused last, so that a use after free can be detected for as long as possible.
+        self._vacant = deque(range(SLOTS))
 
     def reserve(self, base: int, size: int) -> None:
         self.base, self.end, self.slot_bytes = base, base + size, size // SLOTS

@@ -126,7 +126,7 @@ class Launcher:
             )
             names |= {self._workspace: self._workspace.name} if self._workspace else {}
         kernel_type = self._kernel_type(kernel)
-        self._look_ahead(plan_cores(device.chip, 1, *CORES[kernel_type]), blocks)
+        self._learn_array_types(plan_cores(device.chip, 1, *CORES[kernel_type]), blocks)
         arrays = [self._device_array(allocation, name, index) for index, (allocation, name) in enumerate(names.items())]
         memories = self._pointers.arrays = {
             allocation: array.memory for allocation, array in zip(names, arrays, strict=True)
@@ -211,7 +211,7 @@ class Launcher:
         array.memory.borrowed = False
         return replace(array, unfilled=tuple(map(tuple, allocation.unfilled.tolist())))
 
-    def _look_ahead(self, first_block: list[CoreInfo], blocks: int) -> None:
+    def _learn_array_types(self, first_block: list[CoreInfo], blocks: int) -> None:
         """Starts the first block's cores early. Their SetGlobalBuffer calls say what each GM_ADDR holds."""
         vectors = sum(not info.cube for info in first_block)
         self._first_batches = {

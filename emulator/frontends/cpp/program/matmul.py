@@ -30,8 +30,8 @@ FORMATS = {
 class Idle(Handle):
     """A Matmul on the kind of core that it is not for. Its calls do nothing there."""
 
-    def __init__(self, serves: bool) -> None:
-        self.serves = serves
+    def __init__(self, handles_requests: bool) -> None:
+        self.handles_requests = handles_requests
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("__"):
@@ -72,15 +72,15 @@ class Matmuls:
         """A direct one is for the cube core, as is any in a kernel without vector cores."""
         config.enable_mix_dual_master &= not direct
         if device.grid.mixed and running.core.info.cube != direct and not config.enable_mix_dual_master:
-            return Idle(serves=not direct)
+            return Idle(handles_requests=not direct)
         return Matmul(a, b, c, bias, config, policy)
 
     def register(self, matmul: Matmul | Idle, workspace: int, position: int) -> bool:
         """Whether the core only serves from now on. `position` is the object's among the macro's arguments."""
         if isinstance(matmul, Idle):
-            if matmul.serves:
+            if matmul.handles_requests:
                 start_serving()
-            return matmul.serves
+            return matmul.handles_requests
         needs_workspace = device.grid.mixed and not running.core.info.cube
         join(matmul, self._pointers.address(workspace) if needs_workspace else None, name_in_source(position))
         if running.core.info.cube:

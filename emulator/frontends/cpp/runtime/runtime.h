@@ -1,4 +1,4 @@
-// What the parts of the runtime share. bridge.py describes the protocol from the other end.
+// What the parts of the runtime share. program/channel.py describes the protocol from Python's end.
 #pragma once
 #include <ucontext.h>
 #include <string>

@@ -164,7 +164,7 @@ class Bodies(dict[JitFunction, Callable[..., Any]]):
 
 
 class Program:
-    """A kernel and all the user's code that it can graph."""
+    """A kernel and all the user's functions and classes that it may call."""
 
     running: "Program | None" = None
 
@@ -187,7 +187,7 @@ class Program:
                     self._constants.setdefault(name, value)
         given = [value if name in kernel.constexpr else _type_of(value) for name, value in arguments.items()]
         known = [given, list(self._constants.values())]
-        # All that pyasc's verdict depends on, unless some compile-time value is an object that may have changed.
+        # All that the portability findings depend on, unless a compile-time value is an object that may have changed.
         self.variant = (
             repr([known, [id(body) for body in (*graph.bodies, *graph.functions)]]) if _is_plain(known) else None
         )

@@ -86,7 +86,7 @@ class Body:
         return [each for each in self.scopes_around(node) if isinstance(each, LOOPS)]
 
     def live_arms(self, node: ast.stmt) -> list[list[ast.stmt]]:
-        """Those that pyasc compiles, as far as the launch has shown."""
+        """The arms that pyasc compiles, as far as the launch has shown."""
         decided = node in self.facts.ran and node not in self.facts.scopes
         return [arm for arm in arms(node) if not decided or arm[0] in self.facts.ran]
 

@@ -150,7 +150,7 @@ class Rewriter:
         return [self.if_due(entering), *first, *self.block(nodes), self.if_due(leaving)]
 
     def rebound(self, block: ast.stmt, names: set[str]) -> list[str]:
-        """Those of some names that are certainly bound before a block of a jit function."""
+        """Which of `names` are certainly bound before a block of a jit function."""
         body, before = self.body, set(parameters(self.body.node))
         for node in body.path(block):
             arm = body.parents[node][1]

@@ -124,7 +124,8 @@ public:
 
 template <class T> class GlobalTensor : public emu::TypedTensor<GlobalTensor<T>, T> {
 public:
-    void SetGlobalBuffer(T* buffer, emu::Count size = -8)  // Negative in bytes too, which says that none is given.
+    // A negative size means that none is given. -8 stays negative when it is converted to bytes, even for int4.
+    void SetGlobalBuffer(T* buffer, emu::Count size = -8)
     {
         emu::DeclareType(buffer, emu::Type<T>::CODE);
         const emu::Args args = {static_cast<const volatile void*>(buffer), emu::Type<T>{}, size * emu::BITS<T> / 8};

@@ -159,12 +159,12 @@ template <class Matmul> bool RegisterMatmuls(const void* workspace, int at, Matm
 template <class Matmul, class Next, class... Rest>
 bool RegisterMatmuls(const void* workspace, int at, Matmul& matmul, Next&& next, Rest&&... rest)
 {
-    const bool serves = matmul.Register(workspace, at);
+    const bool handlesRequests = matmul.Register(workspace, at);
     if constexpr (std::is_convertible_v<Next, const void*>) {
         matmul.Init(static_cast<const TCubeTiling*>(next));
-        return RegisterMatmuls(workspace, at + 2, rest...) | serves;
+        return RegisterMatmuls(workspace, at + 2, rest...) | handlesRequests;
     } else {
-        return RegisterMatmuls(workspace, at + 1, next, rest...) | serves;
+        return RegisterMatmuls(workspace, at + 1, next, rest...) | handlesRequests;
     }
 }
 }  // namespace emu

@@ -53,7 +53,7 @@ def _as_number(value: Any, other: Any) -> str:
 
 
 def _in_both_arms(statement: Statement, arm: list[ast.stmt], name: str) -> bool:
-    """Then the value from before is never used."""
+    """Whether the other arm of this `if` binds the name too, so that its value from before the `if` is never used."""
     block = statement.node
     return isinstance(block, ast.If) and name in statement.body.bound_in(
         block.orelse if arm is block.body else block.body
@@ -61,7 +61,7 @@ def _in_both_arms(statement: Statement, arm: list[ast.stmt], name: str) -> bool:
 
 
 def _has_run_time_elif(statement: Statement) -> bool:
-    """Then the second arm gives run-time values, whatever the first gives."""
+    """Whether an `elif` tests a run-time value. Its arm then gives run-time values, whatever the first arm gives."""
     match statement.node:
         case ast.If(orelse=[ast.If(test)]):
             return bool((number := statement.static_number(test)) and number.dtype)
@@ -124,7 +124,10 @@ def _check_aliases(statement: Statement, arm: list[ast.stmt], carried: list[str]
 
 
 def _check_copies(statement: Statement, arm: list[ast.stmt], carried: list[str]) -> None:
-    """That replacement misses the values that go to the next pass, if they are bare copies as in `a, b = b, a`."""
+    """Reports a loop variable that is a bare copy of the index or of another loop variable, as in `a, b = b, a`.
+
+    pyasc carries the wrong value into the next pass.
+    """
     body, start, end = statement.body, statement.scope.names, Scope.after(statement.body, arm[-1]).names
     for name in (name for name in carried if name in end):
         origin, site = end[name].origin, body.sites[end[name].place]
@@ -141,7 +144,7 @@ def _check_copies(statement: Statement, arm: list[ast.stmt], carried: list[str])
 
 
 def _fresh(value: Any) -> str:
-    """What to write after a value for an equal one."""
+    """The suffix that makes pyasc treat a copy of the value as a new value, or "" if there is none."""
     if hasattr(value, "get_value"):
         return "[0:]"
     return " + 0" if is_runtime(value) or hasattr(value, "address") else ""
