@@ -9,10 +9,14 @@ from tests.benchmarks import commands, ide
 US, MS, MB = ("µs", 1e6), ("ms", 1e3), ("MB", 1e-6)
 # What is measured, against what, the most that the ratio may be, and the unit.
 MEASURES = [
-    ("A tile of the add", "Triton's interpreter", 0.2, US, commands.tile),
-    ("A tile, timed around the launch", "Triton's interpreter", 0.2, US, commands.launch),
+    ("A tile of the add", "Triton's interpreter", 0.083, US, commands.tile),
+    ("A tile, timed around the launch", "Triton's interpreter", 0.083, US, commands.launch),
+    ("A tile, recorded for the IDE", "the same under `run`", 1.25, US, commands.recording),
+    ("A tiny launch on one core", "Triton's interpreter", None, US, commands.tiny_launch(1)),
+    ("A tiny launch on eight cores", "Triton's interpreter", None, US, commands.tiny_launch(8)),
     ("The whole `run` of 8,192 tiles", "Triton's whole script", None, MS, commands.whole_command),
-    ("20,480 tiles", "2,048 tiles", 12, MS, commands.scaling),
+    ("20,480 tiles", "2,048 tiles", 11, MS, commands.scaling),
+    ("Memory at 81,920 tiles", "8,192 tiles", 11, MB, commands.memory_scaling),
     ("Peak memory at 81,920 tiles", "3 x the arrays + 250 B a step", 1, MB, commands.memory),
     ("1024³ float16 Matmul", "numpy's float32 product", 15, MS, commands.matmul),
     ("4096 x 7168 x 7168 int8 Matmul", "numpy's float32 product", 15, MS, commands.large_matmul),

@@ -1,4 +1,4 @@
-"""A double-buffered TQue add, 1,024 float32 a tile on 8 cores. Prints the seconds that the launch takes."""
+"""A double-buffered TQue add, 1,024 float32 a tile on 8 cores. Prints the seconds that a launch takes."""
 
 import time
 
@@ -8,6 +8,7 @@ import numpy as np
 TILES = 8192
 TILE = 1024
 CORES = 8
+LAUNCHES = 1
 
 
 @asc.jit
@@ -62,6 +63,7 @@ x = np.full(TILES * TILE, 1.5, np.float32)
 y = np.full(TILES * TILE, 2, np.float32)
 z = np.zeros_like(x)
 start = time.perf_counter()
-add[CORES](x, y, z, TILES // CORES)
-print(time.perf_counter() - start)
+for _ in range(LAUNCHES):
+    add[CORES](x, y, z, TILES // CORES)
+print((time.perf_counter() - start) / LAUNCHES)
 assert z.min() == z.max() == 3.5

@@ -67,6 +67,22 @@ def whole_command():
     return wall(ours), wall(triton)
 
 
+def recording():
+    """A breakpoint makes `run` record what the IDE needs."""
+    return tuple(printed(each) / 8192 for each in in_turn((*add(8192), "-b", "finding"), add(8192)))
+
+
+def tiny_launch(cores):
+    """One tile a core, 300 times."""
+
+    def measure():
+        ours = (*add(cores), "--set", f"CORES={cores}", "--set", "LAUNCHES=300")
+        theirs = (sys.executable, HERE / "triton_add.py", cores, cores, 300)
+        return tuple(map(printed, in_turn(ours, theirs)))
+
+    return measure
+
+
 def scaling():
     return tuple(map(printed, in_turn(add(20480), add(2048))))
 
@@ -82,10 +98,19 @@ def peak_bytes(command):
     return peak
 
 
+@cache
+def extra_bytes(tiles):
+    return peak_bytes(add(tiles)) - peak_bytes(add(8))
+
+
+def memory_scaling():
+    return extra_bytes(81920), extra_bytes(8192)
+
+
 def memory():
     tiles = 81920
     allowed = 3 * (3 * tiles * 1024 * 4) + 250 * 16 * tiles
-    return peak_bytes(add(tiles)) - peak_bytes(add(8)), allowed
+    return extra_bytes(tiles), allowed
 
 
 def matmul():

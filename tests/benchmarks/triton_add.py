@@ -10,7 +10,8 @@ import torch
 import triton
 import triton.language as tl
 
-TILES, TILE, CORES = int(sys.argv[1]), 1024, 8
+TILES, CORES, LAUNCHES = map(int, [*sys.argv[1:], 8, 1][:3])
+TILE = 1024
 
 
 @triton.jit
@@ -24,6 +25,7 @@ def add(x, y, z, TILES_PER_CORE: tl.constexpr, TILE: tl.constexpr):
 x, y = torch.full((TILES * TILE,), 1.5), torch.full((TILES * TILE,), 2.0)
 z = torch.zeros_like(x)
 start = time.perf_counter()
-add[(CORES,)](x, y, z, TILES // CORES, TILE)
-print(time.perf_counter() - start)
+for _ in range(LAUNCHES):
+    add[(CORES,)](x, y, z, TILES // CORES, TILE)
+print((time.perf_counter() - start) / LAUNCHES)
 assert z.min() == z.max() == 3.5
