@@ -97,9 +97,10 @@ def _label_of(index: int | None, launches: dict[str, int | None]) -> str:
 
 def _finding(trace: Trace, launches: dict[str, int | None]) -> Fault | None:
     """Notes count too, since the course teaches code that the real compiler takes."""
-    if not trace.findings:
+    findings = [each for each in trace.findings if each.code != "unwritten-output"]  # The course says that itself.
+    if not findings:
         return None
-    first = min(trace.findings, key=lambda finding: finding.severity == "note")
+    first = min(findings, key=lambda finding: finding.severity == "note")
     values: dict[str, object] = {"severity": first.severity, "code": first.code, "message": first.message}
     case = _label_of(first.launch, launches)
     return Fault("finding", values, first.step, first.launch, case, first.file, first.line, first.help)

@@ -103,7 +103,8 @@ def test_a_file_as_people_save_it_behaves_as_a_clean_one(run, tmp_path, saved):
     clean = run(ADD, *options)[2]
     (tmp_path / "my 算子.py").write_bytes(saved(ADD.read_text()))
     report = run("my 算子.py", *options)[2]
-    assert report["launches"] == clean["launches"]
+    launches = json.dumps(clean["launches"]).replace(json.dumps(str(ADD)), json.dumps("my 算子.py"))
+    assert report["launches"] == json.loads(launches)
     assert report["stops"] == [clean["stops"][0] | {"file": "my 算子.py"}]
 
 

@@ -102,7 +102,7 @@ def test_nan_stops_where_one_is_made_and_where_it_goes():
 
 def test_nan_passes_over_padding_that_reaches_no_result():
     trace = doubled("2.0, TILE", "2.0, 8", "z_local, TILE\n", "z_local, 8\n")
-    assert not trace.findings
+    assert [finding.code for finding in trace.findings] == ["unwritten-output"]  # It stores half of each tile.
     assert places("nan", trace) == []
 
 

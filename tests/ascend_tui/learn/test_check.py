@@ -23,7 +23,7 @@ AT_FIRST = {
     "tiling": "over_par",
     "prelu": "over_par",
     "masks": "wrong",
-    "softmax": "wrong",
+    "softmax": "not-finite",
     "forgotten_free": "queue-misuse",
     "missing_flag": "race",
     "ub_budget": "capacity",
@@ -96,7 +96,7 @@ LOOP = "for r in range(rows):\n        asc.add(z_local[r * 64 :], x_local[r * 96
         ("tail", {"range(0, total, TILE)": "range(0, total - 2, TILE)"}, "unwritten", ""),
         ("tiling", {"min(MAX_CORES, blocks)": "MAX_CORES"}, "idle_core", ""),
         ("masks", {"asc.add(": LOOP}, "one_add", "asc.add("),
-        ("softmax", {"0.0 - one.get_value(0)": "0.0"}, "wrong", "asc.muls("),
+        ("softmax", {"0.0 - one.get_value(0)": "0.0"}, "not-finite", "asc.exp("),
         ("ub_budget", {"TILE = 8192": "TILE = 1024"}, "over_par", ""),
     ],
 )

@@ -228,4 +228,4 @@ def test_a_tensor_outside_ub_stops(bench):
 def test_a_call_that_fits_no_form_lists_them(bench):
     x = bench.empty("f4", 8)
     with pytest.raises(TypeError, match=r"(?s)count: int.*repeat_params: BinaryRepeatParams"):
-        asc.add(x, x, 1.0, 8)
+        asc.add(x, x, x, "8")
