@@ -4,9 +4,10 @@ import itertools
 import math
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from ascend_tui.errors import UsageError
@@ -16,6 +17,8 @@ from ascend_tui.runner.source import source_of, with_constants
 from ascend_tui.tuning.outcome import Outcome, outcome_of, ranked
 
 Grid = dict[str, list[str]]  # For each constant, the text of each of its values.
+
+TICK_SECONDS = 0.05
 
 
 class Sweep:
@@ -52,12 +55,14 @@ class Sweep:
         with ThreadPoolExecutor(count, "sweep") as pool:
             lanes = [pool.submit(self._work) for _ in range(count)]
             try:
-                while wait(lanes, 0.1).not_done and not self._cancelled.is_set():
+                # Not `futures.wait`: an interrupt inside it can leave a lane's lock held for ever.
+                while not all(lane.done() for lane in lanes) and not self._cancelled.is_set():
+                    time.sleep(TICK_SECONDS)
                     on_tick()
             finally:
-                while wait(lanes, 0).not_done:  # More than once, as a run that is only just beginning can miss it.
-                    self.cancel()
-                    wait(lanes, 0.1)
+                while not all(lane.done() for lane in lanes):
+                    self.cancel()  # More than once, as a run that is only just beginning can miss it.
+                    time.sleep(TICK_SECONDS)
         for lane in lanes:
             lane.result()
 

@@ -11,6 +11,7 @@ from types import FrameType
 from emulator.trace.values import Site
 
 EMULATOR = str(Path(__file__).parents[2])
+OURS = (EMULATOR + os.sep, "<")
 _FOLDERS = (EMULATOR, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), *site.getsitepackages())
 LIBRARIES = tuple(os.path.join(os.path.realpath(folder), "") for folder in (*_FOLDERS, site.getusersitepackages()))
 
@@ -25,7 +26,7 @@ def callers() -> list[FrameType]:
     frames = []
     frame: FrameType | None = sys._getframe()
     while frame:
-        if not frame.f_code.co_filename.startswith((EMULATOR + os.sep, "<")):
+        if not frame.f_code.co_filename.startswith(OURS):
             frames.append(frame)
         frame = frame.f_back
     return frames
