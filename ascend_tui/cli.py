@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from ascend_tui.commands.arguments import parse
 from ascend_tui.errors import UsageError
+from ascend_tui.runner.full_disk import NO_ROOM
 from emulator.run.child_process import THREADS
 
 WINDOWS = "ascend-tui: native Windows is not supported; run it in WSL (https://learn.microsoft.com/windows/wsl/install)"
@@ -36,9 +37,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in NO_ROOM and not isinstance(error, BrokenPipeError):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python's last flush would complain.
-        return 1
+        if isinstance(error, BrokenPipeError):
+            return 1
+        print(f"ascend-tui: cannot write {error.filename or 'the output'}: {error.strerror}", file=sys.stderr)
+        return 2
 
 
 def _terminate(number: int, _: object) -> NoReturn:

@@ -39,6 +39,8 @@ def run_and_print(runner: Runner, job: Job, options: argparse.Namespace) -> int:
         _watch(runner, job, options, console, theme)
     with _cancelled_by_ctrl_c(runner) as pressed:
         trace = _run_once(runner, job, options, console, theme)
+    if trace.failure and trace.failure.is_disk:
+        return 2
     return 130 if pressed.is_set() else 0 if trace.ok else 1
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ascend_tui.errors import UsageError
+from ascend_tui.runner.full_disk import NO_ROOM, NOT_RECORDED, not_recorded, why_unwritable
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.source import source_of
 from ascend_tui.runner.worker_handle import Worker
@@ -73,7 +74,7 @@ class Runner:
     ) -> "Trace":
         """Whatever goes wrong is the trace's `failure`."""
         self._cancelled = self._discarded = False
-        script, folder, trace = Path(os.path.abspath(job.script)), None, None
+        script, folder, trace, disk = Path(os.path.abspath(job.script)), None, None, ""
         try:
             source = source_of(job)
             folder = temporary_folder()
@@ -83,8 +84,11 @@ class Runner:
             if not folder.exists():
                 ending = "the run's temporary folder was removed while it ran; run it again"
             trace = load(folder) if not self._discarded and (folder / RECORDS).exists() else None
+            if ending or (trace and trace.failure):
+                disk = ending if ending.startswith(NOT_RECORDED) else why_unwritable(folder)
         except (UsageError, OSError) as error:
             output, ending, last = "", str(error), Progress()
+            disk = not_recorded(error, folder) if isinstance(error, OSError) and error.errno in NO_ROOM else ""
         finally:
             if folder and trace:
                 weakref.finalize(trace, shutil.rmtree, folder, ignore_errors=True)
@@ -94,7 +98,9 @@ class Runner:
 
         trace = trace or Trace(script)
         trace.script, trace.output = script, output
-        if ending and not trace.failure:
+        if disk:
+            trace.failure = Failure(disk, is_disk=True)
+        elif ending and not trace.failure:
             launch = trace.launches[-1] if trace.launches else None
             if launch and not launch.finished and last.steps < len(launch):  # Its last step is the later news.
                 last = Progress(file=(site := launch.site_at(len(launch) - 1)).file, line=site.line)

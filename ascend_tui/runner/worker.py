@@ -19,6 +19,7 @@ from typing import BinaryIO
 
 import emulator.api.host  # noqa: F401  All of the emulator, before the script's folder joins the path.
 from ascend_tui.private_names import run_exit_handlers
+from ascend_tui.runner.full_disk import not_recorded
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.source import changed_modules
 from emulator.frontends.cpp.language import CPP
@@ -71,6 +72,8 @@ def execute(job: Job, source: str, folder: Path, announce: Callable[[str], objec
             except Interrupted as error:
                 failure = failure_of(run, error)
             keep_modules(run, modules)
+        if run.write_error and not isinstance(run.write_error, FileNotFoundError):
+            raise run.write_error
         if failure:
             sink(failure)
 
@@ -190,7 +193,7 @@ def main() -> None:
         execute(job, source, folder, lambda text: line.say(setting_up=text))
         end_as_python_would()
     except OSError as error:
-        line.say(done=f"the run could not be recorded: {error.strerror}", uses=[])
+        line.say(done=not_recorded(error, folder), uses=[])
     finally:
         line.say(done="", uses=slow_imports())
         os._exit(0)

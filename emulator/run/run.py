@@ -46,6 +46,7 @@ class Run:
     steps: int = 0  # Of the launches that have ended.
     sources: dict[str, str] = field(default_factory=dict)
     host: HostMemory = field(default_factory=HostMemory)
+    write_error: OSError | None = None  # From storing an array. The script meets it too, and is not at fault.
     _array_files: ArrayFiles = field(default_factory=ArrayFiles)
     _running: tuple[list[Memory], float] = field(default_factory=lambda: ([], 0))  # A launch's arrays and its start.
     _current: ClassVar[list["Run"]] = []
@@ -90,7 +91,11 @@ class Run:
     def describe(self, memory: Memory, host: Array) -> GlobalArray:
         file = None
         if self.folder and (memory.data[:64].any() or memory.data.any()):
-            file = self._array_files.store(memory.data, self.folder)
+            try:
+                file = self._array_files.store(memory.data, self.folder)
+            except OSError as error:
+                self.write_error = error
+                raise
         written_by = self.host.holder(memory.data) or (self.host.original(memory.data) if file else None)
         dtype = host.dtype.newbyteorder("=")
         return GlobalArray(memory.name, dtype, host.shape, memory.base, len(memory.data), file, written_by)

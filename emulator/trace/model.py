@@ -207,6 +207,7 @@ class Failure:
     is_finding: bool = False  # A finding stopped the launch, and says the rest.
     is_check: bool = False  # The script gave up by itself, as after a comparison: it did not crash.
     mismatch: Mismatch | None = None
+    is_disk: bool = False  # The run could not be recorded, through no fault of the script.
 
 
 @dataclass(eq=False)
