@@ -14,10 +14,12 @@ from emulator.api.scalars import plain, scalar
 from emulator.api.slices import SliceInfo, rows_of_slices
 from emulator.api.tensor import BaseTensor, GlobalTensor, LocalTensor
 from emulator.isa.copy import ROUTES, copy_instruction, padded_load_instruction, whole_blocks
-from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int16, int32
+from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int16, int32, uint32
 from emulator.isa.hardware import BLOCK, Space
 from emulator.machine.core import running
+from emulator.machine.device import device
 from emulator.machine.guards.arguments import in_range, require_dtype, require_same_dtype, require_space, whole_number
+from emulator.machine.guards.modes import note_atomic_store
 from emulator.machine.guards.report import report, stop
 from emulator.machine.guards.unwritten import mark_written
 from emulator.machine.issue import issue
@@ -25,6 +27,7 @@ from emulator.machine.registers import Setting
 from emulator.trace.finding import Bytes
 
 ATOMIC_TYPES = (int8, int16, int32, float16, bfloat16, float32)
+FLAG_TYPES = (int32, uint32)
 MAX_ROWS = 4095
 UINT16, UINT32 = (1 << 16) - 1, (1 << 32) - 1
 
@@ -102,6 +105,9 @@ def copy_rows(
             stop(
                 "bad-dtype", f"the atomic mode is for {mode}, and this copy moves {dtype}", f"set it with api::{dtype}"
             )
+        note_atomic_store(running.core.registers, name, dst.memory)
+    if (length <= BLOCK or dtype in FLAG_TYPES) and src.memory.base:
+        device.signals.note_load(src.address, rows * length)
     bypasses_l2 = dst.bypasses_l2 or src.bypasses_l2
     step = copy_instruction(
         name, target, src.memory.space, dtype, rows, length, dst_pitch, src_pitch, atomic, bypasses_l2
@@ -188,6 +194,7 @@ def _padded_load(
         message = f"data_copy_pad pads {dst.dtype} by 32-bit halves, so its padding_value must be 0"
         report("bad-parameter", message, "pad with 0, or write the padding with set_value afterwards")
     rows = rows if length else 0
+    device.signals.note_load(src.address, rows * length)
     step = padded_load_instruction(
         dst.space, dst.dtype, rows, length, dst_gap * BLOCK, length + src_gap, (left, right), arbitrary, src.bypasses_l2
     )
@@ -228,7 +235,8 @@ def set_atomic_type(dtype: DataType | None = None) -> None:
 def atomic_mode(mode: str) -> Callable[..., None]:
     def set_mode(dtype: DataType | None = None) -> None:
         set_atomic_type(dtype)
-        running.core.registers.atomic, running.core.registers.atomic_set = mode, Setting.here()
+        registers = running.core.registers
+        registers.atomic, registers.atomic_set, registers.first_atomic_store = mode, Setting.here(), None
 
     return call(set_mode, name=f"set_atomic_{mode}")
 

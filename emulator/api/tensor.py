@@ -97,6 +97,8 @@ class BaseTensor(Tensor):
         issue(get_value_instruction(self.memory.space, self.dtype), element)
         if self.memory.base and device.grid.sample:
             device.grid.note_read(element.address)
+        if device.signals.reloaded:
+            device.signals.after_scalar_read()
         if device.grid.forced_reads and (forced := device.grid.forced_reads.get((running.core.index, element.address))):
             return scalar(forced.popleft(), self.dtype)
         offset, data = element.address - self.memory.base, self.memory.data

@@ -6,6 +6,7 @@ the bytes that each leaves are followed to a result, and a trial with other valu
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -26,8 +27,10 @@ from emulator.trace.finding import Bytes, Finding
 from emulator.trace.memories import InitialBytes, Memories, operand_places, used_bytes
 from emulator.trace.model import Launch, gm_array
 
-MAX_PAIRS = 6  # Of statements. The first and the last short write of each are followed...
-MAX_FOLLOWED = 1000  # ...for so many steps.
+MAX_PAIRS = 12  # Of statements. The first and the last short write of each are followed...
+MAX_SIZES = 3  # ...and the first of a few other sizes...
+MAX_FOLLOWED = 1000  # ...through about so many steps that touch what they leave.
+RUN = 8
 NO_DATA = np.zeros(0, np.uint8)
 MIXING = (Reduction, Formula, Sort, CubeInstruction)
 
@@ -96,7 +99,9 @@ def _short_writes(launch: Launch) -> list[tuple[int, int]]:
     pair = launch.site[long].astype(np.int64) * len(launch.sites) + launch.site[short]
     firsts = np.sort(np.unique(pair, return_index=True)[1])[:MAX_PAIRS].tolist()
     lasts = [int(np.flatnonzero(pair == pair[row])[-1]) for row in firsts]
-    return [(int(long[row]), int(short[row])) for row in sorted({*firsts, *lasts})]
+    sizes_of = [(rows := np.flatnonzero(pair == pair[row]), size[shorter[rows] + 1]) for row in firsts]
+    others = [row for rows, its in sizes_of for row in rows[np.unique(its, return_index=True)[1][:MAX_SIZES]].tolist()]
+    return [(int(long[row]), int(short[row])) for row in sorted({*firsts, *lasts, *others})]
 
 
 def _leftover(launch: Launch, long: int, short: int) -> Leftover | None:
@@ -163,7 +168,7 @@ def _follow(launch: Launch, leftover: Leftover) -> Path | None:
     steps = launch.steps_of(core)
     steps = steps[(steps > leftover.short) & launch.column(lambda each: bool(each.operands), bool)[steps]]
     reader: tuple[int, int, Array] | None = None
-    for step in steps[:MAX_FOLLOWED].tolist():
+    for step in islice(_near_marks(launch, steps, planes), 2 * MAX_FOLLOWED):
         instruction = launch.instruction_at(step)
         places = [Place(NO_DATA, planes.get(space), offset) for (space, _), offset in operand_places(launch, step)]
         if not _touches_marks(instruction, places):
@@ -188,6 +193,25 @@ def _follow(launch: Launch, leftover: Leftover) -> Path | None:
         if not sources and not any(plane.any() for plane in planes.values()):
             break
     return None
+
+
+def _near_marks(launch: Launch, steps: Array, planes: dict[Space, Array]) -> Iterator[int]:
+    """Those of the steps whose operands span a marked byte. The marks may change after each."""
+    done, count = 0, 16
+    while done < len(steps):
+        part = Accesses.of(launch, steps[done : done + count])
+        found = len(launch)
+        for space, plane in planes.items():
+            if len(marked := np.flatnonzero(plane)):
+                its = part.within(space)
+                near = np.searchsorted(marked, its.address) < np.searchsorted(marked, its.end)
+                found = min(found, int(its.step[near].min(initial=found)))
+        if found == len(launch):
+            done, count = done + count, 8 * count
+            continue
+        # Marked steps come in runs, and looking at one is cheaper than a search.
+        done, count = int(np.searchsorted(steps, found)) + RUN, 16
+        yield from steps[done - RUN : done].tolist()
 
 
 def _stays(launch: Launch, step: int, stored: Array) -> bool:

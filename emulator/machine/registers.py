@@ -8,6 +8,7 @@ from emulator.isa.dtype import DataType
 from emulator.isa.execute import POISON
 from emulator.isa.layout import Layout
 from emulator.isa.vector.selection import REGISTER_BYTES
+from emulator.machine.memory import Memory
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 
@@ -23,6 +24,12 @@ class Setting(NamedTuple):
     @classmethod
     def here(cls) -> "Setting":
         return cls(recorder.site, recorder.count)
+
+
+class MaskUse(NamedTuple):
+    is_count: bool
+    site: Site
+    step: int
 
 
 @dataclass
@@ -43,8 +50,10 @@ class Registers:
     counter_mode: bool = False
     counter_set: Setting | None = None
     counter_used: bool = False  # By some call, since it was set.
+    counts_in_lists: bool = False  # The first such call gave its count as [low, high].
     mask_is_set: bool = False  # By the kernel, and no call has reset it since.
-    mask_lost: Setting | None = None  # The call that last reset a mask which the kernel had set.
+    mask_lost: Setting | None = None  # The call that last put its own over a mask which the kernel had set.
+    mask_meant: MaskUse | None = None  # If the kernel has shown whether the register holds a count or lane bits.
     compare_bits: bytes = bytes([POISON]) * REGISTER_BYTES  # Of a comparison, or what set_cmp_mask has put there.
     deq_scale: float | None = None
     deq_parameters: tuple[int, ...] = ()  # For cast_deq: one, or one for each lane of a block.
@@ -55,6 +64,7 @@ class Registers:
     # Copies.
     atomic: str | None = None  # "add", "max" or "min".
     atomic_set: Setting | None = None
+    first_atomic_store: tuple[Setting, Memory] | None = None  # Since the mode was set.
     atomic_type: DataType | None = None
     pad_value: float | None = None
     store_atomic: tuple[int, int] = (0, 0)  # What set_store_atomic_config was given.
@@ -75,3 +85,4 @@ class Registers:
     def reset_modes(self) -> None:
         """What a new TPipe and init_soc_state restore."""
         self.mask, self.counter_mode, self.atomic = FULL_MASK, False, None
+        self.mask_meant = None

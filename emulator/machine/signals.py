@@ -12,6 +12,9 @@ from emulator.machine.grid import Grid
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Site
 
+MAX_FLAG_BYTES = 4096  # A cache line for each core.
+MAX_LOADS = 256  # That one loop may poll.
+
 
 @cache
 def _instruction(name: str, before: tuple[Pipe, ...], sets: bool) -> Sync:
@@ -27,6 +30,8 @@ class Signals:
         self._taken: Counter[tuple[Hashable, Hashable]] = Counter()  # By the key and by who takes it.
         self._flushes: set[tuple[int, Site]] = set()  # With their cores.
         self.recent_reads: defaultdict[int, set[int]] = defaultdict(set)  # By core: what it may be polling.
+        self._loads: defaultdict[int, set[tuple[Site, int]]] = defaultdict(set)  # By core: the same, for copies.
+        self.reloaded: dict[int, int] = {}  # By core: an address that it has just copied from again.
         self.uncached_writes: dict[int, int] = {}  # By address: the last step that wrote there past the scalar cache.
 
     def before_flush(self) -> None:
@@ -35,6 +40,23 @@ class Signals:
         if (core, recorder.site) in self._flushes:
             self._grid.pause()
         self._flushes.add((core, recorder.site))
+
+    def note_load(self, address: int, size: int) -> None:
+        if size <= MAX_FLAG_BYTES:
+            core, load = running.core.index, (recorder.site, address)
+            loads = self._loads[core]
+            if load in loads:
+                self.reloaded[core] = address
+            elif len(loads) >= MAX_LOADS:
+                loads.clear()
+            loads.add(load)
+
+    def after_scalar_read(self) -> None:
+        """A core that copies the same few bytes again and then reads a scalar may be polling too."""
+        if (address := self.reloaded.pop(running.core.index, None)) is not None:
+            if self._grid.sample:
+                self._grid.note_read(address)
+            self._grid.pause()
 
     def pending(self, key: Hashable, taker: Hashable = None) -> int:
         return len(self._given[key]) - self._taken[key, taker]

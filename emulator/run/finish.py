@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from emulator.checks.atomics import may_be_meant
 from emulator.checks.host_types import add_host_dtype_help
 from emulator.checks.not_finite import not_finite
 from emulator.checks.outputs import downgrade_padding_to_note
@@ -45,6 +46,8 @@ def finish(
 ) -> Result:
     """`memories` are the launch's GM arrays, and `overflows` some steps that overflowed, if it has finished."""
     changes = {step: span for memory in memories for step, span in memory.changes.items()}
+    if so_far:
+        so_far = [each for each in so_far if not may_be_meant(launch, initial_bytes_of(memories), each, finished)]
     examined = examine(launch, so_far, sources, changes, finished=finished, timed=timed)
     found = [*so_far, *map(replace, examined.findings)]
     if finished and len(launch):

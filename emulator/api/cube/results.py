@@ -14,6 +14,7 @@ from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int32
 from emulator.isa.hardware import BLOCK, Space
 from emulator.machine.core import running
 from emulator.machine.guards.arguments import in_range, require_dtype, require_space, whole_number
+from emulator.machine.guards.modes import note_atomic_store
 from emulator.machine.guards.report import report, stop
 
 # By source and target: the mode with one parameter or none, then the one with a parameter for each column.
@@ -132,6 +133,8 @@ def drain(
     value = int(params.deq_scalar) % (1 << 64) if conversion.scales and not conversion.per_column else None
     if value is not None:
         check_scale(name, value)
+    if instruction.atomic:
+        note_atomic_store(running.core.registers, name, dst.memory)
     issue_with_unit_flag(unit_flag, instruction, *tensors, value=value)
 
 

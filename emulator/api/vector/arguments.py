@@ -13,10 +13,10 @@ from emulator.isa.vector.iteration import Iteration, Strides, nothing
 from emulator.isa.vector.ops import Pairs
 from emulator.machine.core import running
 from emulator.machine.guards.arguments import check_narrowed, in_range, require_dtype, require_same_dtype, require_space
-from emulator.machine.guards.modes import check_mask_as_count, note_unset_mask
+from emulator.machine.guards.modes import check_mask_as_count, check_mask_register, report_bits_as_count
 from emulator.machine.guards.report import report, stop
 from emulator.machine.issue import issue
-from emulator.machine.registers import FULL_MASK, Setting
+from emulator.machine.registers import FULL_MASK, MaskUse, Setting
 
 Mask = int | list[int]
 UB = Space.UB
@@ -105,9 +105,11 @@ def element_count(call: str, count: int) -> int:
 def leave_mask(bits: int = FULL_MASK) -> None:
     """What a call that takes no mask leaves in the register, over the user's."""
     registers = running.core.registers
-    if registers.mask_is_set and (registers.counter_mode or registers.mask not in (FULL_MASK, LONG)):
+    if (registers.mask_is_set and (registers.counter_mode or registers.mask not in (FULL_MASK, LONG))) or (
+        bits != FULL_MASK and (registers.mask_is_set or registers.mask_lost)
+    ):
         registers.mask_is_set, registers.mask_lost = False, Setting.here()
-    registers.mask = bits
+    registers.mask, registers.mask_meant = bits, None
 
 
 def counted(call: str, count: int) -> int:
@@ -144,26 +146,28 @@ def mask_bits(call: str, lanes: int, mask: Mask) -> int:
 def masked(call: str, lanes: int, mask: Mask, repeats: int, is_set_mask: bool = True) -> Iteration:
     """The lanes of a low-level form. Its mask stays in the register."""
     registers = running.core.registers
-    if is_set_mask and registers.counter_mode:
-        registers.mask = mask if isinstance(mask, int) else mask_bits(call, 128, mask) & LONG
-        check_mask_as_count(registers, call, lanes, repeats)
-    elif is_set_mask:
-        registers.mask = mask_bits(call, lanes, mask)
-    registers.mask_is_set |= bool(is_set_mask)
+    if is_set_mask:
+        registers.mask_is_set, registers.mask_meant = True, None
+        if registers.counter_mode:
+            registers.mask = mask if isinstance(mask, int) else mask_bits(call, 128, mask) & LONG
+            ignored = 1 if call == "copy" else repeats  # A copy's count is for each of its repeats.
+            check_mask_as_count(registers, call, lanes, ignored, in_list=not isinstance(mask, int))
+        else:
+            registers.mask = mask_bits(call, lanes, mask)
     return by_register(call, lanes, repeats)
 
 
 def by_register(call: str, lanes: int, repeats: int) -> Iteration:
     registers = running.core.registers
     if not registers.counter_mode:
-        if not registers.mask_is_set and not running.core.info.cube:
-            note_unset_mask(registers, call)
+        if (registers.mask_meant or not registers.mask_is_set) and not running.core.info.cube:
+            check_mask_register(registers, call, lanes)
         return Iteration(lanes, repeats, registers.mask & (1 << lanes) - 1)
-    registers.counter_used = True
-    if registers.mask > MAX_COUNT and registers.mask & (registers.mask + 1) == 0:
-        message = f"{call} runs in counter mode, but the mask register holds lane bits, not a count"
-        report("bad-parameter", message, "call set_vector_mask with mode=api::MaskMode.COUNTER, or set_mask_norm")
-        return Iteration.counted(lanes, 0)
+    used_before, registers.counter_used, meant = registers.counter_used, True, registers.mask_meant
+    if not meant.is_count if meant else registers.mask > MAX_COUNT:
+        report_bits_as_count(registers, call, used_before)
+        return Iteration.counted(lanes, registers.mask if registers.mask <= MAX_COUNT else 0)
+    registers.mask_meant = meant or MaskUse(True, *Setting.here())
     return Iteration.counted(lanes, element_count(call, registers.mask))
 
 

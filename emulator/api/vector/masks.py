@@ -7,7 +7,7 @@ from emulator.isa.dtype import DataType
 from emulator.isa.vector.iteration import lanes_of, nothing
 from emulator.machine.core import running
 from emulator.machine.issue import issue
-from emulator.machine.registers import FULL_MASK, Setting
+from emulator.machine.registers import FULL_MASK, MaskUse, Setting
 
 
 def set_mask_count() -> None:
@@ -17,16 +17,14 @@ def set_mask_count() -> None:
 
 
 def set_mask_norm() -> None:
-    registers = running.core.registers
-    if registers.counter_mode and registers.counter_used:
-        registers.mask_is_set, registers.mask_lost = False, Setting.here()
-    registers.counter_mode = False
+    running.core.registers.counter_mode = False
     issue(nothing("set_mask_norm"))
 
 
-def _set_mask(name: str, mask: int) -> None:
+def _set_mask(name: str, mask: int, is_count: bool | None = None) -> None:
     registers = running.core.registers
     registers.mask, registers.mask_is_set = mask, True
+    registers.mask_meant = None if is_count is None else MaskUse(is_count, *Setting.here())
     issue(nothing(name))
 
 
@@ -37,7 +35,10 @@ def reset_mask() -> None:
 def set_length(length: int, *, dtype: DataType, mode: MaskMode) -> None:
     """`mode` says only how to read the number. The unit's own mode is set by set_mask_count and set_mask_norm."""
     name, lanes = "set_vector_mask", min(lanes_of(dtype), 128)
-    _set_mask(name, element_count(name, length) if mode is MaskMode.COUNTER else mask_bits(name, lanes, length))
+    if mode is MaskMode.COUNTER:
+        _set_mask(name, element_count(name, length), is_count=True if length > 1 else None)  # 0 and 1 mean the same.
+    else:
+        _set_mask(name, mask_bits(name, lanes, length), is_count=False if length > 1 else None)
 
 
 def set_bits(mask_high: int, mask_low: int, *, dtype: DataType, mode: MaskMode) -> None:

@@ -8,7 +8,7 @@ from emulator.api.enums import ReduceOrder
 from emulator.api.forms import Form, call
 from emulator.api.scalars import scalar
 from emulator.api.tensor import LocalTensor
-from emulator.api.vector.arguments import WORD, Mask, alike, counted, field, issue_on, masked
+from emulator.api.vector.arguments import WORD, Mask, alike, counted, element_count, field, issue_on, leave_mask, masked
 from emulator.isa.dtype import DataType, uint32
 from emulator.isa.hardware import BLOCK, CAPACITY, Space
 from emulator.isa.instruction import VectorInstruction
@@ -17,9 +17,12 @@ from emulator.isa.vector.iteration import Iteration, lanes_of
 from emulator.isa.vector.ops import FLOATS
 from emulator.isa.vector.reductions import VALUE, VALUE_INDEX, Parts, group_instruction, total_instruction
 from emulator.machine.core import running
+from emulator.machine.guards.modes import check_normal_mode
 from emulator.machine.guards.report import report
 
 MAX_TOTAL_REPEATS = CAPACITY[Space.UB] // BLOCK  # reduce_sum and its kin split the repeats by themselves.
+# They end with a pass over a few partial results, whose mask stays in the register. This one stands for it.
+PARTIAL_RESULTS = 1
 ORDERS: dict[ReduceOrder, Parts] = {
     ReduceOrder.ORDER_VALUE_INDEX: VALUE_INDEX,
     ReduceOrder.ORDER_INDEX_VALUE: ("index", "value"),
@@ -162,8 +165,13 @@ def issue_total(op: str, tensors: Tensors, iteration: Iteration, stride: int, ca
 def total_by_count(op: str, tensors: Tensors, count: int, cal_index: bool = False) -> None:
     name = f"reduce_{op}"
     dtype = alike(name, FLOATS, *tensors)
-    iteration = Iteration.counted(lanes_of(dtype), counted(name, count))
-    issue_total(op, tensors, iteration, 8, cal_index, op != "sum")
+    lanes = lanes_of(dtype)
+    if op == "sum":
+        count = counted(name, count)
+    elif count := element_count(name, count):
+        check_normal_mode(running.core.registers, name)
+        leave_mask((1 << count) - 1 if count <= lanes and not cal_index else PARTIAL_RESULTS)
+    issue_total(op, tensors, Iteration.counted(lanes, count), 8, cal_index, op != "sum")
 
 
 def total_by_mask(op: str, tensors: Tensors, mask: Mask, repeats: int, stride: int, cal_index: bool = False) -> None:
@@ -171,6 +179,8 @@ def total_by_mask(op: str, tensors: Tensors, mask: Mask, repeats: int, stride: i
     dtype = alike(name, FLOATS, *tensors)
     iteration = masked(name, lanes_of(dtype), mask, field(name, "repeat_time", repeats, MAX_TOTAL_REPEATS))
     issue_total(op, tensors, iteration, field(name, "src_rep_stride", stride, WORD), cal_index, True)
+    if repeats > 1 and not running.core.registers.counter_mode:
+        leave_mask(PARTIAL_RESULTS)
 
 
 def sum_count(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, count: int) -> None:

@@ -2,6 +2,7 @@
 
 from emulator.machine.core import Core
 from emulator.machine.guards.report import related, report
+from emulator.machine.memory import Memory
 from emulator.machine.registers import Registers, Setting
 from emulator.trace.finding import LAST
 
@@ -36,26 +37,77 @@ def _left_on(setting: Setting | None, message: str, help: str) -> None:
         report("state-leak", message, help, site=setting.site, step=setting.step)
 
 
-def check_mask_as_count(registers: Registers, call: str, lanes: int, repeats: int) -> None:
-    """In counter mode, for a call that sets the mask itself. The first such call is what the mode was set for."""
-    if registers.counter_used and repeats > 1 and registers.counter_set and registers.mask <= lanes:
+def note_atomic_store(registers: Registers, call: str, target: Memory) -> None:
+    """Files each store but the one that the mode was set for. `checks/atomics.py` drops those that may be meant."""
+    first, setting = registers.first_atomic_store, registers.atomic_set
+    if first is None:
+        registers.first_atomic_store = Setting.here(), target
+    elif setting and first[1] is not target:
         report(
             "state-leak",
-            f"{call} runs in counter mode, so it takes its mask of {registers.mask} for the count of all elements,"
-            f" and ignores its {repeats} repeats",
-            "call api::set_mask_norm() and api::reset_mask() before this line",
-            [related(registers.counter_set.site, "counter mode is set here", registers.counter_set.step)],
+            f"{call} does an atomic {registers.atomic} onto {target.name}, as the mode is still on from the store to"
+            f" {first[1].name} at line {first[0].site.line}",
+            "call api::set_atomic_none() right after that store; or set the mode again before this one, if it is meant",
+            [
+                related(setting.site, "atomic mode is set here", setting.step),
+                related(first[0].site, "the first store in that mode", first[0].step),
+            ],
         )
 
 
-def note_unset_mask(registers: Registers, call: str) -> None:
-    """For a call that uses the mask register as it stands."""
-    if (lost := registers.mask_lost) and registers.counter_used and registers.mask & (registers.mask + 1):
+def _counter_mode_left_on(registers: Registers, message: str) -> None:
+    setting = registers.counter_set
+    where = [related(setting.site, "counter mode is set here", setting.step)] if setting else []
+    report("state-leak", message, "call api::set_mask_norm() and api::reset_mask() before this line", where)
+
+
+def check_mask_as_count(registers: Registers, call: str, lanes: int, repeats: int, in_list: bool) -> None:
+    """In counter mode, for a call that sets the mask itself. The first such call is what the mode was set for."""
+    if not registers.counter_used:
+        registers.counts_in_lists = in_list
+    elif in_list and not registers.counts_in_lists:
+        message = f"{call} runs in counter mode, so it takes its bit mask {registers.mask:#x} for a count of elements"
+        _counter_mode_left_on(registers, message)
+    elif repeats > 1 and registers.mask <= lanes:
+        _counter_mode_left_on(
+            registers,
+            f"{call} runs in counter mode, so it takes its mask of {registers.mask} for the count of all elements,"
+            f" and ignores its {repeats} repeats",
+        )
+
+
+def check_normal_mode(registers: Registers, call: str) -> None:
+    """For a call that the library makes of masked instructions, without setting the mode."""
+    if registers.counter_mode:
+        _counter_mode_left_on(registers, f"{call} runs in counter mode, so it takes its own lane masks for counts")
+
+
+def report_bits_as_count(registers: Registers, call: str, used_before: bool) -> None:
+    message = f"{call} runs in counter mode, but the mask register holds lane bits, not a count"
+    if used_before:
+        _counter_mode_left_on(registers, message)
+    else:
+        report("bad-parameter", message, "call set_vector_mask with mode=api::MaskMode.COUNTER, or set_mask_norm")
+
+
+def check_mask_register(registers: Registers, call: str, lanes: int) -> None:
+    """For a call in normal mode that uses the register as it stands."""
+    meant, lost, is_full = registers.mask_meant, registers.mask_lost, not ~registers.mask & (1 << lanes) - 1
+    if meant and meant.is_count:
         report(
             "state-leak",
             f"{call} takes the mask register for a bit per lane, and it still holds the count {registers.mask:,}",
-            "call api::reset_mask() or api::set_vector_mask after api::set_mask_norm()",
-            [related(lost.site, "counter mode ends here", lost.step)],
+            "call api::reset_mask() first; or api::set_mask_count(), as each call with a count ends counter mode",
+            [related(meant.site, "it holds a count from here on", meant.step)],
+        )
+    elif registers.mask_is_set:
+        return
+    elif lost and not is_full:
+        report(
+            "state-leak",
+            f"{call} uses the mask register, where the call at line {lost.site.line} has left a mask of its own",
+            "call api::set_vector_mask or api::reset_mask() after that call",
+            [related(lost.site, "the library makes this call of masked instructions", lost.step)],
         )
     elif lost:
         report(
@@ -66,6 +118,7 @@ def note_unset_mask(registers: Registers, call: str) -> None:
             severity="note",
         )
     else:
-        message = f"{call} uses the mask register, which the kernel has not set, so all lanes take part"
+        outcome = "all lanes take part" if is_full else "it holds what an earlier call has left"
+        message = f"{call} uses the mask register, which the kernel has not set, so {outcome}"
         help = "call api::set_vector_mask first, or let the call set the mask"
         report("uninitialized", message, help, severity="note").met = LAST

@@ -89,6 +89,36 @@ def test_polling_a_flag_orders_what_came_before_it(writer, wait, before_flag, ra
     assert (trace.failure, set(serious(trace)) - {"miscompiled"}) == (None, {"cross-core-race"} if races else set())
 
 
+@pytest.mark.parametrize("reader", [0, 2])
+@pytest.mark.parametrize(
+    ("wait", "races"), [("while seen < 2.0", False), ("while seen < 1.0", True), ("if seen < 2.0", True)]
+)
+def test_polling_a_counter_by_copies_orders_each_core_that_has_counted(reader, wait, races):
+    body = f"""
+    def fetch():
+        asc.data_copy(b, z_gm[64:], 8)
+        fence()
+        return b.get_value(0)
+
+    if core != {reader}:
+        asc.duplicate(a, 1.0, 8)
+        fence()
+        asc.data_copy(z_gm[8 * core :], a, 8)
+        fence()
+        asc.set_atomic_add(asc.float32)
+        if core == 1 or {not races}:
+            asc.data_copy(z_gm[64:], a, 8)
+        asc.set_atomic_none()
+    else:
+        seen = 0.0
+        {wait}:
+            seen = fetch()
+        asc.data_copy(a, z_gm, 24)
+    """
+    trace = run_body(body, cores=3, max_steps=1000)
+    assert (trace.failure, set(serious(trace)) - {"miscompiled"}) == (None, {"cross-core-race"} if races else set())
+
+
 @pytest.mark.parametrize(
     ("tensor", "races"),
     [

@@ -17,6 +17,8 @@ LOAD = "asc.data_copy(a, x_gm, 256)\nfence()\n"
 TILES = "for i in asc.static_range(2):\n    n = 64 - 24 * i\n"
 STORE = "    fence()\n    asc.data_copy_pad(z_gm[i:], b, asc.DataCopyExtParams(1, 4))\n    fence()\n"
 SUM = "    asc.whole_reduce_sum(b, {}, 64, 1, 1, 1, 8)"
+BY_REGISTER = "asc.abs(b, a, 0, 1, asc.UnaryRepeatParams(), is_set_mask=False)"
+COUNTED = f"asc.set_mask_count()\nasc.set_vector_mask(40, dtype=asc.float32, mode=asc.MaskMode.COUNTER)\n{BY_REGISTER}"
 PRODUCT = """
 l0a, l0b = asc.LocalTensor(asc.half, TPosition.A2, 0, 256), asc.LocalTensor(asc.half, TPosition.B2, 0, 256)
 c = asc.LocalTensor(asc.float32, TPosition.CO1, 0, 256)
@@ -42,6 +44,82 @@ asc.abs(a, a, 40, 1, asc.UnaryRepeatParams())
 asc.abs(b, a, 64, 4, asc.UnaryRepeatParams())  # state-leak
 asc.set_mask_norm()
 """,
+    "a bit mask is given in counter mode": LOAD + COUNTED + """
+# fix: asc.set_mask_norm()
+asc.abs(b, a, [0xF0, 0], 1, asc.UnaryRepeatParams())  # state-leak
+asc.set_mask_norm()
+""",
+    "a wide bit mask is given in counter mode": LOAD + COUNTED + """
+# fix: asc.set_mask_norm()
+asc.abs(b, a, [0x5555555555555555, 0], 2, asc.UnaryRepeatParams())  # state-leak
+asc.set_mask_norm()
+""",
+    "lanes are set in counter mode": LOAD + COUNTED + """
+# fix: asc.set_mask_norm()
+asc.set_vector_mask(6, dtype=asc.float32, mode=asc.MaskMode.NORMAL)
+""" + BY_REGISTER + "  # state-leak\nasc.set_mask_norm()",
+    "a count is set after a call has ended counter mode": LOAD + COUNTED + """
+asc.abs(b, a, 8)
+# fix: asc.set_mask_count()
+asc.set_vector_mask(63, dtype=asc.float32, mode=asc.MaskMode.COUNTER)
+""" + BY_REGISTER + "  # state-leak\nasc.set_mask_norm()",
+    "a search runs in counter mode": LOAD + COUNTED + """
+# fix: asc.set_mask_norm()
+asc.reduce_min(b, a, b[64:], 128)  # state-leak
+asc.set_mask_norm()
+""",
+    "a search leaves its own mask": LOAD + """
+asc.reset_mask()
+asc.reduce_max(b, a, b[64:], 256)
+# fix: asc.reset_mask()
+""" + BY_REGISTER + "  # state-leak",
+    "a sum by mask leaves its own": LOAD + """
+asc.reduce_sum(b, a, b[64:], 64, 4, 8)
+# fix: asc.reset_mask()
+""" + BY_REGISTER + "  # state-leak",
+    "atomic mode leaks from a total into a plain store": LOAD + """
+asc.set_atomic_add(asc.float32)
+for i in range(2):
+    asc.data_copy(z_gm, a[8 * i :], 8)
+    fence()
+# fix: asc.set_atomic_none()
+asc.data_copy(x_gm[512:], a, 8)  # state-leak
+asc.set_atomic_none()
+""",
+    "atomic mode leaks into the next pass": LOAD + """
+for i in range(2):
+    asc.data_copy(z_gm[8 * i :], a, 8)  # state-leak
+    asc.set_atomic_max(asc.float32)
+    asc.data_copy(x_gm[512 + 8 * i :], a, 8)
+    # fix: asc.set_atomic_none()
+asc.set_atomic_none()
+""",
+    "atomic mode leaks into a later phase": LOAD + """
+asc.set_atomic_add(asc.float32)
+asc.data_copy(z_gm, a, 8)
+# fix: asc.set_atomic_none()
+asc.abs(b, a, 8)
+fence()
+asc.data_copy(x_gm[512:], b, 8)  # state-leak
+asc.set_atomic_none()
+""",
+    "a leftover is used much later": TILES + """
+    # fix: asc.duplicate(a, 0.0, 64); fence()
+    asc.data_copy(a, x_gm[64 * i :], n)
+    fence()
+    for j in range(2500 * i):
+        asc.duplicate(b[64:], 0.0, 8)
+""" + SUM.format("a") + "  # uninitialized\n" + STORE,
+    "only a middle tile is not padded": """
+for i in asc.static_range(6):
+    n = (64, 56, 64, 24, 64, 56)[i]
+    if n > 32:
+        asc.duplicate(a, 0.0, 64)
+    # fix: asc.duplicate(a, 0.0, 64)
+    fence()
+    asc.data_copy(a, x_gm[64 * i :], n)
+    fence()
+""" + SUM.format("a") + "  # uninitialized\n" + STORE,
     "a maximum takes in the tile before": TILES + """
     # fix: asc.duplicate(a, -1e30, 64); fence()
     asc.data_copy(a, x_gm[64 * i :], n)
@@ -164,6 +242,25 @@ def test_the_fix_is_clean(name):
 )
 def test_an_infinity_that_is_meant_or_vanishes_is_quiet(body):
     assert serious(run_body(LOAD + body + OUT)) == []
+
+
+@pytest.mark.parametrize(
+    ("cores", "stores"),
+    [
+        (2, "asc.data_copy(z_gm, a, 8)\nasc.abs(b, a, 8)\nfence()\nasc.data_copy(x_gm[512:], b, 8)"),  # Two totals.
+        (1, "asc.data_copy(z_gm, a, 8)\nasc.data_copy(x_gm[512:], a, 8)"),  # Two gradients.
+        (2, "asc.data_copy(z_gm, a, 8)\nasc.data_copy(z_gm[64 + 8 * core :], a, 8)"),  # A total and its tail.
+    ],
+)
+def test_stores_that_may_all_be_meant_as_atomic_are_quiet(cores, stores):
+    trace = run_body(f"{LOAD}asc.set_atomic_add(asc.float32)\n{stores}\nasc.set_atomic_none()", cores)
+    assert (trace.failure, serious(trace)) == (None, [])
+
+
+def test_a_copy_in_counter_mode_keeps_its_repeats():
+    body = f"{LOAD}{COUNTED}\nasc.copy(b, a, 40, 2, asc.CopyRepeatParams(1, 1, 8, 8))\nasc.set_mask_norm()"
+    trace = run_body(body)
+    assert (trace.failure, serious(trace)) == (None, [])
 
 
 def test_an_infinity_is_found_in_an_array_that_is_overwritten():

@@ -14,7 +14,8 @@ from emulator.isa.dtype import DataType, int1
 from emulator.isa.hardware import Space
 from emulator.machine.core import running
 from emulator.machine.device import device
-from emulator.machine.guards.report import stop
+from emulator.machine.guards.report import related, report, stop
+from emulator.machine.registers import Setting
 from emulator.trace.recorder import recorder
 
 
@@ -47,15 +48,30 @@ MAX_POLLED = 256  # Addresses that one loop may poll.
 class TPipe(pipe.TPipe):
     address = 0  # Of the C++ object.
     destroyed = False
+    made: Setting | None = None  # Until its scope ends.
 
 
 def new_pipe(address: int) -> TPipe:
-    """C++ has ended the last one by now, at the end of its scope."""
-    if running.core.pipe and not running.core.pipe.destroyed:
-        running.core.pipe.destroy()
+    """The destructor's wait is recorded only here, as at the kernel's end it would order nothing."""
+    old = running.core.pipe
+    if old and not old.destroyed and old.made:
+        report(
+            "bad-parameter",
+            "this is a second TPipe while the first is alive, so both hand out the same memory and event ids",
+            "pass the first one by pointer; or call its Destroy() first, or Reset() it and use it again",
+            [related(old.made.site, "the first is made here", old.made.step)],
+            severity="warning",
+        )
+    elif old and not old.destroyed:
+        old.destroy()
     made = TPipe()
-    made.address = address
+    made.address, made.made = address, Setting.here()
     return made
+
+
+def end_pipe(address: int) -> None:
+    if pipe_address() == address:
+        running.core.pipe.made = None
 
 
 def destroy_pipe(old: TPipe, waits: bool = True) -> None:

@@ -125,6 +125,10 @@ struct TPipe : emu::Allocator<TPipe> {
     {
         if (emu::onCore) Self();
     }
+    ~TPipe()
+    {
+        if (emu::onCore) emu::Call("device.end_pipe", {this});
+    }
     const emu::Object& Self() { return Made("device.new_pipe", {this}); }
     void Init() { emu::Call(".init", {Self()}); }
     void Destroy() { emu::Call("device.destroy_pipe", {Self()}); }
