@@ -77,7 +77,10 @@ class Session:
         message = failure.message.partition(";")[0] if isinstance(error, StepLimit) else failure.message
         return [
             safe(message),
-            *(f"  at {os.path.relpath(file)}:{line} in {name}" for file, line, name in failure.frames),
+            *(
+                f"  at {os.path.relpath(file)}:{line}" + f" in {name}" * bool(name)
+                for file, line, name in failure.frames
+            ),
         ]
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

@@ -30,6 +30,14 @@ ROWS = (
         "TCubeTiling",
         "The plan that a tiler fills in for a Matmul. Its sizes count **elements**.",
     ),
+    (
+        "ascend_tui.ascendc",
+        "",
+        "Runs C++ kernels from a script, on numpy arrays or torch tensors: `from ascend_tui import ascendc`.\n\n"
+        '- `ascendc.load("add.cpp", defines={}, include=[])["add"][8](x, y, z, n)` launches a kernel on 8 blocks.\n'
+        "- `ascendc.tiling(key=1, totalLength=n)` is the argument for a kernel's tiling data.\n"
+        '- `ascendc.operator("Add/")(inputs=[x, y], outputs=[z], attrs={})` runs a project with its tiling function.',
+    ),
     ("", "aclInit", "Starts the host's runtime. It comes before any other acl call."),
     ("", "aclFinalize", "Ends the host's runtime."),
     ("", "aclrtSetDevice", "Chooses the device, by its number."),

@@ -39,6 +39,7 @@ def pages_for(text: str, cpp: bool | None = None) -> list[Page]:
     *prefix, name = re.split(r"\.|::|->", text)
     if prefix[:1] in (["np"], ["torch"], ["std"]):
         return []
+    name = "ascendc" if prefix[-1:] == ["ascendc"] else name
     named_in_cpp = "::" in text if cpp is None else cpp
     pages = [call_page(entry, named_in_cpp or (cpp is None and name != entry.name)) for entry in _calls(prefix, name)]
     if name in structs() and not pages:

@@ -1,6 +1,7 @@
 """A job's script, read in this process."""
 
 import os
+import shlex
 from dataclasses import replace
 
 from ascend_tui.errors import UsageError
@@ -32,6 +33,9 @@ def _changed(job: Job, source: str) -> dict[str, str]:
 
 
 def _read_script(job: Job) -> str:
+    if os.path.isdir(job.script / "op_kernel"):
+        command = f"ascend-tui new {shlex.quote(str(job.script))}"
+        raise UsageError(f"{job.script} is an operator project: `{command}` writes a script that runs it")
     language = language_of(job.script)
     _check_options(job, language)
     try:

@@ -15,7 +15,7 @@ from ascend_tui.views.theme import Theme
 
 BLOCK = re.compile(r"```(\w*)\n(.*?)\n```|((?:[^\n]+\n?)+)", re.DOTALL)
 MARKED = re.compile(r"`([^`]+)`|\*\*(.+?)\*\*")
-LINK = re.compile(r"\[([^]]+)\]\(([\w.-]*)[^)]*\)")
+LINK = re.compile(r"`[^`]+`|\[([^]]+)\]\(([\w.-]*)[^)]*\)")  # Or code, in which `kernel[8](x)` is no link.
 WIDE = "\u2e80-\u9fff\uff00-\uffef“”"
 # What a line may not be broken in: a word or a Chinese character, with the brackets and stops that cling to it.
 PIECE = re.compile(rf"[（“]*(?:[^\s{WIDE}]+|[{WIDE}])[，。；：、？！）”…]*")
@@ -30,7 +30,8 @@ def heading(words: str, style: Style, width: int, theme: Theme, remark: str = ""
 
 def inline(markdown: str, theme: Theme) -> Text:
     text = Text()
-    for index, part in enumerate(MARKED.split(LINK.sub(r"\1 (docs/\2)", markdown))):
+    unlinked = LINK.sub(lambda found: found.expand(r"\1 (docs/\2)") if found[1] else found[0], markdown)
+    for index, part in enumerate(MARKED.split(unlinked)):
         text.append(part or "", (None, theme.palette.note, theme.palette.strong)[index % 3])
     return text
 

@@ -11,10 +11,12 @@ from ascend_tui.views.chart import Chart, chart_lines, finding_marks, label_widt
 from ascend_tui.views.findings import counted, failure_text, finding_text, findings_summary
 from ascend_tui.views.lanes import turns
 from ascend_tui.views.mismatch import mismatch_lines
+from ascend_tui.views.run_errors import HOW_TO_LAUNCH
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
 from ascend_tui.views.wrap import fitted, wrapped
 from emulator.analysis.advice import advise
+from emulator.frontends.languages import is_cpp
 from emulator.trace.model import Launch, Trace
 
 MAX_CHARTS = 8
@@ -51,7 +53,7 @@ def _blocks(trace: Trace, theme: Theme, width: int) -> Iterator[list[Text]]:
     elif not trace.launches and not trace.failure:
         yield [
             Text.assemble((f"{safe(trace.script.name)}: ", palette.strong), "the script launched no kernel"),
-            Text.assemble(("  help: ", palette.good), "launch an @asc.jit function, as in kernel[8](x, y, z)"),
+            Text.assemble(("  help: ", palette.good), HOW_TO_LAUNCH[is_cpp(trace.script)]),
         ]
 
 

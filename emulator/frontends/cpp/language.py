@@ -44,6 +44,10 @@ PHRASES = {
     r"(CrossCoreWaitFlag\(\w+), [^()]*\)": r"\1)",
     r"DataCacheCleanAndInvalid\(([\w:]+), ": r"DataCacheCleanAndInvalid<T, \1>(",
     r"value\.cast\(dtype\)": "static_cast",
+    # The compiler fills each new variable with bytes of 0xAA.
+    r"(?:2,?863,?311,?530|-1,?431,?655,?766|12,?297,?829,?382,?473,?034,?410|-6,?148,?914,?691,?236,?517,?206)\b": (
+        r"\g<0> (the value of a variable that was never set)"
+    ),
 }
 KINDS = {
     "AIV_ONLY": "__vector__",

@@ -14,6 +14,7 @@ from emulator.api.tiling_struct import Struct
 from emulator.frontends.cpp.compiler.build import Project
 from emulator.frontends.cpp.compiler.diagnostics import BuildError
 from emulator.frontends.cpp.kernel_process import CppError, Library, keep_sources
+from emulator.frontends.cpp.operators.data_types import BY_NUMPY
 from emulator.frontends.cpp.operators.folder import folder_of, host_texts, include_folders, with_siblings
 from emulator.frontends.cpp.operators.kernel_source import KernelSource, Variant
 from emulator.frontends.cpp.operators.tiling_from_script import Tiling, fields_of
@@ -102,9 +103,18 @@ class Kernels:
         return Kernel(self._variants, name, "" if name in self._plain else name)
 
 
+def _spelled(value: object) -> object:
+    """As C++ writes it. A type of numpy or torch gives its own name there, as DTYPE_X wants it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, type | np.dtype) or type(value).__name__ == "dtype":
+        name = np.dtype(value).name if isinstance(value, type) else str(value).removeprefix("torch.")
+        return BY_NUMPY[name].cpp if name in BY_NUMPY else value
+    return value
+
+
 def project_of(files: Sequence[File], defines: Mapping[str, object] | None, include: Sequence[File]) -> Project:
-    texts = {name: str(value).lower() if isinstance(value, bool) else value for name, value in (defines or {}).items()}
-    macros = [name if value is None else f"{name}={value}" for name, value in texts.items()]
+    macros = [name if value is None else f"{name}={_spelled(value)}" for name, value in (defines or {}).items()]
     return Project([os.path.abspath(file) for file in files], macros, [os.path.abspath(each) for each in include])
 
 

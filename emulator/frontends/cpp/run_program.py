@@ -3,10 +3,13 @@
 import ast
 import io
 import linecache
+import os
 import re
+import shlex
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 
 from emulator.frontends.cpp.compiler.build import Project, build
 from emulator.frontends.cpp.compiler.diagnostics import BuildError
@@ -14,6 +17,7 @@ from emulator.frontends.cpp.constants import find_constants
 from emulator.frontends.cpp.language import CPP
 from emulator.frontends.cpp.program import host
 from emulator.frontends.cpp.program.program import Program
+from emulator.frontends.cpp.text import code_only
 from emulator.machine.guards.report import KernelStop
 from emulator.run.child_process import how_it_ended
 from emulator.run.run import Interrupted, Run
@@ -44,7 +48,7 @@ def run_program(run: Run, project: Project, args: Sequence[str] = (), auto_sync:
     try:
         built = build(project, partial(keep_source, run))
     except BuildError as error:
-        return failure_to_build(error)
+        return _as_operator(run, project) or failure_to_build(error)
     except Interrupted as error:
         return Failure(f"{error}, while it was being compiled")
     with closing(Program(built, args, auto_sync)) as program:
@@ -59,6 +63,18 @@ def run_program(run: Run, project: Project, args: Sequence[str] = (), auto_sync:
     if status > 0:
         return Failure(f"the program exited with status {status}", is_check=True)
     return Failure(f"the program {how_it_ended(status)}")
+
+
+def _as_operator(run: Run, project: Project) -> Failure | None:
+    """For a file of an operator project, which was opened as if it were a program."""
+    folders = (each.parent for each in Path(project.files[0]).parents[:3] if each.name in ("op_kernel", "op_host"))
+    folder = next((each for each in folders if (each / "op_host").is_dir()), None)
+    if not folder or any(re.search(r"\bmain\s*\(", code_only(text)) for text in run.sources.values()):
+        return None
+    command = f"ascend-tui new {shlex.quote(os.path.relpath(folder))}"
+    return Failure(
+        f"this is part of an operator project, and has no main\nhelp: `{command}` writes a script that runs it", ()
+    )
 
 
 def _macros(run: Run, project: Project) -> dict[str, object]:

@@ -60,6 +60,11 @@ def plain_kernels(text: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def has_kernel_macro(text: str) -> bool:
+    """Whether a macro here may define kernels, whose names the text then does not show."""
+    return bool(re.search(r"(?m)^[ \t]*#[ \t]*define\b(?:[^\n\\]|\\\n?)*?\b__global__\b", code_only(text)))
+
+
 def closing(code: str, opening: int) -> int:
     """Where the bracket at `opening` is closed, or else the end."""
     depth = 0
@@ -98,9 +103,11 @@ def rewrite_launches(text: str) -> str:
 
 
 def _callee_start(code: str, at: int) -> int:
-    """Goes back over a name with its namespaces and template arguments."""
+    """Goes back over a name with its namespaces, template arguments and indices."""
     while True:
         at = len(code[:at].rstrip(" \t\n\\"))
+        while code[at - 1 : at] == "]" and "[" in code[:at]:
+            at = code.rindex("[", 0, at)
         angles = parentheses = 0
         while at and (angles or parentheses or code[at - 1] in ">)"):
             at -= 1

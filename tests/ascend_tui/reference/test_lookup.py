@@ -35,6 +35,7 @@ def test_a_meaning_for_one_call_or_struct_names_a_real_one():
         ("asc.add", ["float16, float32, int16, int32", "V (Vector)", "start on 32 bytes", "in 32-byte blocks"]),
         ("init_buffer", ["len In bytes", "TPipe::InitBuffer"]),
         ("AscendC::SetFlag", ["SetFlag<event>(", "asc.set_flag"]),
+        ("ascendc.load", ['["add"][8](x, y, z, n)', "ascendc.operator"]),
         ("Exp", ["asc.exp", "asc.adv.exp"]),
         ("Nd2NzParams", ["dst_nz_c0_stride", "data_copy"]),
         ("truncated-copy", ["data_copy_pad"]),

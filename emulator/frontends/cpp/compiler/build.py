@@ -16,7 +16,7 @@ from emulator.frontends.cpp.compiler import core_kinds
 from emulator.frontends.cpp.compiler.diagnostics import BuildError, compile_error, link_error
 from emulator.frontends.cpp.compiler.instrument_ir import Probed, Symbols, add_probes
 from emulator.frontends.cpp.compiler.toolchain import PROBED, Toolchain, ToolError, digest, toolchain
-from emulator.frontends.cpp.text import code_only, decode, includes, plain_kernels, rewrite_launches
+from emulator.frontends.cpp.text import code_only, decode, has_kernel_macro, includes, plain_kernels, rewrite_launches
 
 DEVICE_WORDS = re.compile(r"__aicore__|__global__|<<<|\bAscendC\b|\bGM_ADDR\b|ACLRT_LAUNCH_KERNEL|aclrtlaunch_")
 LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
@@ -53,7 +53,7 @@ def build(project: Project, keep: Callable[[str, str], object]) -> Build:
         units = [Unit(project, index, keep) for index in range(len(project.files))]
         tools = toolchain()
         code = "\n".join(code_only(text) for unit in units for text in unit.sources.values())
-        by_name = {name for names in BY_NAME.findall(code) for name in names}
+        by_name = {name for names in BY_NAME.findall(code) for name in names if name}
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             folders = list(pool.map(lambda unit: unit.compile(tools, by_name), units))
         symbols = Symbols()
@@ -142,6 +142,10 @@ class Unit:
         exports = [name for name in kernels if name in by_name or project.python_exports is not None]
         exports += [] if self.index else project.python_exports or []
         texts = {file: rewrite_launches(text) for file, text in self.sources.items()}
+        if any(map(has_kernel_macro, self.sources.values())):
+            unseen = sorted(by_name - {*kernels, *exports})
+            texts[self.file] += "".join(f"\nstatic int {name}(emu::Absent) {{ return 0; }}" for name in unseen)
+            exports += unseen
         texts[self.file] += "\n" + "".join(
             f"\nstatic emu::Export emuExport{number}({json.dumps(name)}, &{name});"
             for number, name in enumerate(exports)

@@ -22,6 +22,36 @@ OUR_WORDS = {
     r"\b__bf16\b": "bfloat16_t",
     r" \(aka '[^']*'\)|AscendC::|emu::": "",
     r"integer''": "integer'",
+    r"Launcher::AnyPointer<(.*?)>": r"\1",
+}
+# What to do about a message that has this pattern.
+HELP = {
+    r"'(?:torch|ATen|c10|torch_npu|pybind11)/.*' file not found": (
+        "PyTorch's own build is not emulated: call the kernel from Python, with ascendc.load and torch tensors"
+    ),
+    r"' file not found": "name its folder with -I, or with include= in ascendc.load",
+    r"(?:identifier|type name) '(?:ORIG_)?DTYPE_\w+'": (
+        "an operator's build defines it: give it with -D, as in -DDTYPE_X=half, or with defines= in ascendc.load"
+    ),
+    r"'EmuDefaultTiling'": "include the struct's header, and name it with REGISTER_TILING_DEFAULT(ItsName)",
+    r"(?s)^no matching function.*'LocalTensor' against 'GlobalTensor'": (
+        "the vector unit works only in UB: DataCopy the data to a LocalTensor, and compute there"
+    ),
+    r"binary expression \(.*GlobalTensor<": (
+        "the vector unit works only in UB: DataCopy the data to a LocalTensor, and compute there"
+    ),
+    r"binary expression \(.*LocalTensor<": (
+        "compute with calls, such as Add(dst, a, b, count) or Muls(dst, a, 2.0f, count);"
+        " tensor[i] is the tensor from i on, and its element is tensor.GetValue(i)"
+    ),
+    r"(?s)^no viable overloaded '='.*from '(?!\w+Tensor)[^']*' to 'const \w+Tensor<": (
+        "tensor[i] is the tensor from i on: write one element with SetValue(i, value), or many with Duplicate"
+    ),
+    r"^no viable conversion from '\w+Tensor<\w+>' to '(?!\w+Tensor)": (
+        "tensor[i] is the tensor from i on: read one element with GetValue(i)"
+    ),
+    r"(?s)call to '(?:AllocTensor|DeQue|Get)'.*couldn't infer": "name the type of its elements, as in DeQue<half>()",
+    r"from '(?:half' to 'bfloat16_t|bfloat16_t' to 'half)' is not allowed": "convert it to float first",
 }
 WITH_SCALAR = {"Sub": "use Adds with its negative", "Div": "use Muls with its reciprocal"}
 MAX_ERRORS = 4
@@ -58,6 +88,9 @@ def _is_vendors(name: str, message: str) -> bool:
         "simt_api/",
         "c_api/",
         "kernel_operator_",
+        "hccl/",
+        "Hccl",
+        "HCCL_",
     )
     return name in vendor_names() or name.startswith(prefixes)
 
@@ -70,10 +103,9 @@ def _plain(message: str) -> str:
 
 def _with_fix(message: str) -> str:
     """For the common mistakes of a first kernel."""
-    if message.startswith("no matching function") and "'LocalTensor' against 'GlobalTensor'" in message:
-        return (
-            f"{message}\nhelp: the vector unit works only in UB: DataCopy the data to a LocalTensor, and compute there"
-        )
+    if help := next((help for pattern, help in HELP.items() if re.search(pattern, message)), None):
+        first = message.splitlines()[0].replace("unknown type name 'EmuDefaultTiling'", "the tiling struct is unknown")
+        return f"{first}\nhelp: {help}"
     scalar = r"call to '(Add|Mul|Max|Min|Sub|Div)'.*'LocalTensor<\w+>' against '(half|float|double|u?int\w*|short)'"
     if found := re.search(scalar, message, re.DOTALL):
         fix = WITH_SCALAR.get(found[1], f"use {found[1]}s")
@@ -122,7 +154,8 @@ def link_error(output: str) -> BuildError:
     missing = re.findall(r"undefined symbol: (.*)", output)
     if any(name.lstrip("_") == "main" for name in missing):
         return BuildError(
-            "there is no main: add the file that launches the kernel, as in: ascend-tui kernel.cpp main.cpp"
+            "there is no main: add the file that launches the kernel, as in: ascend-tui kernel.cpp main.cpp\n"
+            "help: or launch it from a Python script, with ascendc.load; `ascend-tui doc ascendc` shows how"
         )
     if missing:
         return BuildError(f"no file defines {_plain(missing[0])}: add the one that does to the command")

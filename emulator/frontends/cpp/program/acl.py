@@ -42,6 +42,7 @@ class Acl:
         self.reserve = memory.reserve
         self._estimated_us = estimated_us
         self._handles = itertools.count(0x1000, 0x10)
+        self._created = {0}  # Streams and events. A null stream is the default one.
         self._destroyed: dict[int, Site] = {}
         self._event_times: dict[int, float] = {}
 
@@ -157,6 +158,10 @@ class Acl:
         if stream in self._destroyed:
             notes = [related(self._destroyed[stream], "it was destroyed here")]
             report("use-after-free", f"{what} uses a stream that has been destroyed", "destroy it last", notes)
+        elif stream != HOST and stream not in self._created:
+            self._created.add(stream)
+            message = f"{what} uses a stream that aclrtCreateStream has not made"
+            report("bad-parameter", message, "create it first, or pass nullptr for the default stream")
         return self.streams.add(stream, what, recorder.site)
 
     def may_copy(
@@ -217,7 +222,8 @@ class Acl:
             stop("wrong-memory", message, "keep a copy on the host, and move it with aclrtMemcpy", [origin(allocation)])
 
     def create_stream(self) -> int:
-        return next(self._handles)
+        self._created.add(handle := next(self._handles))
+        return handle
 
     create_event = create_stream
 

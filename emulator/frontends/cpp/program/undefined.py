@@ -30,6 +30,11 @@ def unsupported(name: str) -> NoReturn:
     stop("unsupported", f"{name} is not emulated", "docs/api.md lists the names that are")
 
 
+def second_caller(caller: str) -> NoReturn:
+    help = "call acl and launch kernels in the program's own process, from one thread at a time"
+    stop("unsupported", f"acl calls and launches from {caller} are not emulated", help)
+
+
 def _type(name: str) -> str:
     """Clang writes `'int32_t' (aka 'int')`."""
     return name.split("'")[1]
@@ -65,7 +70,7 @@ def assertion(condition: str, message: str) -> NoReturn:
     stop(
         "assertion",
         f"`{condition}` is false on {running.core.name if running else 'the host'}{said}",
-        "step back from here",
+        "step back from here" if running else "print the values that it tests, as host code has no steps",
     )
 
 

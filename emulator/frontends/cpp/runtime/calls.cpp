@@ -128,12 +128,14 @@ void Arg::WriteStruct(const char* type, const char* fields, Args values)
 
 void Call(const char* name, Args args)
 {
+    const OneCaller caller;
     Record('!', name, args, 0);
     FlushIfFull();
 }
 
 Reply Ask(const char* name, Args args)
 {
+    const OneCaller caller;
     Record('?', name, args, 0);
     return Exchange();
 }
@@ -141,6 +143,7 @@ Reply Ask(const char* name, Args args)
 int64_t Make(const char* name, Args args, int code)
 {
     static int64_t madeOnHost = 0;
+    const OneCaller caller;
     const int64_t handle = (fiber ? core.firstHandle + (++fiber->made << 8) : ++madeOnHost << 8) + code;
     Record('=', name, args, handle);
     FlushIfFull();

@@ -240,6 +240,7 @@ void Described() { std::longjmp(process().described, 1); }
 void Launch(int64_t blocks, const void* stream, void (*body)(void*), void* context)
 {
     auto& it = process();
+    const OneCaller caller;
     if (fiber) Unsupported("a launch from inside a kernel");
     const int32_t site = emu_site;
     it.body = body, it.context = context, describing = true;

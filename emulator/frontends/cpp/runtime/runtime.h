@@ -37,6 +37,13 @@ struct Settings {
     int64_t logs, maxPasses;
 };
 
+// Held by the host during a call or a launch.
+struct OneCaller {
+    OneCaller();
+    ~OneCaller();
+    const bool isOutermost;
+};
+
 constexpr size_t STACK_BYTES = 8 << 20;
 constexpr uintptr_t ON_CHIP_END = 1 << 20;  // Lower addresses are in a core's own memories.
 extern Fiber* fiber;                        // Null on the host.

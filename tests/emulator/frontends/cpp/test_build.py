@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import ml_dtypes
+import numpy as np
 import pytest
 
 from ascend_tui.errors import UsageError
@@ -65,6 +67,13 @@ def test_a_build_is_kept_until_a_header_changes_and_takes_files_as_people_save_t
         ("x.ReinterpretCast<std::string>().GetValue(0);", "a tensor cannot hold"),
         ("} void f() { kernel<<<1>>>(5);", "the kernel does not take these arguments"),
         ("AscendC::SetFlag(AscendC::HardEvent::V_S, 0);", "it takes 1 argument"),
+        ("x[0] = 1.0f;", "SetValue(i, value)"),
+        ("float first = x[0];", "GetValue(i)"),
+        ("x = x + 1.0f;", "Muls(dst"),
+        ("DTYPE_X value;", "-DDTYPE_X=half"),
+        ("GET_TILING_DATA(data, nullptr);", "REGISTER_TILING_DEFAULT"),
+        ('#include "data_utils.h"', "with -I"),
+        ("#include <torch/extension.h>", "ascendc.load"),
         ("struct Mine {} mine; mine.SetTail();", "no member named 'SetTail'"),
     ],
 )
@@ -76,7 +85,14 @@ def test_a_compile_error_is_short_and_at_the_users_line(tmp_path, body, words):
     assert trace.findings == []
 
 
-@pytest.mark.parametrize(("body", "name"), [("AscendC::Hccl<> hccl;", "Hccl"), ("aclopExecuteV2();", "aclopExecuteV2")])
+@pytest.mark.parametrize(
+    ("body", "name"),
+    [
+        ("AscendC::Hccl<> hccl;", "Hccl"),
+        ("aclopExecuteV2();", "aclopExecuteV2"),
+        ('#include "hccl/hccl.h"', "hccl/hccl.h"),
+    ],
+)
 def test_a_name_that_we_lack_is_unsupported(tmp_path, body, name):
     (finding,) = run_file(write(tmp_path, body)).findings
     assert (finding.code, finding.line, finding.message) == ("unsupported", 5, f"{name} is not emulated")
@@ -85,6 +101,24 @@ def test_a_name_that_we_lack_is_unsupported(tmp_path, body, name):
 def test_a_file_without_main_says_what_to_add():
     options = CppOptions(defines=("FACTOR=2",), include=(LAUNCHES / "include",))
     assert "there is no main" in run_file(LAUNCHES / "kernel.cpp", cpp=options).failure.message
+
+
+def test_an_operators_folder_or_file_points_to_the_script_that_runs_it():
+    folder = Path(__file__).parent / "operators" / "blend"
+    with pytest.raises(UsageError, match=r"ascend-tui new \S*blend`"):
+        run_file(folder)
+    assert "blend` writes a script" in run_file(folder / "op_kernel" / "blend.cpp").failure.message
+
+
+def test_a_host_passes_any_pointer_launches_what_a_macro_defines_and_computes_with_half(capfd):
+    trace = run_file(LAUNCHES.with_name("host_styles.asc"))
+    assert (trace.failure, trace.findings) == (None, [])
+    limits = [
+        f"{float(each):g}"
+        for kind in map(ml_dtypes.finfo, (np.float16, ml_dtypes.bfloat16))
+        for each in (kind.max, kind.min, kind.tiny, kind.eps)
+    ]
+    assert capfd.readouterr().out.split() == ["1", "2", "3", "4", "2.25", "1.5", "1", *limits]
 
 
 def test_without_the_compiler_one_line_says_what_to_install(tmp_path, monkeypatch):

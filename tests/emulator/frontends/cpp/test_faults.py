@@ -43,7 +43,11 @@ def test_the_steps_before_a_stop_are_kept(case):
 
 
 def test_messages_have_the_values_and_the_users_names():
-    said = {case: run(case).findings[0].message for case in ("overflow", "assertion", "long_copy", "early_copy")}
+    said = {
+        case: run(case).findings[0].message
+        for case in ("overflow", "assertion", "long_copy", "early_copy", "unset_count")
+    }
+    assert "a variable that was never set" in said["unset_count"]
     assert "2,000,000,000 + 2,000,000,000" in said["overflow"]
     assert said["assertion"].endswith("zero is 0")
     assert "bytes 4 to 260 of x, which holds 256" in said["long_copy"]

@@ -103,6 +103,14 @@ def test_a_kernel_with_no_struct_gets_one_from_the_fields(tmp_path):
     assert out[0] == 1
 
 
+def test_a_macro_may_be_given_as_a_numpy_type(tmp_path):
+    (tmp_path / "size.cpp").write_text("__global__ void size(__gm__ int* out) { *out = 10 * sizeof(A) + sizeof(B); }")
+    kernels, out = ascendc.load(tmp_path / "size.cpp", {"A": np.float16, "B": OFFSET.dtype}), np.zeros(1, np.int32)
+    with emulated():
+        kernels["size"][1](out)
+    assert out[0] == 28
+
+
 def test_a_template_key_counts_from_its_lowest_bits():
     mixed = key_field("uint", "TILES", 8, [2, 2, 0, 2, 3, 5, 10, 12, 13, 9, 8])
     assert mixed.values == [0, 1, 2, 3, 4, 5, 10, 12, 13, 9, 8]

@@ -89,10 +89,18 @@ struct Launcher {
             launcher.Run(kernel, args...);
         }
     };
+    // CANN's build gives the host a launch that takes `void*` for each pointer, so any pointer fits.
+    template <class P> struct AnyPointer {
+        P pointer;
+        AnyPointer(const void* given) : pointer(static_cast<P>(const_cast<void*>(given))) {}
+        operator P() const { return pointer; }
+    };
+    template <class P>
+    using Given = std::conditional_t<std::is_convertible_v<P, const void*> && std::is_pointer_v<P>, AnyPointer<P>, P>;
     // Where the parameters are known without the arguments, those may also be NULL or in braces.
     template <class Kernel, class... P> struct Bound<Kernel, void (*)(P...)> : Bound<Kernel> {
         using Bound<Kernel>::operator();
-        void operator()(P... args) const { this->launcher.Run(this->kernel, args...); }
+        void operator()(Given<P>... args) const { this->launcher.Run(this->kernel, args...); }
     };
     struct SignatureOf {
         template <class... P> auto operator()(void (*)(P...)) const -> void (*)(P...);
@@ -136,6 +144,9 @@ struct Value {
     }
 };
 
+// A macro may define a kernel, or not. The build declares `int name(Absent)`, so that the name is known either way.
+struct Absent {};
+
 // Makes a kernel launchable by its name, for ACLRT_LAUNCH_KERNEL and for Python.
 struct Export {
     using Invoker = void (*)(void (*)(), const Value*);
@@ -148,6 +159,7 @@ struct Export {
             (void)next;
         });
     }
+    Export(const void*, int (*)(Absent)) {}  // The name's conversion makes this the worse match.
     static void Add(const char* name, size_t parameters, void (*kernel)(), Invoker invoker);
 };
 void LaunchByName(const char* name, int64_t blocks, const void* stream, const Value* values, size_t count);

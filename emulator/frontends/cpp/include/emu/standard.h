@@ -18,9 +18,4 @@
 #include "acl/acl.h"
 #include "kernel_operator.h"
 #include "tikicpulib.h"
-
-template <class T, class = std::enable_if_t<std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>>>
-std::ostream& operator<<(std::ostream& stream, T value)
-{
-    return stream << float(value);
-}
+#include "basic/short_floats.h"
