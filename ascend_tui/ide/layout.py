@@ -38,7 +38,7 @@ class Needs:
     active: Home = "source"
     last_side: Home = "queues"  # The side pane that was used last.
     reading: bool = False  # A report is in front of the events. It gets more rows than they would.
-    editing: bool = False
+    tall_source: bool = False  # The panes under the source take turns with it.
 
 
 def place(size: Size, needs: Needs) -> Places:
@@ -84,7 +84,7 @@ def _with_chart(places: Places, chart: Region) -> Places:
 
 def _under(area: Region, needs: Needs) -> Places:
     spare, in_side = area.height - SOURCE_ROWS, needs.active in SIDE
-    if needs.editing or (spare < SIDE_ROWS - 2 and not in_side) or area.height < 10:
+    if needs.tall_source or (spare < SIDE_ROWS - 2 and not in_side) or area.height < 10:
         return {("source", *SIDE): area}
     picture = needs.last_side == "pictures"
     rows = max(min(spare, PICTURE_ROWS if picture else ROW_ROWS), min(spare, area.height * 9 // 20), SIDE_ROWS - 2)

@@ -211,7 +211,7 @@ class MainScreen(Screen[Path]):
             chart_rows=self.parts.pipeline.wanted_height,
             queue_rows=self.state.queue_rows,
             finding_rows=findings.rows_needed((SIDE_COLUMNS if width >= COLUMN_FROM else width) - 3) * in_findings,
-            editing=self.parts.source.editing,
+            tall_source=self.parts.source.editing,
         )
         pane_area.badges = {
             "findings": len(trace.findings) if trace else 0,

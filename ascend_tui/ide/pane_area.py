@@ -45,6 +45,7 @@ class PaneArea(Container):
         self.badges: dict[str, int] = {}  # How many items a pane has, for its tab.
         self.needs = Needs()  # The screen fills in the rows; which panes were used is known here.
         self.maximised = False
+        self.tall_source = False  # It takes the room of the panes under it, as it does while editing.
         self.active = "source"
         # The last used comes first. Where the reports have a place of their own, the verdict opens in it.
         self._recent = sorted(panes, key=lambda name: (name in ("findings", "output"), HOMES[name] != "lesson"))
@@ -89,6 +90,10 @@ class PaneArea(Container):
         self.maximised = not self.maximised
         self.arrange_panes()
 
+    def toggle_tall_source(self) -> None:
+        self.tall_source = not self.tall_source
+        self.activate("source")
+
     def on_resize(self) -> None:
         self.arrange_panes()
 
@@ -104,7 +109,9 @@ class PaneArea(Container):
             homes = [HOMES[name] for name in order]
             last_side = next(home for home in homes if home in SIDE)
             reading = next(home for home in homes if home in LISTS) == "reports"
-            slots = place(self.size, replace(self.needs, active=homes[0], last_side=last_side, reading=reading))
+            tall = self.needs.tall_source or (self.tall_source and homes[0] not in SIDE)
+            needs = replace(self.needs, active=homes[0], last_side=last_side, reading=reading, tall_source=tall)
+            slots = place(self.size, needs)
             places = {
                 tuple(name for name in self.panes if HOMES[name] in slot): region for slot, region in slots.items()
             }

@@ -54,6 +54,8 @@ def check_exercise(exercise: Exercise, trace: Trace) -> Result:
     kernel: dict[str, object] = {"kernel": exercise.kernel_name(cpp)}
     # The most telling cause comes first: a finding explains wrong values, and those explain a failed assertion.
     fault = _finding(trace, launches) or next(filter(None, faults.values()), None) or _failure(trace, launches, kernel)
+    if fault and fault.values.get("code") == "not-portable" and list(faults.values()) == [None] * len(cases):
+        fault = replace(fault, key="not_portable", case="")
     if not fault and len(faults) < len(cases):
         fault = Fault("not_checked", kernel)
     if not fault and len(trace.launches) <= len(cases):

@@ -22,6 +22,10 @@ WORDS = {
     "case": ("With {case}: ", "当 {case} 时："),
     # Why a check fails.
     "finding": ("{severity}[{code}]: {message}", "{severity}[{code}]：{message}"),
+    "not_portable": (
+        "The numbers are right, but the course asks for code that the real pyasc takes, and {message}.",
+        "结果正确，但课程要求代码也能被真正的 pyasc 编译：{message}",
+    ),
     "stopped": ("The script stopped. {message}", "脚本中途停止了。{message}"),
     "silenced": (
         "This comment silences a finding. Remove it, and mend the cause.",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, get_args
 
+from ascend_tui.reference import chinese
 from ascend_tui.reference.facts import place_of, types_of
 from ascend_tui.reference.page import Page, Rows
 from ascend_tui.reference.parameters import meaning
@@ -17,6 +18,25 @@ from emulator.api.tensor import BaseTensor, GlobalAddress
 from emulator.isa.chips import Chip
 
 MOST_FIELDS = 12  # A larger struct is not spelled out on a call's page.
+ENUMERATIONS = {
+    "RoundMode": (
+        "How a cast rounds. `CAST_RINT` goes to the nearest, and a tie to the even one; `CAST_ROUND` takes a tie away"
+        " from zero. `CAST_FLOOR` goes down, `CAST_CEIL` up, and `CAST_TRUNC` towards zero. `CAST_ODD` sets the last"
+        " bit of an inexact result. `CAST_NONE` is for a cast that loses nothing, and is otherwise as `CAST_RINT`."
+    ),
+    "HardEvent": "The two pipes of a flag. With `MTE2_V`, MTE2 sets the flag and Vector waits for it.",
+    "TPosition": (
+        "What a buffer is for, which says where it lies. `VECIN`, `VECOUT` and `VECCALC` are in UB, `A1` and `B1`"
+        " in L1, `A2` in L0A, `B2` in L0B, and `CO1` in L0C."
+    ),
+    "PipeID": "A pipe, or with `PIPE_ALL` all of them. S is Scalar, V is Vector, and M is Cube.",
+    "CMPMODE": "A comparison: less, greater, equal, less or equal, greater or equal, not equal.",
+    "SelMode": (
+        "What a select chooses between. `VSEL_TENSOR_TENSOR_MODE` takes two tensors, and `VSEL_TENSOR_SCALAR_MODE` a"
+        " tensor and a number; both have a bit for each element. `VSEL_CMPMASK_SPR` reuses its first bits"
+        " in every repeat."
+    ),
+}
 
 
 def _types(form: Form) -> Iterator[tuple[str, type]]:
@@ -75,6 +95,7 @@ def call_page(entry: Entry, cpp: bool) -> Page:
     pipe, alignment = place_of(entry, takes_tensors)
     members = [each for each in ENTRIES.values() if each.owner and _has_methods_of(entry.target, each.owner)]
     facts = {
+        "中文": chinese.CALLS.get(entry.key),
         "Python" if cpp else "C++": f"`{full_name(entry, not cpp)}`",
         "Pipe": pipe,
         "Types": types_of(entry),
@@ -102,4 +123,5 @@ def struct_page(struct: type, cpp: bool) -> Page:
 
 
 def enumeration_page(kind: type[enum.Enum]) -> Page:
-    return Page(kind.__name__, "enumeration", ", ".join(f"`{name}`" for name in kind.__members__))
+    members = ", ".join(f"`{name}`" for name in kind.__members__)
+    return Page(kind.__name__, "enumeration", f"{ENUMERATIONS.get(kind.__name__, '')}\n\n{members}".strip())

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from ascend_tui.reference.api_pages import call_page, enumeration_page, enumerations, struct_page, structs
-from ascend_tui.reference.language_names import language_page
-from ascend_tui.reference.manual import finding_pages, term_pages
+from ascend_tui.reference.language_names import ROWS, language_page
+from ascend_tui.reference.manual import advice_pages, finding_pages, term_pages
 from ascend_tui.reference.page import Page
 from emulator.api.registry import ENTRIES, Entry
+from emulator.frontends.cpp.language import ALIASES, OTHER_NAMES
 from emulator.frontends.pyasc.missing_names import NAMES
 
 NAME = re.compile(r"\w+(?:(?:\.|::|->)\w+)*")
@@ -16,10 +17,13 @@ NAME = re.compile(r"\w+(?:(?:\.|::|->)\w+)*")
 CALLEE = re.compile(rf"({NAME.pattern})\s*(?:<[^()]*>)?\s*\($")
 CONTEXT_CHARACTERS = 500  # Characters around the cursor.
 COMMON = ("TQueBind", "TPipe", "LocalTensor")  # Whose method a variable's is likely to be.
+ENUMERATION_NAMES = {cpp: name for name, cpp in OTHER_NAMES.items()} | {"QuePosition": "TPosition"}  # From C++'s.
 
 
 def _calls(prefix: list[str], name: str) -> list[Entry]:
-    found = [entry for entry in ENTRIES.values() if name in (entry.name, entry.cpp)]
+    found = [entry for entry in ENTRIES.values() if name in (entry.name, entry.cpp) or entry.name == ALIASES.get(name)]
+    if name.startswith("Get") and name.endswith(("TmpSize", "TmpBufferFactorSize")):
+        return [ENTRIES["adv.get_tmp_size" if name.endswith("TmpSize") else "adv.get_tmp_buffer_factor_size"]]
     scope = prefix[-1] if prefix else ""
     if scope == "asc":
         return [entry for entry in found if not entry.owner and not entry.module] or found
@@ -48,13 +52,32 @@ def pages_for(text: str, cpp: bool | None = None) -> list[Page]:
         pages.append(page)
     if name in NAMES:
         pages.append(Page(name, "not emulated", "pyasc has this name. A kernel that uses it stops with `unsupported`."))
-    if page := finding_pages().get(text.lower().replace("_", "-")):
+    if page := (finding_pages() | advice_pages()).get(text.lower().replace("_", "-")):
         pages.append(page)
     term = name.lower().removeprefix("pipe_")
     if (page := term_pages().get(term) or term_pages().get(term.removesuffix("s"))) and not (prefix and pages):
         pages.append(page)
-    kinds = [each for each in (name, *prefix[-1:]) if each in enumerations()]
-    return pages + [enumeration_page(enumerations()[each]) for each in kinds[:1]]
+    named = (ENUMERATION_NAMES.get(each, each) for each in (name, *prefix[-1:]))
+    kinds = [enumerations()[each] for each in named if each in enumerations()]
+    if not pages and "_" in name:  # Such as PIPE_ALL. A short member, such as MAX, may well be the user's own name.
+        kinds += [kind for kind in enumerations().values() if name in kind.__members__]
+    return pages + [enumeration_page(kind) for kind in kinds[:1]]
+
+
+def pages_as_typed(text: str) -> list[Page]:
+    """For a name that someone has typed, in whatever case, and with or without its underscores."""
+    return pages_for(text) or pages_for(_names().get(_folded(text), ""))
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[-_ ]", "", name).lower()
+
+
+def _names() -> dict[str, str]:
+    calls = (name for entry in ENTRIES.values() for name in (entry.cpp, entry.name))
+    others = (name.rpartition(".")[2] for row in ROWS for name in row[:2] if name)
+    manual = (*term_pages(), *finding_pages(), *advice_pages())
+    return {_folded(name): name for name in (*others, *manual, *structs(), *enumerations(), *calls)}
 
 
 def _open_calls(before: str) -> Iterator[str]:
@@ -85,9 +108,7 @@ def pages_at(before: str, after: str, cpp: bool) -> list[Page]:
 
 def unknown(text: str) -> str:
     """What to say of a name that has no page."""
-    calls = (name for entry in ENTRIES.values() for name in (entry.cpp, entry.name))
-    names = {name.lower(): name for name in (*term_pages(), *finding_pages(), *structs(), *enumerations(), *calls)}
-    wanted = re.split(r"\.|::", text)[-1].lower()[:100]
+    names, wanted = _names(), _folded(re.split(r"\.|::", text)[-1][:100])
     similar = ", ".join(names[name] for name in get_close_matches(wanted, names, 4, 0.7))
     hint = f"did you mean {similar}?" if similar else "try data_copy, DataCopy, race or MTE2"
     return f"no call, finding or term is named {text[:100]!r}; {hint}"

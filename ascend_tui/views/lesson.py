@@ -8,6 +8,7 @@ from ascend_tui.learn.course import EXERCISES, Exercise
 from ascend_tui.learn.progress import Progress
 from ascend_tui.learn.texts import Edition, lesson
 from ascend_tui.learn.words import say
+from ascend_tui.reference import chinese
 from ascend_tui.views.prose import folded, heading, prose
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
@@ -78,6 +79,8 @@ def result_lines(
         return [heading(title, palette.good, width, theme), *afterwards]
     where = f" {theme.glyphs.dot} {say('line', lang, line=fault.line)}" if fault.line else ""
     lines = [heading(f"{theme.glyphs.error} {say('not_yet', lang)}{where}", palette.error, width, theme)]
+    if lang == "zh" and (meaning := chinese.FINDINGS.get(str(fault.values.get("code")))):
+        lines += folded(Text(meaning, palette.strong), width)
     for line in list(filter(str.strip, safe(fault.message(lang)).split("\n")))[:MESSAGE_LINES]:
         lines += folded(Text(line), width)
     if fault.help:

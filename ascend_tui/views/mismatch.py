@@ -7,6 +7,7 @@ from ascend_tui.views.findings import place, quoted
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
 from emulator.analysis.mismatch import Explanation, explain
+from emulator.analysis.suspected_causes import suspected_cause
 from emulator.trace.model import Trace
 
 MAP_CELLS = 64
@@ -18,10 +19,11 @@ def mismatch_headline(found: Explanation, theme: Theme) -> Text:
 
 
 def mismatch_lines(trace: Trace, theme: Theme, width: int, quotes: bool = True) -> list[Text]:
-    """Empty unless the script failed on a comparison of a kernel's output."""
-    if not (found := explain(trace)):
-        return []
+    """Empty unless the host found a kernel's output wrong."""
     palette = theme.palette
+    if not (found := explain(trace)):
+        cause = suspected_cause(trace)
+        return [Text.assemble(("  help: ", palette.good), safe(cause))] if cause else []
     lines = [mismatch_headline(found, theme), _map(found, theme, width)]
     lines += [Text.assemble(("  where: ", palette.note), safe(fact)) for fact in found.facts]
     if found.writer:

@@ -11,6 +11,7 @@ from ascend_tui.views.mismatch import mismatch_headline
 from ascend_tui.views.safe_text import safe
 from ascend_tui.views.theme import Theme
 from emulator.analysis.mismatch import explain
+from emulator.analysis.suspected_causes import is_wrong_result, suspected_cause
 from emulator.frontends.languages import is_cpp
 from emulator.trace.model import Trace
 
@@ -33,13 +34,6 @@ def problems(trace: Trace) -> Iterator[tuple[str, int, str, str]]:
     for finding in findings:
         for other in finding.related:
             yield other.file, other.line, "note", f"{finding.code}: {' '.join(other.message.split())}"
-
-
-def is_wrong_result(trace: Trace) -> bool:
-    """The host checked what its launches gave, and failed: by an assertion in Python, or by its status in C++."""
-    failure = trace.failure
-    said = ("AssertionError", "the program exited with")
-    return bool(trace.launches and failure and (failure.mismatch or failure.message.startswith(said)))
 
 
 def headline(
@@ -71,6 +65,8 @@ def headline(
         line, *more = failure_text(replace(trace, failure=brief), theme).split("\n")
         said = trace.output.strip().rpartition("\n")[2] if wrong and not failure.frames else ""
         line.append(f", after printing: {safe(said[:200])}" * bool(said))
+        if cause := suspected_cause(trace):
+            line.append_text(Text.assemble(("  help: ", theme.palette.good), safe(cause)))
         hint = "press 7 for more" if more[1:] else ""
         hint += ("; " if hint else "") + ":diff finds the wrong elements" if wrong else ""
     elif not any(map(len, trace.launches)):

@@ -34,7 +34,8 @@ def variables(
     values: Mapping[str, Any], earlier: Mapping[str, Any], folded: Set[str], parent: str = "", depth: int = 0
 ) -> Iterator[Variable]:
     """Structs and objects are open unless they are in `folded`. A list of numbers stays on one row."""
-    for path, value in values.items():
+    # An object's many members would push the function's own variables out of sight.
+    for path, value in sorted(values.items(), key=lambda item: item[0] in ("this", "self")):
         inner = dict(members(path, value))
         if isinstance(value, list) and not any(isinstance(item, Fields | TensorRef | OwnerRef) for item in value):
             inner = {}

@@ -1,4 +1,4 @@
-"""The lesson of the open exercise. What matters now stays pinned under it: the task, and later the check's result."""
+"""The lesson of the open exercise. If it must scroll, the task stays pinned under it, and later the check's result."""
 
 from typing import ClassVar
 
@@ -42,7 +42,8 @@ class LessonPane(ScrollingPane):
         keys = [*[Text()] * (height >= LOW), *lesson.key_lines(attempt, width, theme)]
         lines = [*idea, *task, *outcome]
         last = outcome or [Text(), *task]
-        pinned = len(last) if len(last) + len(keys) <= height * 3 // 5 else 0
+        fits = len(lines) + len(keys) <= height
+        pinned = len(last) if not fits and len(last) + len(keys) <= height * 3 // 5 else 0
         self.lines, self.footer = lines[: len(lines) - pinned], (*lines[len(lines) - pinned :], *keys)
         self.set_count(len(self.lines))
 

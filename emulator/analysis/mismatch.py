@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from emulator.analysis.suspected_causes import wrong_offsets
 from emulator.isa.hardware import Space
 from emulator.isa.layout import Array
-from emulator.trace.accesses import Element, array_accesses, earlier_writer, final_writers, last_writer, written_arrays
+from emulator.trace.accesses import Element, array_accesses, earlier_writer, final_writers, last_writer
 from emulator.trace.matmul_requests import callers
 from emulator.trace.model import GlobalArray, Launch, Mismatch, Trace
 
@@ -160,16 +161,7 @@ def _tails(launch: Launch, array: GlobalArray, addresses: Array, writers: Array,
 def _hints(
     launch: Launch, array: GlobalArray, found: Mismatch, actual: Array, expected: Array, steps: Array
 ) -> Iterator[str]:
-    for index, source in enumerate(launch.arrays):
-        reads = array_accesses(launch, index).reads()
-        cores, first = np.unique(launch.core[reads.step], return_index=True)
-        if len(cores) > 1 and index not in written_arrays(launch) and len(set(reads.address[first])) == 1:
-            span = int(reads.end.max() - reads.address.min())
-            if span * (len(cores) - 1) < source.nbytes <= span * len(cores) and 2 * span <= source.nbytes + span // 2:
-                yield (
-                    f"every core reads the same {span // source.dtype.itemsize:,} elements of {source.name}, and none"
-                    " the rest: add api::get_block_idx() times that length to the offset"
-                )
+    yield from wrong_offsets(launch)
     if (rounding := ROUNDING.get(array.dtype.name)) and np.isfinite(actual).all() and np.isfinite(expected).all():
         error = float(np.abs(actual.astype(np.float64) - expected).max())
         scale = np.abs(found.expected[np.isfinite(found.expected)].astype(np.float64)).mean()

@@ -68,13 +68,16 @@ class Running:
         return "core" in vars(self) and self.thread == get_ident()
 
 
+OUTSIDE_A_LAUNCH = "this is device code: it runs only inside a kernel that is launched as kernel[cores](...)"
+
+
 class NotOnACore(RuntimeError):
     pass
 
 
 class NoCore:
     def __get__(self, *_: object) -> NoReturn:
-        raise NotOnACore("this is device code: it runs only inside a kernel that is launched as kernel[cores](...)")
+        raise NotOnACore(OUTSIDE_A_LAUNCH)
 
 
 # A descriptor, unlike __getattr__, costs nothing while a core is set.

@@ -18,7 +18,7 @@ class Explaining:
             before, after = editor.get_text_range((0, 0), at), editor.get_text_range(at, editor.document.end)
             pages = lookup.pages_at(before, after, editor.cpp)
         else:
-            pages = lookup.pages_for(name)
+            pages = lookup.pages_as_typed(name)
         if pages:
             editor.app.push_screen(ReferenceScreen(pages, self._state.theme))
         elif name is None:

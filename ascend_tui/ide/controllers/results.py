@@ -9,8 +9,8 @@ from textual.widget import Widget
 
 from ascend_tui.ide.runs import Runs
 from ascend_tui.ide.state import IdeState, has_steps
-from ascend_tui.views.run_errors import is_wrong_result
 from ascend_tui.widgets.compare import CompareScreen
+from emulator.analysis.suspected_causes import is_wrong_result
 from emulator.trace.model import Trace
 
 TICK = 0.25  # Seconds between reports of progress.

@@ -28,15 +28,22 @@ OTHER_NAMES = {
     "False": "false",
 }
 FIELDS = {"step_k_a": "stepKa", "step_k_b": "stepKb", "db_l0a": "dbL0A", "db_l0b": "dbL0B", "db_l0c": "dbL0C"}
-# Calls that have a newer name too.
+# Calls that have an older or a newer name too.
 ALIASES = {
     "Compares": "compare_scalar",
     "DisableDmaAtomic": "set_atomic_none",
     "Fill": "init_const_value",
     "MulAddRelu": "fused_mul_add_relu",
+    "ArithProgression": "arange",
+    "BroadCast": "broadcast",
+    "PRINTF": "printf",
 }
 # Calls whose first arguments in Python are a template's in C++.
 TEMPLATES = re.compile(r"\b(SetFlag|WaitFlag|PipeBarrier|FetchEventID|AllocEventID|ReinterpretCast)\(([\w:]+)(?:, )?")
+# The compiler fills each new variable with bytes of 0xAA. These are the integers of 64 and 32 bits that they make.
+NEVER_SET = tuple(
+    int.from_bytes(b"\xaa" * size, "little", signed=signed) for size in (8, 4) for signed in (False, True)
+)
 PHRASES = {
     r"GetTPipePtr\(\)\.": "GetTPipePtr()->",
     r"\bpipe_t::|\badv\.": "",
@@ -44,10 +51,7 @@ PHRASES = {
     r"(CrossCoreWaitFlag\(\w+), [^()]*\)": r"\1)",
     r"DataCacheCleanAndInvalid\(([\w:]+), ": r"DataCacheCleanAndInvalid<T, \1>(",
     r"value\.cast\(dtype\)": "static_cast",
-    # The compiler fills each new variable with bytes of 0xAA.
-    r"(?:2,?863,?311,?530|-1,?431,?655,?766|12,?297,?829,?382,?473,?034,?410|-6,?148,?914,?691,?236,?517,?206)\b": (
-        r"\g<0> (the value of a variable that was never set)"
-    ),
+    "|".join(f"{number:,}|{number}" for number in NEVER_SET): r"\g<0> (the value of a variable that was never set)",
 }
 KINDS = {
     "AIV_ONLY": "__vector__",

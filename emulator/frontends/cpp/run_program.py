@@ -98,5 +98,7 @@ def failure_of(program: Program, error: BaseException) -> Failure:
     if isinstance(error, Interrupted | StepLimit | KernelStop):
         return Failure(str(error), frames, isinstance(error, KernelStop))
     if str(error).startswith("this is device code"):
-        return Failure("this is device code: it runs only inside a kernel, which is launched with <<<...>>>", frames)
+        return Failure(
+            "this is device code: it runs only inside a __global__ function that is launched with <<<...>>>", frames
+        )
     return Failure(CPP.message(str(error) or "the program ended during a launch"), frames)

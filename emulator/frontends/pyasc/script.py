@@ -14,7 +14,8 @@ from emulator.frontends.pyasc.missing_names import explain_attribute
 from emulator.frontends.pyasc.mistakes import explain_error
 from emulator.frontends.pyasc.numpy_torch_hooks import failed_comparison
 from emulator.frontends.pyasc.user_code import in_library
-from emulator.machine.core import NotOnACore
+from emulator.machine.core import OUTSIDE_A_LAUNCH, NotOnACore
+from emulator.machine.device import device
 from emulator.machine.guards.report import KernelStop
 from emulator.run.run import Interrupted, Run
 from emulator.run.store import Source
@@ -75,6 +76,8 @@ def _message(error: BaseException) -> str:
             return f"the script exited with status {status}"
         case SyntaxError():
             return f"{type(error).__name__}: {error.msg}"
+        case AttributeError() if error.obj is device:  # It has a launch's state only during one.
+            error = NotOnACore(OUTSIDE_A_LAUNCH).with_traceback(error.__traceback__)
         case AttributeError():
             error = explain_attribute(error)
         case RecursionError():

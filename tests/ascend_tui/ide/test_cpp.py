@@ -16,7 +16,7 @@ public:
         AscendC::LocalTensor<float> row(AscendC::TPosition::VECCALC, 0, length);
         AscendC::Duplicate(row, factor, length);
     }
-    int length = 64;
+    int length = 64, forgotten;
 };
 """
 PROGRAM = """\
@@ -52,6 +52,13 @@ async def test_stepping_into_a_header_editing_it_and_a_compile_error(script):
         await user.press("s")
         assert "Source · scale.h" in user.screen and "Duplicate(row" in user.current_line
         assert "scale › Run › Duplicate" in user.screen
+        await user.press("4")
+        assert user.screen.rindex(" factor ") < user.screen.rindex(" this ")
+        assert any("forgotten" in row and "uninitialised" in row for row in user.rows)
+        await user.press("Z")
+        assert "Queues ·" not in user.screen and "Pipeline" in user.screen
+        await user.press("Z")
+        assert "Queues" in user.screen
         await user.command("this->length > 8 && !(length < 2.0f) && row[63] == factor")
         assert "= True" in user.screen
         await user.press("e", "end", "backspace", "ctrl+s")

@@ -107,6 +107,13 @@ def test_a_shortcut_or_a_slip_fails_at_its_line(check, name, edits, why, line):
     assert all(result.fault.message(lang) for lang in LANGS)
 
 
+def test_right_numbers_that_pyasc_would_refuse_fail_and_are_called_right(check):
+    result, line = check("softmax", {"0.0 - one.get_value(0)": "-one.get_value(0)"})
+    assert result.fault.message("en").startswith("The numbers are right") and "-one" in line
+    result, _ = check("softmax", {"0.0 - one.get_value(0)": "-one.get_value(0)", "1.0 /": "2.0 /"})
+    assert "are right" not in result.fault.message("en")
+
+
 def test_cpp_is_judged_by_its_kernel_too(check):
     wrong, line = check("add", {"Add(zLocal": "Sub(zLocal", "x[i] + y[i]": "x[i] - y[i]"}, cpp=True)
     assert kind(wrong) == "wrong" and "Sub(" in line

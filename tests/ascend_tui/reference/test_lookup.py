@@ -3,6 +3,7 @@
 import pytest
 
 from ascend_tui.cli import main
+from ascend_tui.reference import chinese
 from ascend_tui.reference.api_pages import call_page, structs
 from ascend_tui.reference.lookup import pages_at, pages_for
 from ascend_tui.reference.parameters import MEANINGS
@@ -23,6 +24,10 @@ def test_each_finding_has_a_page():
     assert [code for code in SEVERITY if not any(page.kind.startswith("finding") for page in pages_for(code))] == []
 
 
+def test_the_chinese_lines_are_for_real_findings_and_calls():
+    assert chinese.FINDINGS.keys() <= SEVERITY.keys() and chinese.CALLS.keys() <= ENTRIES.keys()
+
+
 def test_a_meaning_for_one_call_or_struct_names_a_real_one():
     assert {name.rpartition(".")[0] for name in MEANINGS} <= {"", *ENTRIES, *structs()}
 
@@ -36,6 +41,14 @@ def test_a_meaning_for_one_call_or_struct_names_a_real_one():
         ("init_buffer", ["len In bytes", "TPipe::InitBuffer"]),
         ("AscendC::SetFlag", ["SetFlag<event>(", "asc.set_flag"]),
         ("ascendc.load", ['["add"][8](x, y, z, n)', "ascendc.operator"]),
+        ("datacopy", ["data_copy(dst, src, count)", "只搬完整的 32 字节"]),
+        ("Compares", ["asc.compare_scalar"]),
+        ("CAST_RINT", ["a tie to the even one"]),
+        ("QuePosition", ["VECCALC"]),
+        ("GetSoftMaxMinTmpSize", ["get_tmp_size"]),
+        ("GET_TILING_DATA", ["host's tiling"]),
+        ("single-buffer", ["Add a second buffer"]),
+        ("race", ["竞争"]),
         ("Exp", ["asc.exp", "asc.adv.exp"]),
         ("Nd2NzParams", ["dst_nz_c0_stride", "data_copy"]),
         ("truncated-copy", ["data_copy_pad"]),

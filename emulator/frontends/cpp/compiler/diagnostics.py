@@ -3,8 +3,13 @@
 import os
 import re
 from collections.abc import Collection
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
+
+from emulator.frontends.cpp.compiler.toolchain import our_files
+from emulator.frontends.cpp.language import python_names
+from emulator.frontends.cpp.text import code_only
 
 DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|note): (.*)$", re.MULTILINE)
 UNKNOWN = re.compile(
@@ -47,12 +52,26 @@ HELP = {
     r"(?s)^no viable overloaded '='.*from '(?!\w+Tensor)[^']*' to 'const \w+Tensor<": (
         "tensor[i] is the tensor from i on: write one element with SetValue(i, value), or many with Duplicate"
     ),
+    r"^no viable conversion from 'Expression<": (
+        "a result needs a place in UB: take a tensor from a queue or a TBuf, and call Mul(dst, a, b, count) or its like"
+    ),
     r"^no viable conversion from '\w+Tensor<\w+>' to '(?!\w+Tensor)": (
         "tensor[i] is the tensor from i on: read one element with GetValue(i)"
     ),
     r"(?s)call to '(?:AllocTensor|DeQue|Get)'.*couldn't infer": "name the type of its elements, as in DeQue<half>()",
     r"from '(?:half' to 'bfloat16_t|bfloat16_t' to 'half)' is not allowed": "convert it to float first",
 }
+IN_ASCENDC = "write AscendC::{name}, or put `using namespace AscendC;` after the includes"
+# By the start of our headers' paths. The first whose text has a name says how to reach it.
+REACHED_BY = {
+    "basic/|adv/": IN_ASCENDC,
+    "matmul/": 'Matmul and its types need #include "lib/matmul_intf.h", and are in the namespace AscendC',
+    "host/(?:matmul_tilers|platform)|generated/tiler_enums": (
+        'the tilers need #include "tiling/tiling_api.h", and are in the namespaces matmul_tiling and platform_ascendc'
+    ),
+    "generated/": IN_ASCENDC,
+}
+MENTIONED_ONLY = {"Address", "Get", "Reduce", "Size"}  # Our headers use these words for something else.
 WITH_SCALAR = {"Sub": "use Adds with its negative", "Div": "use Muls with its reciprocal"}
 MAX_ERRORS = 4
 
@@ -110,9 +129,35 @@ def _with_fix(message: str) -> str:
     if found := re.search(scalar, message, re.DOTALL):
         fix = WITH_SCALAR.get(found[1], f"use {found[1]}s")
         return f"{message.splitlines()[0]}\nhelp: {found[1]} takes two tensors; for a number, {fix}"
-    if found := re.match(r"no member named '(En|De)[qQ]ueue' in 'TQue", message):
-        return f"{message}; did you mean '{found[1]}Que'?"
+    ours = r"namespace 'AscendC'|'(?:TQue|TBuf|TPipe|\w+Tensor).*"
+    message = message.rstrip()
+    if found := re.fullmatch(rf"(?:no member named|use of undeclared identifier) '(\w+)'(?: in (?:{ours}))?", message):
+        names = {_folded(name): name for name in python_names()}
+        wanted = _folded(found[1]).replace("queue", "que")
+        for nearest in get_close_matches(wanted, names, 1, 0.75 if " in " in message else 1):
+            return f"{message}; did you mean '{names[nearest]}'?"
     return message
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _how_to_reach(name: str, message: str) -> str:
+    """For a name of the vendor's that our headers have, so that only its namespace or its header is missing."""
+    if f"did you mean 'AscendC::{name}'" in message:
+        return IN_ASCENDC.format(name=name)
+    if name in MENTIONED_ONLY or not (name in vendor_names() or re.match("Matmul|REGIST_MATMUL|TCubeTiling", name)):
+        return ""
+    help = next((help for headers, help in REACHED_BY.items() if name in _words_in(headers)), "")
+    is_qualified = " in " in message
+    return "" if is_qualified and "#include" not in help else help.format(name=name)
+
+
+@cache
+def _words_in(headers: str) -> frozenset[str]:
+    texts = (code_only(text) for file, text in our_files().items() if re.match(f"include/(?:{headers})", file))
+    return frozenset(word for text in texts for word in re.findall(r"\w+", text))
 
 
 def compile_error(output: str, users_files: Collection[str]) -> BuildError:
@@ -127,6 +172,8 @@ def compile_error(output: str, users_files: Collection[str]) -> BuildError:
         file, line, _ = next((each for each in group if each[0] in users_files), ("", 0, ""))
         message = group[0][2]
         unknown = UNKNOWN.search(message)
+        if unknown and not errors and (help := _how_to_reach(unknown[1] or "", message)):
+            return BuildError(f"{message.partition(';')[0]}\nhelp: {help}", file, line)
         if unknown and not errors and _is_vendors(name := unknown[1] or unknown[2], message):
             return BuildError(f"{name} is not emulated", file, line, name)
         if file or not errors:

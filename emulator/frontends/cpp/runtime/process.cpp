@@ -136,6 +136,7 @@ int64_t Resume(int64_t who, Reply reply)
 
 void OnSignal(int number, siginfo_t* info, void*)
 {
+    if (describing && number != SIGUSR1) Described();  // The launched function is no kernel, so it ran as host code.
     const bool isFault = number == SIGSEGV || number == SIGBUS;
     if (isFault && !fiber && ResolveFault(info->si_addr)) return;
     const uintptr_t address = isFault ? uintptr_t(info->si_addr) : 0;

@@ -8,6 +8,7 @@ import pytest
 
 from ascend_tui.runner.job import CppOptions, Job, Limits
 from ascend_tui.runner.runner import Runner
+from emulator.analysis.suspected_causes import suspected_cause
 from tests.support import run_file
 
 FAULTS = Path(__file__).parent / "programs" / "faults.asc"
@@ -65,6 +66,26 @@ def test_memory_that_the_host_never_filled_holds_zeros_and_gets_a_warning():
     (finding,) = run("half_filled").findings
     assert (finding.code, finding.severity) == ("uninitialized", "warning")
     assert "reads elements 32 to 63 of from, which the host allocated for x and never filled" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (
+            "half*)x + offset",
+            "half*)x",
+            "every core reads the same 2,048 elements of x, and none the rest: add GetBlockIdx()",
+        ),
+        ("half*)x + offset", "half*)(x + offset)", "adding to a GM_ADDR counts bytes"),
+        ("tileNum = blockLength", "int tileNum = blockLength", "add_custom writes nothing to GM"),
+        ("Add(zLocal", "Sub(zLocal", ""),
+    ],
+)
+def test_a_host_that_finds_a_wrong_result_is_told_a_cause_if_the_accesses_show_one(tmp_path, old, new, words):
+    source = (Path(__file__).parents[4] / "kernels/add.asc").read_text()
+    (tmp_path / "add.asc").write_text(source.replace(old, new))
+    cause = suspected_cause(run_file(tmp_path / "add.asc", constants={"TOTAL": "16384"}))
+    assert words in cause and bool(cause) == bool(words)
 
 
 def test_a_status_is_the_failure():

@@ -42,6 +42,11 @@ def test_the_kernel_is_right_without_them():
     assert_clean(run_source(SQUARE))
 
 
+def test_a_kernel_that_is_called_without_cores_says_so_whatever_it_calls_first():
+    source = SQUARE.replace("square[4]", "square").replace("asc.get_block_idx()", "asc.get_block_num()")
+    assert "as in square[8](...)" in run_source(source).failure.message
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
