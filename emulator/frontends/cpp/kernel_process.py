@@ -1,5 +1,6 @@
 """C++ kernels that Python launches. One child serves all launches, and the arrays stay Python's."""
 
+import multiprocessing
 import os
 import struct
 import weakref
@@ -21,6 +22,7 @@ from emulator.frontends.cpp.run_program import failure_of, failure_to_build, kee
 from emulator.isa.dtype import from_numpy
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import KernelStop
+from emulator.run.launch import device_lock
 from emulator.run.run import Interrupted, Run
 from emulator.trace.model import Failure
 from emulator.trace.recorder import NOWHERE, StepLimit
@@ -36,6 +38,10 @@ class CppError(Exception):
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure.message)
         self.failure = failure
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pool that cannot unpickle its worker's error waits for ever."""
+        return CppError, (self.failure,)
 
 
 class TensorList(list[Array]):
@@ -88,6 +94,11 @@ class Library:
 
     def launch(self, kernel: str, blocks: int, args: Sequence[Any], site: Site) -> list[Array]:
         """An argument is an array, None, a number, or the bytes of a struct. Gives the arrays that the kernel wrote."""
+        _check_process()
+        with device_lock:
+            return self._launch(kernel, blocks, args, site)
+
+    def _launch(self, kernel: str, blocks: int, args: Sequence[Any], site: Site) -> list[Array]:
         keep_sources(self.sources)
         program, parameters = self.program, self.parameters.get(kernel.partition("<")[0], ())
         program.sites[CALLER] = site
@@ -144,6 +155,17 @@ class Library:
             allocation.data = native.reshape(-1).view(np.uint8)
             arrays[id(value)] = value, allocation
         return arrays[id(value)][1].address
+
+
+def _check_process() -> None:
+    """Before anything is sent, since a fork shares the pipes to the child."""
+    try:
+        run = Run.current()
+    except RuntimeError:
+        if not multiprocessing.parent_process():
+            raise
+        run = Run(sink=lambda record: None, process=None)  # A spawned process has none.
+    run.check_process()
 
 
 def _table(arrays: Sequence[Array], addresses: Sequence[Any]) -> Array:

@@ -81,6 +81,39 @@ def test_a_pool_can_do_host_work_and_is_refused_a_launch_in_one_line(tmp_path, m
     assert "\n" not in trace.failure.message
 
 
+CPP_HOST = """\
+import multiprocessing, pathlib
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np
+from ascend_tui import ascendc
+
+kernels = ascendc.load(pathlib.Path(__file__).with_name("put.cpp"))
+
+def put(value):
+    z = np.zeros(1, np.int32)
+    kernels["put"][1](z, value)
+    return int(z[0])
+
+if __name__ == "__main__":
+    print(list(ThreadPoolExecutor(4).map(put, range(8))))
+    for method in ("fork", "spawn"):
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            pool.apply_async(put, [1], error_callback=lambda error: print(str(error)[:48])).wait()
+    print(put(9))
+"""
+
+
+def test_cpp_kernels_take_turns_among_threads_and_are_refused_in_a_pool(tmp_path):
+    pytest.importorskip("ziglang")
+    (tmp_path / "put.cpp").write_text("__global__ void put(__gm__ int* z, int value) { *z = value; }")
+    (tmp_path / "host.py").write_text(CPP_HOST)
+    with closing(Runner()) as runner:
+        trace = runner.run(Job(tmp_path / "host.py"))
+    refused = "a kernel cannot be launched from a child process"
+    assert trace.output.splitlines() == [str(list(range(8))), refused, refused, "9"]
+    assert (trace.failure, trace.findings) == (None, [])
+
+
 def test_an_array_that_did_not_change_is_stored_once():
     main = """
         z = np.arange(100_000, dtype=np.int32)

@@ -21,6 +21,7 @@ from emulator.frontends.cpp.run_program import failure_of, failure_to_build
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import KernelStop
 from emulator.run.child_process import how_it_ended
+from emulator.run.launch import device_lock
 from emulator.trace.model import Failure
 from emulator.trace.recorder import NOWHERE, recorder
 from emulator.trace.values import Site
@@ -128,8 +129,9 @@ class Host:
     def run(self, call: Call | None) -> Session:
         """Raises CppError and KernelStop."""
         keep_sources(self.sources)
-        session, before = Session(call), recorder.site
-        with closing(Program(self._build)) as program:
+        session = Session(call)
+        with device_lock, closing(Program(self._build)) as program:
+            before = recorder.site
             program.services["operator"] = session
             try:
                 status = program.run()
