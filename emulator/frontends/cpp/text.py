@@ -90,6 +90,14 @@ def split_arguments(code: str) -> list[tuple[int, int]]:
     return [*spans, (start, len(code))]
 
 
+def as_plain_cpp(text: str) -> str:
+    """Without the syntax that only the vendor's compiler has. Every line keeps its number."""
+    # `[aicore]` is what `__aicore__` stands for there.
+    for found in reversed(list(re.finditer(r"(?<!\S)\[(?:host, ?)?aicore\]", code_only(text)))):
+        text = f"{text[: found.start()]}__aicore__{text[found.end() :]}"
+    return rewrite_launches(text)
+
+
 def rewrite_launches(text: str) -> str:
     """`kernel<<<blocks, nullptr, stream>>>` becomes a call that plain C++ has, and every line keeps its number."""
     if "<<<" not in text:

@@ -16,7 +16,7 @@ from emulator.frontends.cpp.compiler import core_kinds
 from emulator.frontends.cpp.compiler.diagnostics import BuildError, compile_error, link_error
 from emulator.frontends.cpp.compiler.instrument_ir import Probed, Symbols, add_probes
 from emulator.frontends.cpp.compiler.toolchain import PROBED, Toolchain, ToolError, digest, toolchain
-from emulator.frontends.cpp.text import code_only, decode, has_kernel_macro, includes, plain_kernels, rewrite_launches
+from emulator.frontends.cpp.text import as_plain_cpp, code_only, decode, has_kernel_macro, includes, plain_kernels
 
 DEVICE_WORDS = re.compile(r"__aicore__|__global__|<<<|\bAscendC\b|\bGM_ADDR\b|ACLRT_LAUNCH_KERNEL|aclrtlaunch_")
 LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
@@ -141,7 +141,7 @@ class Unit:
         kernels = [name for text in self.sources.values() for name in plain_kernels(text)]
         exports = [name for name in kernels if name in by_name or project.python_exports is not None]
         exports += [] if self.index else project.python_exports or []
-        texts = {file: rewrite_launches(text) for file, text in self.sources.items()}
+        texts = {file: as_plain_cpp(text) for file, text in self.sources.items()}
         if any(map(has_kernel_macro, self.sources.values())):
             unseen = sorted(by_name - {*kernels, *exports})
             texts[self.file] += "".join(f"\nstatic int {name}(emu::Absent) {{ return 0; }}" for name in unseen)

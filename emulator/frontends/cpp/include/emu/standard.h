@@ -1,6 +1,8 @@
 // Precompiled for every file: the standard headers that programs usually include, and the acl runtime.
 #pragma once
 #include <algorithm>
+#include <cfloat>
+#include <climits>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
