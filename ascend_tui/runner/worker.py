@@ -23,11 +23,12 @@ from ascend_tui.runner.full_disk import not_recorded
 from ascend_tui.runner.job import Job
 from ascend_tui.runner.source import changed_modules
 from emulator.frontends.cpp.language import CPP
-from emulator.frontends.languages import language_of
+from emulator.frontends.languages import is_cpp, language_of
 from emulator.frontends.pyasc.imports import emulated_imports
 from emulator.frontends.pyasc.module_texts import modules_from
 from emulator.frontends.pyasc.script import failure_of, keep_modules, run_script, use_source
 from emulator.frontends.pyasc.user_code import in_library
+from emulator.machine.device import device
 from emulator.run import store
 from emulator.run.run import Interrupted, Run
 from emulator.trace import recorder as recording
@@ -144,6 +145,8 @@ class ProgressPipe:
                 frame = frame.f_back
             with suppress(RuntimeError):  # No run, just before or after it.
                 place = (frame.f_code.co_filename, frame.f_lineno or 0) if frame else ("", 0)
+                if hasattr(device, "grid") and is_cpp((site := recording.recorder.site).file):
+                    place = site.file, site.line  # A C++ kernel has no frames here.
                 run = Run.current()
                 self.say(
                     progress=(run.launches, recording.recorder.count, *place, *run.progress()), uses=slow_imports()

@@ -114,6 +114,16 @@ def test_cpp_kernels_take_turns_among_threads_and_are_refused_in_a_pool(tmp_path
     assert (trace.failure, trace.findings) == (None, [])
 
 
+def test_an_endless_cpp_kernel_shows_its_line_and_keeps_its_steps_when_stopped(tmp_path):
+    pytest.importorskip("ziglang")
+    (tmp_path / "k.asc").write_text(
+        "__global__ void k() {\n for (;;) AscendC::PipeBarrier<PIPE_V>();\n}\nint main() { k<<<1>>>(); }"
+    )
+    with closing(Runner()) as runner:
+        trace = runner.run(Job(tmp_path / "k.asc"), lambda seen: seen.line == 2 and seen.steps and runner.cancel())
+    assert trace.failure.message == "the run was cancelled" and len(trace.launches[0])
+
+
 def test_an_array_that_did_not_change_is_stored_once():
     main = """
         z = np.arange(100_000, dtype=np.int32)
