@@ -14,19 +14,18 @@ from emulator.api.scalars import plain, scalar
 from emulator.api.slices import SliceInfo, rows_of_slices
 from emulator.api.tensor import BaseTensor, GlobalTensor, LocalTensor
 from emulator.isa.copy import ROUTES, copy_instruction, padded_load_instruction, whole_blocks
-from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int16, int32, uint32
+from emulator.isa.dtype import DataType, int32, uint32
 from emulator.isa.hardware import BLOCK, Space
 from emulator.machine.core import running
 from emulator.machine.device import device
 from emulator.machine.guards.arguments import in_range, require_dtype, require_same_dtype, require_space, whole_number
-from emulator.machine.guards.modes import note_atomic_store
-from emulator.machine.guards.report import report, stop
+from emulator.machine.guards.modes import ATOMIC_TYPES, atomic_mode_of
+from emulator.machine.guards.report import report
 from emulator.machine.guards.unwritten import mark_written
 from emulator.machine.issue import issue
 from emulator.machine.registers import Setting
 from emulator.trace.finding import Bytes
 
-ATOMIC_TYPES = (int8, int16, int32, float16, bfloat16, float32)
 FLAG_TYPES = (int32, uint32)
 MAX_ROWS = 4095
 UINT16, UINT32 = (1 << 16) - 1, (1 << 32) - 1
@@ -96,16 +95,8 @@ def copy_rows(
     target, dtype, atomic = dst.memory.space, dst.dtype, running.core.registers.atomic
     if src.dtype is not dtype:
         require_same_dtype(name, dst, src)
-    if atomic and target is not Space.GM:
-        atomic = None
-    elif atomic:
-        mode = running.core.registers.atomic_type or dtype
-        require_dtype(f"an atomic {name}", dtype, ATOMIC_TYPES)
-        if mode is not dtype:
-            stop(
-                "bad-dtype", f"the atomic mode is for {mode}, and this copy moves {dtype}", f"set it with api::{dtype}"
-            )
-        note_atomic_store(running.core.registers, name, dst.memory)
+    if atomic:
+        atomic = atomic_mode_of(name, dst) if target is Space.GM else None
     if (length <= BLOCK or dtype in FLAG_TYPES) and src.memory.base:
         device.signals.note_load(src.address, rows * length)
     bypasses_l2 = dst.bypasses_l2 or src.bypasses_l2

@@ -173,7 +173,8 @@ class TPipe(Allocator):
 
     @call
     def init_spm_buffer(self, workspace: GlobalTensor, buffer_size: int) -> None:
-        self.spill = workspace
+        self.spill = workspace.view()
+        self.spill.end, self.spill.origin = min(workspace.end, workspace.address + buffer_size), recorder.site
 
     @call
     def write_spm_buffer(self, write_buffer: LocalTensor, size: int | DataCopyParams, write_offset: int = 0) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from emulator.api.forms import call
 from emulator.api.scalars import converted, scalar
+from emulator.api.sync import check_zeroed
 from emulator.api.tensor import GlobalAddress, GlobalTensor, LocalTensor
 from emulator.isa.hardware import BLOCK
 from emulator.isa.instruction import Instruction
@@ -35,7 +36,10 @@ def _post(name: str, slot: GlobalTensor, ub_workspace: LocalTensor, value: int) 
 def _slot(name: str, workspace: GlobalTensor, block_idx: int, event_id: int, is_aiv_only: bool) -> GlobalTensor:
     cores = device.grid.blocks * (1 if is_aiv_only else 2)
     in_range(name, "block_idx", block_idx, 0, sum(not core.info.cube for core in device.grid.cores) - 1)
-    return workspace.view((cores * event_id + block_idx) * BLOCK)
+    slot = workspace.view((cores * event_id + block_idx) * BLOCK)
+    if name == "ib_set" and not device.signals.pending(slot.address):
+        check_zeroed(name, slot, 1)
+    return slot
 
 
 @call

@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 
 from emulator.isa.hardware import BLOCK
-from emulator.machine.guards.report import stop
+from emulator.machine.guards.report import report, stop
 
 MAX_PIECES = 1536
 
@@ -27,6 +27,11 @@ def _pieces(name: str, infos: list[SliceInfo], size: int) -> list[int]:
     starts = []
     for axis, info in enumerate(infos):
         length = info.burst_len * BLOCK // size if axis == 0 else 1
+        if axis and info.burst_len != 1:
+            message = (
+                f"axis {axis} of {name} has burst_len = {info.burst_len}, and only the first axis takes more than 1"
+            )
+            report("bad-parameter", message, "set it to 1", severity="warning")
         span = info.end_index - info.start_index + 1 + info.stride
         if length < 1 or span < 1 or info.end_index >= info.shape_value or span % (length + info.stride):
             message = f"axis {axis} of {name} does not hold whole pieces of {length}, with gaps of {info.stride}"

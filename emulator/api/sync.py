@@ -122,7 +122,7 @@ def _sync_all_by_polling(
     if core in cores:
         passed = device.cross_core_flags.soft_barriers
         if not passed[gm_workspace.address]:
-            _check_zeroed(gm_workspace, count)
+            check_zeroed("sync_all", gm_workspace, count)
         own = min(core.info.group if is_aiv_only and not used_cores else core.info.block, count - 1) * BLOCK
         counter = int(gm_workspace.view(own).peek(slots(1))[0, 0]) % (1 << 30) + 1
         _barrier(cores, SOFT_BARRIER_ID)
@@ -131,7 +131,7 @@ def _sync_all_by_polling(
         issue(poll_instruction(count), ub_workspace, gm_workspace, value=counter)
 
 
-def _check_zeroed(workspace: GlobalTensor, count: int) -> None:
+def check_zeroed(call: str, workspace: GlobalTensor, count: int) -> None:
     memory = workspace.memory
     inside = max(0, min(count, (memory.base + len(memory.data) - workspace.address) // BLOCK))
     counters = workspace.peek(slots(inside))[:, 0]
@@ -142,10 +142,11 @@ def _check_zeroed(workspace: GlobalTensor, count: int) -> None:
     if unfilled or counters.any():
         slot = int((counters if marks is None or not unfilled else marks[:, 0]).nonzero()[0][0])
         holds = "was never filled" if unfilled else f"holds {counters[slot]}"
+        counter = f"the counter of core {slot}" if call == "sync_all" else "its slot"
         report(
             "uninitialized" if unfilled else "bad-parameter",
-            f"sync_all needs a workspace of zeros, and the counter of core {slot} in {memory.name} {holds},"
-            " so a core can pass the barrier early or wait for ever",
+            f"{call} needs a workspace of zeros, and {counter} in {memory.name} {holds},"
+            " so a core can pass early or wait for ever",
             "zero it on the host before each launch, or have every core zero all of it first",
             # Equal counters, as an earlier launch leaves them, still work.
             severity="warning" if (counters == counters[0]).all() else "error",

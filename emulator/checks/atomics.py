@@ -10,7 +10,7 @@ from emulator.trace.model import Launch, gm_array
 
 
 def may_be_meant(launch: Launch, initial: InitialBytes, finding: Finding, finished: bool) -> bool:
-    """For any finding. It is true only of those from `note_atomic_store`."""
+    """For any finding. It is true only of those that `guards/modes.py` files for atomic stores."""
     if finding.code != "state-leak" or len(finding.related) != 2 or finding.step is None:
         return False
     step, first = finding.step, finding.related[1].step

@@ -3,16 +3,18 @@
 A clean launch costs one look at its outputs. Otherwise a few such elements are followed back on a replay.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from emulator.checks.follow import follow
 from emulator.isa.hardware import Space
 from emulator.isa.instruction import Instruction
 from emulator.isa.layout import Array, Layout
+from emulator.isa.vector.elementwise import Cast
 from emulator.isa.vector.reductions import Reduction
 from emulator.machine.guards.report import related
 from emulator.trace.accesses import (
@@ -37,6 +39,9 @@ MAX_SAMPLES = 12
 MAX_HOPS = 1000
 NEAR_STEPS = 200
 SHORT_LAUNCH = 20_000  # Steps. In a longer one, replaying to the last stores is not worth its time.
+SUM = "it makes this sum infinite"
+TO_INTEGER = "it becomes an integer here, which then means nothing"
+TO_ZERO = "a division by it gives 0 here"
 DIVISIONS = ("reciprocal", "rsqrt", "div", "ln", "log")
 
 
@@ -51,17 +56,54 @@ class Origin:
 def not_finite(launch: Launch, initial: InitialBytes, results: list[Array], overflows: list[int]) -> Iterator[Finding]:
     """`results` has the bytes of each GM array after the launch, and `overflows` some steps that overflowed."""
     samples = sorted(each for index in written_arrays(launch) for each in _samples(launch, index, results[index]))
-    # An exp may overflow on purpose, as in a sigmoid.
-    overflows = [step for step in overflows if step >= 0 and launch.instruction_at(step).name != "exp"][:MAX_SAMPLES]
-    sums = _sums_after(launch, overflows)
-    if not samples and not sums:
+    overflows = [step for step in dict.fromkeys(overflows) if step >= 0 and _may_spoil(launch.instruction_at(step))]
+    overflows = overflows[:MAX_SAMPLES]
+    sinks = _sinks_after(launch, overflows)
+    if not samples and not sinks:
         return
     search, lines = Search(launch, initial, overflows), set()
-    for step, element, outcome in [*_in_results(launch, samples[:MAX_SAMPLES]), *search.infinite_sums(sums)]:
-        origin = search.origin(step, element)
-        if origin and launch.site[origin.step] not in lines:
-            lines.add(launch.site[origin.step])
-            yield _finding(launch, origin, step, outcome)
+
+    def findings(candidates: Iterable[tuple[int, Element, str]]) -> Iterator[Finding]:
+        for step, element, outcome in candidates:
+            origin = search.origin(step, element)
+            if origin and launch.site[origin.step] not in lines:
+                lines.add(launch.site[origin.step])
+                yield _finding(launch, origin, step, outcome)
+
+    yield from findings(_in_results(launch, samples[:MAX_SAMPLES]))
+    if samples and not lines:  # An overflow may be lost among the infinities of a mask.
+        yield from findings(_in_results(launch, list(search.stored_overflows())))
+    for sink in sinks:
+        if found := search.swallowed(sink):
+            origin, outcome = found
+            if launch.site[origin.step] not in lines:
+                lines.add(launch.site[origin.step])
+                yield _finding(launch, origin, sink, outcome)
+
+
+def _may_spoil(instruction: Instruction) -> bool:
+    """An exp may overflow on purpose, as in a sigmoid."""
+    return instruction.name != "exp" and any(each.layout.dtype.name in FLOATS for each in instruction.operands[:1])
+
+
+def _sink(instruction: Instruction) -> str:
+    """What a step does with an inf or a NaN, if the result of that can look like any other number."""
+    if isinstance(instruction, Reduction) and instruction.op == "sum":
+        return SUM
+    if isinstance(instruction, Cast) and instruction.operands[0].layout.dtype.kind in "iu":
+        return TO_INTEGER * (instruction.operands[1].layout.dtype.name in FLOATS)
+    return TO_ZERO * (instruction.name in ("div", "reciprocal", "rsqrt") and bool(instruction.operands))
+
+
+def _sinks_after(launch: Launch, overflows: list[int]) -> list[int]:
+    if not overflows:
+        return []
+    kinds, found = launch.column(lambda each: ("", SUM, TO_INTEGER, TO_ZERO).index(_sink(each)), np.int8), set()
+    for step in overflows:
+        steps = launch.steps_of(int(launch.core[step]))[launch.number(step) - 1 :][:NEAR_STEPS]
+        for kind in (1, 2, 3):
+            found.update(steps[kinds[steps] == kind][:4].tolist())
+    return sorted(found)
 
 
 def _in_results(launch: Launch, samples: list[tuple[int, int, int]]) -> Iterator[tuple[int, Element, str]]:
@@ -69,18 +111,6 @@ def _in_results(launch: Launch, samples: list[tuple[int, int, int]]) -> Iterator
         array = launch.arrays[gm_array(address)]
         outcome = f"it reaches element {(address - array.base) // size:,} of {array.name} here"
         yield step, Element(Space.GM, 0, address, size), outcome
-
-
-def _sums_after(launch: Launch, overflows: list[int]) -> list[int]:
-    """An infinite sum spoils a result even where a division by it gives a finite 0, as in a norm."""
-    if not overflows:
-        return []
-    is_sum = launch.column(lambda each: isinstance(each, Reduction) and each.op == "sum", bool)
-    found = set()
-    for step in overflows:
-        steps = launch.steps_of(int(launch.core[step]))[launch.number(step) - 1 :][:NEAR_STEPS]
-        found.update(steps[is_sum[steps]][:4].tolist())
-    return sorted(found)
 
 
 def _samples(launch: Launch, index: int, data: Array) -> Iterator[tuple[int, int, int]]:
@@ -111,24 +141,68 @@ class Search:
         self.launch, self.replay, self._overflows = launch, Replay(launch, initial), overflows
         self._seen: set[tuple[int, Element]] = set()
 
-    def infinite_sums(self, sums: list[int]) -> Iterator[tuple[int, Element, str]]:
-        for step in sums:
-            if element := self._first_infinity(step):
-                yield step, element, "it makes this sum infinite"
+    def swallowed(self, step: int) -> tuple[Origin, str] | None:
+        """An inf or a NaN that spoils a result at this step, though that result may end up finite."""
+        launch, outcome = self.launch, _sink(self.launch.instruction_at(step))
+        use = uses(launch, step)[0 if outcome == SUM else -1]
+        writer = (
+            step if outcome == SUM else int(launch.steps_of(int(launch.core[step]))[max(launch.number(step) - 2, 0)])
+        )
+        bad = self._where(writer, use, np.isinf if outcome != TO_INTEGER else lambda values: ~np.isfinite(values))
+        if not len(bad) or not follow(launch, writer, use.operand.space, _runs(use, bad)):
+            return None
+        element = self._element(step, use, bad)
+        last = last_writer(launch, element, writer)
+        if last is None or not (origin := self.origin(last, element)):
+            return None
+        overflowed = np.isinf(origin.value) and not (
+            launch.instruction_at(origin.step).name in DIVISIONS and origin.inputs[-1] == 0
+        )
+        if outcome == TO_INTEGER and overflowed:  # It saturates, as a large number would.
+            return None
+        since = launch.steps_of(int(launch.core[step]))
+        since = since[(since >= origin.step) & (since < step)]
+        if outcome == TO_ZERO and (not overflowed or launch.column(lambda each: each.name == "exp", bool)[since].any()):
+            return None  # The 0 is the limit that is meant.
+        return origin, outcome
+
+    def stored_overflows(self) -> Iterator[tuple[int, int, int]]:
+        """As `_samples`, for the elements that these steps have made infinite."""
+        launch = self.launch
+        for step in self._overflows:
+            target, *sources = uses(launch, step)
+            made = np.isinf(self._values(step, target))
+            for source in sources:
+                if source.operand.layout.shape == made.shape:
+                    made &= np.isfinite(self._values(step - 1, source, step))
+            bad = target.address + target.operand.layout.offsets()[made & target.operand.layout.enabled()]
+            if target.operand.space is Space.GM or not len(bad):
+                continue
+            if (path := follow(launch, step, target.operand.space, _runs(target, bad))) and len(path.stored):
+                yield path.end, int(path.stored[0]), launch.instruction_at(path.end).operands[0].layout.dtype.itemsize
+
+    def _values(self, after: int, use: Use, step: int | None = None) -> Array:
+        self.replay.seek(after)
+        core = int(self.launch.core[after if step is None else step])
+        return self.replay.read(use.operand.space, core, use.address, use.operand.layout)[0]
+
+    def _where(self, after: int, use: Use, test: Callable[[Array], Array]) -> Array:
+        """The addresses of an operand's elements that pass a test."""
+        layout = use.operand.layout
+        if layout.dtype.name not in FLOATS:
+            return np.zeros(0, np.int64)
+        found: Array = use.address + layout.offsets()[test(self._values(after, use)) & layout.enabled()]
+        return found
+
+    def _element(self, step: int, use: Use, addresses: Array) -> Element:
+        core = int(self.launch.core[step])
+        return Element(use.operand.space, core, int(addresses[0]), use.operand.layout.dtype.itemsize)
 
     def _first_infinity(self, step: int) -> Element | None:
         """In a step's target."""
-        target, core = next(iter(uses(self.launch, step)), None), int(self.launch.core[step])
-        if target is None or (layout := target.operand.layout).dtype.name not in FLOATS:
-            return None
-        self.replay.seek(step)
-        found = np.isinf(self.replay.read(target.operand.space, core, target.address, layout)[0]) & layout.enabled()
-        offsets = layout.offsets()[found]
-        return (
-            Element(target.operand.space, core, target.address + int(offsets[0]), layout.dtype.itemsize)
-            if len(offsets)
-            else None
-        )
+        target = uses(self.launch, step)[0]
+        found = self._where(step, target, np.isinf)
+        return self._element(step, target, found) if len(found) else None
 
     def _shortcuts(self, step: int) -> list[tuple[int, Element]]:
         """The steps before `step` that overflowed, each with its first inf.
@@ -162,6 +236,8 @@ class Search:
             bad_factor = self.launch.instruction_at(step).name in ("muls", "axpy") and all(
                 at == step for at, *_ in read
             )
+            if not read and self._is_computed(step, scalars):
+                return Origin(step, element, scalars[-1], scalars)
             if np.isfinite(numbers).all() or (bad_factor and np.isfinite(numbers[:-1]).all()):
                 target = next(use for use in uses(self.launch, step) if _holds(use, element))
                 value, state = self._value(step, step, target, element.address)
@@ -175,6 +251,16 @@ class Search:
                     pending.append((writer, source))
         return None
 
+    def _is_computed(self, step: int, scalars: list[float]) -> bool:
+        """Whether a fill's inf or NaN comes from a 0 that the scalar unit has just read, or a NaN from a negative."""
+        if not scalars or np.isfinite(scalars[-1]) or scalars[-1] == -np.inf:
+            return False
+        reads = [(at, uses(self.launch, at)[0]) for at in scalar_reads(self.launch, step)[-2:].tolist()]
+        read = [
+            self._value(at, at, use, use.address)[0] for at, use in reads if use.operand.layout.dtype.name in FLOATS
+        ]
+        return any(value == 0 or (value < 0 and np.isnan(scalars[-1])) for value in read)
+
     def _scalar_source(self, step: int) -> list[tuple[int, Use, int]]:
         """The latest of the last few scalar reads that gave no finite number."""
         for at in scalar_reads(self.launch, step)[:-17:-1].tolist():
@@ -184,8 +270,7 @@ class Search:
         return []
 
     def _read(self, step: int, use: Use) -> Array:
-        self.replay.seek(step - 1)
-        return self.replay.read(use.operand.space, int(self.launch.core[step]), use.address, use.operand.layout)[0]
+        return self._values(step - 1, use, step)
 
     def _value(self, after: int, step: int, use: Use, address: int) -> tuple[float, int]:
         """Of an element of a step's operand, with its State. Of a sort record, the score."""
@@ -196,6 +281,10 @@ class Search:
             use.operand.space, int(self.launch.core[step]), address, Layout.dense(dtype, 1)
         )
         return float(values[0]), int(state.max())
+
+
+def _runs(use: Use, addresses: Array) -> Array:
+    return np.stack([addresses, addresses + use.operand.layout.dtype.itemsize], axis=1)
 
 
 def _holds(use: Use, element: Element) -> bool:

@@ -12,7 +12,7 @@ from emulator.isa.scalar import CACHE_LINE, SetValue
 from emulator.isa.soft_barrier import BarrierCopy
 from emulator.isa.sync import InitBuffer
 from emulator.isa.vector.reductions import Reduction
-from emulator.trace.accesses import Accesses, Element, array_accesses, last_writer, output_arrays
+from emulator.trace.accesses import Accesses, Element, array_accesses, last_writer, output_arrays, written_arrays
 from emulator.trace.finding import LAST, Bytes, Finding
 from emulator.trace.model import Launch
 
@@ -20,8 +20,13 @@ MAX_RUNS = 1 << 20
 
 
 def unwritten_outputs(launch: Launch) -> Iterator[Finding]:
-    for index in output_arrays(launch):
+    for index in written_arrays(launch):
         array, writes = launch.arrays[index], array_accesses(launch, index)
+        # An array that is updated, in place or atomically, may well be so in parts. Only a short tail is suspect.
+        is_updated = index not in output_arrays(launch)
+        if is_updated and not writes.operands[writes.operand[0]].access.reads:
+            continue
+        writes = writes.writes()
         signals = launch.column(lambda each: isinstance(each, BarrierCopy), bool)[writes.step].any()
         if signals or "workspace" in array.name.lower() or not _is_small(writes):
             continue
@@ -35,6 +40,10 @@ def unwritten_outputs(launch: Launch) -> Iterator[Finding]:
         lows = np.append(array.base, np.maximum.accumulate(ends[order])).clip(*limits)
         highs = np.append(starts[order], limits[1]).clip(*limits)
         if not len(gaps := np.flatnonzero(highs > lows)):
+            continue
+        if is_updated and not (
+            len(gaps) == 1 and highs[gaps[0]] == limits[1] and 2 * (lows[gaps[0]] - array.base) >= array.nbytes
+        ):
             continue
         before = int(row[order[max(int(gaps[0]) - 1, 0)]])
         step, size = int(writes.step[before]), writes.operands[writes.operand[before]].layout.dtype.itemsize

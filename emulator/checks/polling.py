@@ -16,11 +16,13 @@ from emulator.trace.model import Launch, gm_array
 from emulator.trace.scalar_sources import is_scalar_read
 
 OPEN_LOOP = re.compile(r"\s*(\}\s*)?(while\b|do\b|for\s*\(\s*;\s*;)")
+LOOP = re.compile(r"\s*(\}\s*)?(while|do|for)\b")
+BREAK = re.compile(r"\bbreak\b")
 MAX_LOOP_LINES = 20
 
 
 def polls(launch: Launch, sources: Mapping[str, str]) -> Array:
-    """The steps that fetch a flag from GM in a loop without a count."""
+    """The steps that fetch a flag from GM in a loop that has no count or may break off."""
     if len(launch.cores) < 2 or not any(map(is_scalar_read, launch.instructions)):
         return np.zeros(0, np.int64)
     flushes = launch.column(lambda each: each.name == FLUSH.name, bool)
@@ -79,9 +81,10 @@ def _open_loop(lines: list[str], line: int) -> range:
     for start in range(min(line, len(lines)) - 1, max(line - 1 - MAX_LOOP_LINES, -1), -1):
         if indent_of(start) < least:
             least = indent_of(start)
-            if OPEN_LOOP.match(lines[start]):
+            if LOOP.match(lines[start]):
                 end = next((at for at in range(start + 1, len(lines)) if indent_of(at) <= least), len(lines))
-                return range(start + 1, end + 1)
+                if OPEN_LOOP.match(lines[start]) or any(map(BREAK.search, lines[start:end])):
+                    return range(start + 1, end + 1)
     return range(0)
 
 

@@ -15,6 +15,7 @@ from emulator.isa.layout import Array, Layout
 CLOBBERED, FIRST_DERIVED = UNWRITTEN + 1, UNWRITTEN + 2
 # Host memory that was allocated and not filled holds this in every two bytes. It is NaN in every float type.
 UNFILLED = 0xFFC5
+NARROWED = 0xFE2F  # The NaN that a conversion from float32 to float16 makes of it.
 MIN_UNFILLED_BYTES = 8  # Among integers, a shorter match may be data.
 Ranges = tuple[tuple[int, int], ...]  # Of bytes, each with its start and its end.
 
@@ -100,9 +101,12 @@ def write_marks(marks: Array, offset: int, layout: Layout, value: Array | int) -
         np.copyto(view, words, where=True if layout.mask is None else layout.mask)
 
 
-def fill_as_unfilled(data: Array) -> None:
+def fill_as_unfilled(data: Array, doubles: bool = False) -> None:
     """For the bytes of a host allocation that promises no contents."""
-    data[: len(data) & -2].view(np.uint16)[...] = UNFILLED
+    if doubles:  # No kernel takes them, so they get the NaN that becomes the mark in float32.
+        data.view(np.float64)[...] = np.full(2, UNFILLED, np.uint16).view(np.float32)[0]
+    else:
+        data[: len(data) & -2].view(np.uint16)[...] = UNFILLED
 
 
 def unfilled_marks(data: Array, dtype: np.dtype[np.generic], known: Ranges = ()) -> Array | None:
@@ -117,7 +121,8 @@ def unfilled_marks(data: Array, dtype: np.dtype[np.generic], known: Ranges = ())
 
 
 def _unfilled_ranges(data: Array, dtype: np.dtype[np.generic]) -> Ranges:
-    matches = data[: len(data) & -2].view(np.uint16) == UNFILLED
+    words = data[: len(data) & -2].view(np.uint16)
+    matches = (words == UNFILLED) | (words == NARROWED) if dtype == np.float16 else words == UNFILLED
     if not matches.any():
         return ()
     starts, ends = 2 * np.flatnonzero(np.diff(matches, prepend=False, append=False)).reshape(-1, 2).T

@@ -64,7 +64,8 @@ class Grid:
     ) -> None:
         self.chip = chip
         self.blocks = blocks
-        self.overflows: dict[Site, int] = {}  # By statement: the first step at which numpy saw a float overflow.
+        # By statement and kind: the first step at which numpy saw an overflow, a division by 0 or an invalid operation.
+        self.overflows: dict[tuple[Site, str], int] = {}
         self.forced_reads: ScalarReads = {}
         self.syncs_cores = syncs_cores  # The chip starts the unit that serves cross-core flags.
         self.insert_sync = insert_sync
@@ -91,7 +92,7 @@ class Grid:
         def start() -> None:
             recorder.site, recorder.work = NOWHERE, 0
             try:
-                with np.errstate(all="ignore", over="call", call=self._note_overflow):
+                with np.errstate(all="call", under="ignore", call=self._note_overflow):
                     body()
             except KernelExit:
                 pass
@@ -152,8 +153,8 @@ class Grid:
             self.run_all_blocks()
             self.pause()
 
-    def _note_overflow(self, *_: object) -> None:
-        self.overflows.setdefault(recorder.site, recorder.count - 1)
+    def _note_overflow(self, kind: str, _: int) -> None:
+        self.overflows.setdefault((recorder.site, kind), recorder.count - 1)
 
     def close(self) -> None:
         """Unwind the cores that a stop left waiting."""

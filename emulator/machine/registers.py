@@ -39,7 +39,9 @@ class FlaggedResult:
     start: int
     end: int
     set_by: Setting
-    released: set[int] = field(default_factory=set)  # Where the fixpipes that cleared flags began.
+    fractals: int
+    released: dict[int, int] = field(default_factory=dict)  # By the start of a fixpipe: the fractals that it cleared.
+    last_release: Setting | None = None
     reported: bool = False
 
 

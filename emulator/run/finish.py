@@ -9,11 +9,12 @@ from emulator.checks.atomics import may_be_meant
 from emulator.checks.host_types import add_host_dtype_help
 from emulator.checks.not_finite import not_finite
 from emulator.checks.outputs import downgrade_padding_to_note
+from emulator.checks.result_strides import wrong_strides
 from emulator.checks.stale import stale_data
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import fold
 from emulator.machine.memory import Memory
-from emulator.run.examine import drops_a_tail, examine
+from emulator.run.examine import examine
 from emulator.trace.finding import Finding
 from emulator.trace.language import Language
 from emulator.trace.memories import InitialBytes
@@ -54,8 +55,8 @@ def finish(
         for finding in so_far:
             downgrade_padding_to_note(examined.launch, finding)
         initial = initial_bytes_of(memories)
-        if not drops_a_tail(so_far):
-            found += stale_data(examined.launch, initial)
+        found += stale_data(examined.launch, initial, so_far)
+        found += list(wrong_strides(examined.launch, found))
         found += not_finite(examined.launch, initial, [memory.data for memory in memories], sorted(overflows))
     folded: dict[tuple[str, str, int], Finding] = {}
     for finding in sorted(found, key=lambda it: it.met):

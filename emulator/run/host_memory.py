@@ -36,10 +36,10 @@ class HostMemory:
         self.has_unfilled = False
         self.results: deque[Result] = deque()  # The latest first.
 
-    def allocated(self, data: Array) -> None:
+    def allocated(self, data: Array, doubles: bool = False) -> None:
         """Call with the bytes of new memory that promises no contents. A kernel that uses them gets a finding."""
         if len(data) <= MAX_UNFILLED_BYTES:
-            fill_as_unfilled(data)
+            fill_as_unfilled(data, doubles)
             self.has_unfilled = True
 
     def remember(self, launch: int, array: int, host: Array) -> None:

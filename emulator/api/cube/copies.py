@@ -23,6 +23,7 @@ from emulator.isa.hardware import BLOCK, Space
 from emulator.isa.vector.ops import WORDS
 from emulator.machine.core import running
 from emulator.machine.guards.arguments import in_range, require_dtype, require_same_dtype, require_space
+from emulator.machine.guards.modes import atomic_mode_of
 from emulator.machine.guards.report import report, stop
 from emulator.machine.issue import issue
 from emulator.machine.tensor import Tensor
@@ -125,7 +126,7 @@ def nz_to_nd(dst: GlobalTensor, src: LocalTensor, intri_params: Nz2NdParamsFull)
         size = dst.dtype.size
         matrices = (count, target_step * size, source_step * SIDE * SIDE * size)
         shape = (rows, target_row * size, columns - columns % SIDE, height * SIDE * size)
-        issue(nz_to_nd_instruction(dst.dtype, matrices, *shape, running.core.registers.atomic), dst, src)
+        issue(nz_to_nd_instruction(dst.dtype, matrices, *shape, atomic_mode_of(NAME, dst)), dst, src)
 
 
 def from_l0c(dst: BaseTensor, src: LocalTensor, intri_params: DataCopyCO12DstParams) -> None:

@@ -32,6 +32,8 @@ def load_2d(dst: LocalTensor, src: BaseTensor, params: LoadData2DParams) -> None
     require_space(name, "dst", dst, Space.L0A, Space.L0B, *([Space.L1] if source is Space.GM else []))
     require_same_dtype(name, dst, src)
     require_dtype(name, dst.dtype, LOAD_TYPES)
+    if dst.dtype is int4:
+        require_space(f"{name} in int4", "src", src, Space.L1)
     if params.if_transpose and source is Space.GM:
         stop("bad-parameter", "load_data cannot transpose from GM", "copy to L1 first, and transpose from there")
     if params.if_transpose and dst.dtype.size != 2:

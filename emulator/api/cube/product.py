@@ -9,7 +9,7 @@ from emulator.isa.cube.mmad import ACCUMULATORS, mmad_instruction
 from emulator.isa.dtype import int8
 from emulator.isa.hardware import CAPACITY, Space
 from emulator.machine.core import running
-from emulator.machine.guards.arguments import require_dtype, require_same_dtype, require_space
+from emulator.machine.guards.arguments import in_range, require_dtype, require_same_dtype, require_space
 from emulator.machine.guards.report import report, stop
 
 
@@ -63,7 +63,7 @@ def multiply(
         )
     m, n, k = fields("mmad", params, m=UINT12, n=UINT12, k=UINT12)
     if m and n and k:
-        modes, unit_flag = running.core.registers, int(params.unit_flag or 0)
+        modes, unit_flag = running.core.registers, in_range("mmad", "unit_flag", params.unit_flag or 0, 0, 3)
         start = () if clears or bias is None else (bias,)
         hf32 = modes.hf32_rounding if modes.hf32 else None
         instruction = mmad_instruction(

@@ -12,9 +12,8 @@ from emulator.isa.cube.fixpipe import Conversion, fixpipe_instruction, nz_width
 from emulator.isa.cube.fractal import L0C_ROW, SIDE
 from emulator.isa.dtype import DataType, bfloat16, float16, float32, int8, int32, uint8, uint64
 from emulator.isa.hardware import BLOCK, Space
-from emulator.machine.core import running
 from emulator.machine.guards.arguments import in_range, require_dtype, require_space, whole_number
-from emulator.machine.guards.modes import note_atomic_store
+from emulator.machine.guards.modes import atomic_mode_of
 from emulator.machine.guards.report import report, stop
 
 # By source and target: the mode with one parameter or none, then the one with a parameter for each column.
@@ -111,7 +110,7 @@ def drain(
     if count > 1 and not width:
         source_step, target_step = fields(name, params, src_nd_stride=512, dst_nd_stride=UINT16)
         matrices = (count, target_step * size, source_step * SIDE * L0C_ROW)
-    unit_flag = whole_number(name, "unit_flag", params.unit_flag)
+    unit_flag = in_range(name, "unit_flag", params.unit_flag, 0, 3)
     if split and unit_flag > 1:
         report("bad-parameter", f"{name} cannot split channels with a unit flag", "turn one of the two off")
     instruction = fixpipe_instruction(
@@ -124,7 +123,7 @@ def drain(
         stride * (BLOCK if width else size),
         width=width,
         matrices=matrices,
-        atomic=running.core.registers.atomic if dst.space is Space.GM else None,
+        atomic=atomic_mode_of(name, dst) if dst.space is Space.GM else None,
         unit_flag=unit_flag > 1,
         bypasses_l2=dst.bypasses_l2,
         scales_in=Space.L1 if scales is None else scales.space,
@@ -133,8 +132,6 @@ def drain(
     value = int(params.deq_scalar) % (1 << 64) if conversion.scales and not conversion.per_column else None
     if value is not None:
         check_scale(name, value)
-    if instruction.atomic:
-        note_atomic_store(running.core.registers, name, dst.memory)
     issue_with_unit_flag(unit_flag, instruction, *tensors, value=value)
 
 

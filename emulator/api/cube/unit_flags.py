@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from emulator.isa.cube.fractal import SIDE, ceil_div
 from emulator.isa.hardware import Space
-from emulator.isa.instruction import Instruction
+from emulator.isa.instruction import CubeInstruction, Instruction
 from emulator.machine.core import running
+from emulator.machine.guards.modes import check_drained_whole
 from emulator.machine.guards.report import related, report
 from emulator.machine.issue import issue
 from emulator.machine.registers import FlaggedResult, Setting
@@ -22,9 +24,9 @@ def issue_with_unit_flag(unit_flag: int, instruction: Instruction, *tensors: Ten
     writes, start, end = _part_of_l0c(instruction, tensors)
     results = [each for each in core.unit_flag_results if each.start < end and start < each.end]
     if writes:
-        _check_mmad(unit_flag, results, start, end, step)
+        _check_mmad(unit_flag, results, start, end, step, _fractals(instruction))
     else:
-        _check_fixpipe(unit_flag, results, instruction.name, start, step)
+        _check_fixpipe(unit_flag, results, instruction, start, step)
     order_by_unit_flag(unit_flag, step, instruction, *tensors)
 
 
@@ -47,11 +49,20 @@ def _part_of_l0c(instruction: Instruction, tensors: tuple[Tensor, ...]) -> tuple
     return writes, start, start + instruction.operands[not writes].layout.span
 
 
-def _check_mmad(unit_flag: int, results: list[FlaggedResult], start: int, end: int, step: int) -> None:
+def _fractals(instruction: Instruction) -> int:
+    """Those of L0C that it touches."""
+    if isinstance(instruction, CubeInstruction):
+        return ceil_div(instruction.m, SIDE) * ceil_div(instruction.n, SIDE)
+    matrices, rows, columns, _ = instruction.operands[1].layout.shape
+    return matrices * ceil_div(rows, SIDE) * columns
+
+
+def _check_mmad(unit_flag: int, results: list[FlaggedResult], start: int, end: int, step: int, fractals: int) -> None:
     if unit_flag < WAITS:
         return
     for result in results:
         running.core.unit_flag_results.remove(result)
+        check_drained_whole(result)
         if not result.released and not result.reported:
             message = "mmad waits for ever for the unit flags of its part of L0C, which no fixpipe has cleared"
             where = related(result.set_by.site, "this mmad sets them, with unit_flag=3", result.set_by.step)
@@ -59,10 +70,13 @@ def _check_mmad(unit_flag: int, results: list[FlaggedResult], start: int, end: i
                 "bad-parameter", message, f"{PAIRING}; an mmad that another adds to takes 2", [where], step=step
             ).met = step
     if unit_flag >= HANDS_OVER:
-        running.core.unit_flag_results.append(FlaggedResult(start, end, Setting(recorder.site, step)))
+        running.core.unit_flag_results.append(FlaggedResult(start, end, Setting(recorder.site, step), fractals))
 
 
-def _check_fixpipe(unit_flag: int, results: list[FlaggedResult], name: str, start: int, step: int) -> None:
+def _check_fixpipe(
+    unit_flag: int, results: list[FlaggedResult], instruction: Instruction, start: int, step: int
+) -> None:
+    name = instruction.name
     if unit_flag < WAITS:
         for result in results:
             if not result.released:
@@ -78,4 +92,4 @@ def _check_fixpipe(unit_flag: int, results: list[FlaggedResult], name: str, star
         report("bad-parameter", message, PAIRING, step=step).met = step
     elif unit_flag >= HANDS_OVER:
         for result in results:
-            result.released.add(start)
+            result.released[start], result.last_release = _fractals(instruction), Setting(recorder.site, step)

@@ -206,6 +206,10 @@ def get_reduce_repeat_max_min_spr(dtype: DataType) -> tuple[Any, Any]:
             report("uninitialized", message, "call whole_reduce_max or whole_reduce_min first")
         return scalar(0.0, dtype), scalar(0, uint32)
     op, source, layout = running.core.registers.extreme
+    if layout.dtype != dtype.numpy:
+        report(
+            "bad-dtype", f"the last search was in {layout.dtype}, and this reads its result as {dtype}", "use one type"
+        )
     values = np.frombuffer(source, layout.dtype)[
         (places := layout.offsets()[layout.enabled()] // layout.dtype.itemsize)
     ]

@@ -33,6 +33,11 @@ def transpose_ext(
     typed("transpose", "shared_tmp_buffer", shared_tmp_buffer, uint8)
     kind = TransposeType(params.transpose_type)
     if kind is TransposeType.TRANSPOSE_ND2ND_B16:
+        if (params.h_size, params.w_size) != (SIDE, SIDE):
+            message = f"TRANSPOSE_ND2ND_B16 turns {SIDE} x {SIDE} elements, not {params.h_size} x {params.w_size}"
+            report(
+                "bad-parameter", message, f"set h_size and w_size to {SIDE}, and loop over tiles", severity="warning"
+            )
         transpose_tile(dst, src)
     elif kind is TransposeType.TRANSPOSE_TYPE_NONE:
         issue_on(nothing("transpose"))

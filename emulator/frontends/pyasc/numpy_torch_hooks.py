@@ -56,7 +56,7 @@ def _observe(name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: A
         with suppress(TypeError, RuntimeError):  # A tensor that numpy cannot view, or a call outside a run.
             array = as_array(result) if is_tensor(result) else result
             if array.dtype.kind in "fiu" or array.dtype.name == "bfloat16":
-                Run.current().host.allocated(np.asarray(array).ravel("K").view(np.uint8))
+                Run.current().host.allocated(np.asarray(array).ravel("K").view(np.uint8), array.dtype == np.float64)
     elif len(args) >= 2:
         options: dict[str, Any] = {"rtol": 1e-5, "atol": 1e-8} if name == "allclose" else {}
         options |= zip([*options, "equal_nan"], args[2:], strict=False)

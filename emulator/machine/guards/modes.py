@@ -1,11 +1,15 @@
 """`state-leak`: modes that outlive the code that needed them, and calls that count on a mode which is gone."""
 
-from emulator.machine.core import Core
-from emulator.machine.guards.report import related, report
+from emulator.isa.dtype import bfloat16, float16, float32, int8, int16, int32
+from emulator.machine.core import Core, running
+from emulator.machine.guards.arguments import require_dtype
+from emulator.machine.guards.report import related, report, stop
 from emulator.machine.memory import Memory
-from emulator.machine.registers import Registers, Setting
+from emulator.machine.registers import FlaggedResult, Registers, Setting
+from emulator.machine.tensor import Tensor
 from emulator.trace.finding import LAST
 
+ATOMIC_TYPES = (int8, int16, int32, float16, bfloat16, float32)
 NEXT_KERNEL = "so a later kernel on this core that does not reset it"
 
 
@@ -24,6 +28,7 @@ def check_modes_at_end(core: Core) -> None:
             "call api::set_mask_norm() and api::reset_mask() after the last call that needs the count",
         )
     for result in core.unit_flag_results:
+        check_drained_whole(result)
         if not result.released and not result.reported:
             _left_on(
                 result.set_by,
@@ -32,13 +37,44 @@ def check_modes_at_end(core: Core) -> None:
             )
 
 
+def check_drained_whole(result: FlaggedResult) -> None:
+    """When its part of L0C is needed again."""
+    if result.last_release and (taken := sum(result.released.values())) < result.fractals:
+        report(
+            "bad-parameter",
+            f"only {taken:,} of the mmad's {result.fractals:,} fractals leave L0C here, so the unit flags of the rest"
+            " stay set, and a later mmad may wait for ever",
+            "give the mmad the sizes that leave, or clear the flags with api::set_fix_pipe_config",
+            [related(result.set_by.site, "this mmad sets them", result.set_by.step)],
+            severity="warning",
+            site=result.last_release.site,
+            step=result.last_release.step,
+        )
+
+
 def _left_on(setting: Setting | None, message: str, help: str) -> None:
     if setting:
         report("state-leak", message, help, site=setting.site, step=setting.step)
 
 
-def note_atomic_store(registers: Registers, call: str, target: Memory) -> None:
-    """Files each store but the one that the mode was set for. `checks/atomics.py` drops those that may be meant."""
+def atomic_mode_of(call: str, target: Tensor) -> str | None:
+    """For a store to GM."""
+    registers, dtype = running.core.registers, target.dtype
+    if registers.atomic:
+        mode = registers.atomic_type or dtype
+        _note_atomic_store(registers, call, target.memory, fits=mode is dtype)
+        require_dtype(f"an atomic {call}", dtype, ATOMIC_TYPES)
+        if mode is not dtype:
+            help = f"set it with api::{dtype}; or end it first, with api::set_atomic_none()"
+            stop("bad-dtype", f"the atomic mode is for {mode}, and this copy moves {dtype}", help)
+    return registers.atomic
+
+
+def _note_atomic_store(registers: Registers, call: str, target: Memory, fits: bool) -> None:
+    """Files each store but the one that the mode was set for. `checks/atomics.py` drops those that may be meant.
+
+    It looks only at findings that name the first store, so one whose type the mode does not fit always stays.
+    """
     first, setting = registers.first_atomic_store, registers.atomic_set
     if first is None:
         registers.first_atomic_store = Setting.here(), target
@@ -48,10 +84,8 @@ def note_atomic_store(registers: Registers, call: str, target: Memory) -> None:
             f"{call} does an atomic {registers.atomic} onto {target.name}, as the mode is still on from the store to"
             f" {first[1].name} at line {first[0].site.line}",
             "call api::set_atomic_none() right after that store; or set the mode again before this one, if it is meant",
-            [
-                related(setting.site, "atomic mode is set here", setting.step),
-                related(first[0].site, "the first store in that mode", first[0].step),
-            ],
+            [related(setting.site, "atomic mode is set here", setting.step)]
+            + [related(first[0].site, "the first store in that mode", first[0].step)] * fits,
         )
 
 

@@ -120,6 +120,44 @@ for i in asc.static_range(6):
     asc.data_copy(a, x_gm[64 * i :], n)
     fence()
 """ + SUM.format("a") + "  # uninitialized\n" + STORE,
+    "a short tile has fewer rows, each with a copy of its own": "asc.duplicate(b, 0.0, 8)\n" + TILES + """
+    for row in range(n // 8):
+        asc.data_copy(a[8 * row :], x_gm[64 * i + 8 * row :], 8)
+    fence()
+    rows = 8
+    # fix: rows = n // 8
+    asc.add(b, a, b, 8, rows, asc.BinaryRepeatParams(1, 1, 1, 0, 1, 0))  # uninitialized
+    fence()
+""" + OUT,
+    "a partial sum goes by way of GM": TILES + """
+    # fix: asc.duplicate(a, 0.0, 64); fence()
+    asc.data_copy(a, x_gm[64 * i :], n)
+    fence()
+""" + SUM.format("a") + "  # uninitialized\n" + STORE + "asc.data_copy(a, z_gm, 8)",
+    "a NaN becomes an integer": LOAD + """
+# fix: asc.adds(a, a, 1.0, 8)
+asc.div(a, a, a, 8)  # not-finite
+asc.cast(b.reinterpret_cast(asc.int32), a, asc.RoundMode.CAST_RINT, 8)
+asc.cast(b, b.reinterpret_cast(asc.int32), asc.RoundMode.CAST_NONE, 8)
+""" + OUT,
+    "a square overflows and becomes a divisor": LOAD + """
+asc.adds(a, a, 1e20, 8)
+# fix: asc.mins(a, a, 1e10, 8)
+asc.mul(b, a, a, 8)  # not-finite
+asc.sqrt(b, b, 8)
+asc.div(b, a, b, 8)
+""" + OUT,
+    "a fill gets a quotient by 0": LOAD + """
+at = 0
+# fix: at = 1
+asc.duplicate(b, 1.0 / a.get_value(at), 8)  # not-finite
+""" + OUT,
+    "an overflow lies among masked scores": LOAD + """
+asc.duplicate(a, float("-inf"), 8)
+a.set_value(3, -3e38)
+# fix: a.set_value(3, -3e8)
+asc.muls(b, a, 4.0, 8)  # not-finite
+""" + OUT,
     "a maximum takes in the tile before": TILES + """
     # fix: asc.duplicate(a, -1e30, 64); fence()
     asc.data_copy(a, x_gm[64 * i :], n)
@@ -237,6 +275,11 @@ def test_the_fix_is_clean(name):
     [
         "asc.duplicate(b, float('-inf'), 8)\nasc.add(b, b, a, 8)\n",  # A mask.
         "asc.exp(b, a[128:], 8)\nasc.adds(b, b, 1.0, 8)\nasc.reciprocal(b, b, 8)\n",  # A sigmoid.
+        # A GELU, whose cube overflows on the way to a limit.
+        "asc.adds(a, a, 1e20, 8)\nasc.mul(b, a, a, 8)\nasc.exp(b, b, 8)\nasc.div(b, a, b, 8)\n",
+        # A quotient of padding becomes an integer, and is dropped.
+        "asc.div(a, a, a, 16)\nasc.cast(a.reinterpret_cast(asc.int32), a, asc.RoundMode.CAST_RINT, 16)\n"
+        "asc.cast(b, a[8:].reinterpret_cast(asc.int32), asc.RoundMode.CAST_NONE, 8)\n",
         "asc.ln(b, a, 64)\nasc.adds(b, b[8:], 0.0, 8)\n",  # In a lane that is dropped.
     ],
 )
@@ -361,6 +404,12 @@ def test_a_barrier_in_software_uses_its_workspaces(host, in_ub, zeroes, found):
         ),
         ("z = np.empty_like(x); z[:8] = 0", "asc.data_copy(b, z_gm, 64)\nfence()\nasc.add(b, b, a, 64)\n" + OUT, []),
         ("z = np.empty_like(x)", "asc.data_copy(z_gm, a, 8)\nfence()\nasc.data_copy(b, z_gm, 8)\n" + OUT, []),
+        (
+            "z = np.empty(8).astype(np.float32)",
+            "asc.set_atomic_add(asc.float32)\nasc.data_copy(z_gm, a, 8)",
+            ["uninitialized"],
+        ),
+        ("z = np.empty(8, np.float32).astype(np.float16)", "n = z_gm.get_value(0)", ["uninitialized"]),
         ("z = np.empty(1, np.float32)", "n = z_gm.get_value(0)", ["uninitialized"]),
     ],
 )
@@ -380,6 +429,7 @@ def test_memory_that_the_host_never_filled(host, body, codes):
             "4 gaps in z, 32 elements",
         ),
         ("asc.whole_reduce_sum(b, a, 64, 1, 1, 1, 8)\n" + OUT, "uninitialized", "elements 1 to 7 of b"),
+        ("for i in range(3):\n    asc.data_copy(x_gm[256 * i :], a, 256)", "unwritten-output", "the last 256 of x's"),
         ("asc.data_copy(z_gm, a, 8)", "state-leak", "may still be running on MTE3"),
         ("asc.abs(b, a, 0, 1, asc.UnaryRepeatParams(), is_set_mask=False)", "uninitialized", "has not set"),
         (
@@ -419,6 +469,32 @@ def test_an_overrun_hides_only_what_it_causes(body, codes):
 def test_a_running_sum_keeps_its_lanes_behind_a_short_tile():
     body = "    asc.add(b[64:], b[128:], a, n)\n    asc.adds(b[128:], b[64:], 0.0, n)\n" + SUM.format("b[128:]") + "\n"
     assert serious(run_body(LOAD + "asc.duplicate(b, 0.0, 256)\n" + TILES + body + STORE)) == []
+
+
+def test_a_running_maximum_may_take_in_a_leftover_again():
+    body = "    asc.data_copy(a, x_gm[64 * i :], n)\n    fence()\n    asc.max(b, b, a, 64)\n    fence()\n"
+    total = "asc.whole_reduce_max(a, b, 64, 1, 1, 1, 8)\nasc.duplicate(b, a.get_value(0), 8)\n"
+    assert serious(run_body("asc.duplicate(b, -1e30, 64)\n" + TILES + body + total + OUT)) == []
+
+
+def test_a_sliding_window_is_no_short_tile():
+    body = """
+    for i in range(9):
+        asc.data_copy(a[8 * (i % 4) :], x_gm[8 * i :], 8)
+        fence()
+        if i >= 3:
+            asc.whole_reduce_sum(b, a, 32, 1, 1, 1, 8)
+            fence()
+            asc.data_copy_pad(z_gm[i:], b, asc.DataCopyExtParams(1, 4))
+    """
+    assert serious(run_body(body + "        fence()")) == []
+
+
+def test_a_truncated_copy_hides_only_its_own_leftover():
+    body = "    asc.data_copy(a, x_gm[64 * i :], n + {})\n    fence()\n" + SUM.format("a") + "\n" + STORE
+    assert serious(run_body(TILES + body.format("3 * i"))) == ["truncated-copy"]
+    other = "asc.data_copy(b[64:], x_gm[512:], 12)\n"
+    assert serious(run_body(other + TILES + body.format(0))) == ["truncated-copy", "uninitialized"]
 
 
 def test_an_overflow_is_found_at_the_start_of_a_long_chain(monkeypatch):
