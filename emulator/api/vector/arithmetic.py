@@ -23,7 +23,12 @@ from emulator.api.vector.params import BinaryRepeatParams, UnaryRepeatParams
 from emulator.api.vector.reserve import require_reserve
 from emulator.isa.dtype import DataType, int32, uint16, uint32
 from emulator.isa.hardware import REPEAT
-from emulator.isa.vector.elementwise import counted_instruction, elementwise_instruction
+from emulator.isa.vector.elementwise import (
+    RoundedShift,
+    counted_instruction,
+    elementwise_instruction,
+    unary_instruction,
+)
 from emulator.isa.vector.iteration import Iteration, Strides, joined, lanes_of
 from emulator.isa.vector.ops import VECTOR_OPS
 from emulator.machine.core import running
@@ -226,7 +231,28 @@ def with_scalar(name: str) -> ScalarCall:
         strides = strides_of(name, repeat_params, ("dst", "src"), WORD)
         by_mask(name, (dst, src), mask, repeat_times, strides, is_set_mask, scalar)
 
-    return call(count_form, mask_form, name=name)
+    return call(count_form, mask_form, *[shift_right_rounding] * (name == "shift_right"), name=name)
+
+
+def shift_right_rounding(
+    dst: LocalTensor,
+    src: LocalTensor,
+    scalar: float,
+    mask: Mask,
+    repeat_times: int,
+    repeat_params: UnaryRepeatParams,
+    is_set_mask: bool,
+    round_en: bool,
+) -> None:
+    name, dtype = "shift_right", src.dtype
+    strides = strides_of(name, repeat_params, ("dst", "src"), WORD)
+    if not round_en or dtype.numpy.kind == "u":
+        by_mask(name, (dst, src), mask, repeat_times, strides, is_set_mask, scalar)
+        return
+    bits = checked_value(name, (dst, src), scalar)
+    iteration = masked(name, lanes_of(dtype), mask, field(name, "repeat_times", repeat_times), is_set_mask)
+    check_target(name, iteration, strides[0])
+    issue_on(unary_instruction(RoundedShift, name, name, dtype, dtype, iteration, strides), dst, src, value=bits)
 
 
 def duplicate_count(dst: LocalTensor, scalar: float, count: int, is_set_mask: bool = True) -> None:

@@ -75,6 +75,13 @@ class Move(Elementwise):
         return views[1]
 
 
+class RoundedShift(Elementwise):
+    """A right shift that adds the last bit which it drops."""
+
+    def compute(self, views: list[Array], value: Any) -> Any:
+        return (views[1].astype(np.int64) + (1 << value >> 1)) >> value
+
+
 class Cast(Elementwise):
     """`op` is the rounding mode. The step's value, if any, is the scale of a cast from int32 to float16."""
 

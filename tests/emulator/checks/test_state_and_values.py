@@ -321,11 +321,43 @@ def test_an_infinity_is_found_in_an_array_that_is_overwritten():
         ("mmad(3); fence(); asc.fixpipe(z_gm, c, params(0))", ["bad-parameter"]),
         ("mmad(3); asc.fixpipe(z_gm, c, params(3)); asc.fixpipe(g, c, params(3))", ["bad-parameter"]),
         ("mmad(3); asc.fixpipe(z_gm, c, params(2))", ["state-leak"]),
+        ("mmad(4); fence(); asc.fixpipe(z_gm, c, params(3))", ["bad-parameter"]),
     ],
 )
 def test_unit_flags_pair_up(calls, codes):
     trace = run_body(PRODUCT + calls, options=CUBE)
     assert (trace.failure, [code for code in serious(trace) if code != "miscompiled"]) == (None, codes)
+
+
+@pytest.mark.parametrize(
+    ("stores", "words"),
+    [
+        ([(0, 32, 20, 32)], None),
+        ([(0, 16, 32, 32), (512, 16, 32, 16)], None),  # One column of fractals has no stride.
+        ([(0, 16, 32, 32)], "only 2 of the mmad's 4 fractals"),
+        ([(0, 32, 16, 16), (256, 32, 16, 32)], "src_stride = 16, and the columns of its mmad's result are 32"),
+    ],
+)
+def test_fixpipes_take_all_of_a_result_with_its_own_stride(stores, words):
+    body = """
+l0a, l0b = asc.LocalTensor(asc.half, TPosition.A2, 0, 512), asc.LocalTensor(asc.half, TPosition.B2, 0, 512)
+c = asc.LocalTensor(asc.float32, TPosition.CO1, 0, 1024)
+for each in (l0a, l0b):
+    asc.init_const_value(each, asc.InitConstValueParams(1, 2, 0, 1.0))
+fence()
+asc.mmad(c, l0a, l0b, asc.MmadParams(32, 32, 16, unit_flag=3))
+"""
+    for start, n, m, stride in stores:
+        body += f"asc.fixpipe(z_gm, c[{start}:], asc.FixpipeParamsV220({n}, {m}, {stride}, 32, unit_flag=3)); fence()\n"
+    found = [each for each in run_body(body, options=CUBE).findings if each.code == "bad-parameter"]
+    assert [(each.severity, words in each.message) for each in found] == [("warning", True)] * bool(words)
+
+
+@pytest.mark.parametrize(("host", "codes"), [("zeros", []), ("ones", ["bad-parameter"]), ("empty", ["uninitialized"])])
+def test_a_signal_needs_a_slot_that_holds_zero(host, codes):
+    script = BARRIER.format(host=f"np.{host}(24, np.int32)", in_ub=24, zeroes=False)
+    calls = "asc.ib_set(w_gm, u, asc.get_block_idx(), 0); asc.ib_wait(w_gm, u, asc.get_block_idx(), 0)"
+    assert serious(run_source(script.replace("asc.sync_all(w_gm, u)", calls))) == codes
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,12 @@ struct BinaryRepeatParams {
 // One row for each of VECTOR_OPS.
 #include "generated/elementwise.inc"
 EMU_BOTH(EMU_BINARY_FORMS, MulAddRelu, "fused_mul_add_relu")
+template <class T, bool isSetMask = true>
+void ShiftRight(emu::Local<T> dst, emu::Local<T> src, emu::Same<T> scalar, emu::Mask mask, emu::Count repeatTime,
+                const UnaryRepeatParams& params, bool roundEn)
+{
+    emu::Call("shift_right", {dst, src, scalar, mask, repeatTime, params, isSetMask, roundEn});
+}
 
 template <class T> void Duplicate(emu::Local<T> dst, emu::Same<T> scalar, emu::Count count)
 {
