@@ -1,7 +1,7 @@
 """`make wheel-check [PYTHONS="python3.10 python3.13"]`: the product as users install it, away from the checkout.
 
 The first Python gets the wheel beside the real pyasc, with numpy 1.26. The last installs from the git URL, which
-takes what is committed, with pipx as the README says.
+takes what is committed, with pipx as the README says. It is given no C compiler.
 """
 
 import os
@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from ascend_tui.tuning.gallery import kernels
+from emulator.compiled import build_folder
 from emulator.frontends.cpp.compiler.toolchain import digest, our_files
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -22,6 +23,10 @@ from ascend_tui.cli import main
 from ascend_tui.runner.job import Job
 from ascend_tui.tuning.gallery import kernels
 from emulator.frontends.cpp.compiler.toolchain import PACKAGE, digest, our_files
+from emulator.machine import issue
+
+def test_the_extensions_are_used_if_they_were_built():
+    assert issue.__file__.endswith(".so") == {compiled}
 
 def test_the_gallery_is_installed():
     assert len(kernels()) == {count} and all("site-packages" in kernel.path.parts for kernel in kernels())
@@ -56,7 +61,7 @@ def test_the_ide_steps():
 """
 
 
-def check(python, folder, *requirements, pipx=False):
+def check(python, folder, *requirements, pipx=False, compiled=False):
     env = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "XDG_DATA_HOME": str(folder / "data")}
     env.pop("PYTHONPATH", None)
 
@@ -68,12 +73,14 @@ def check(python, folder, *requirements, pipx=False):
     programs = folder / "venvs" / "ascend-kernel-tui" / ("Scripts" if os.name == "nt" else "bin")
     if pipx:
         env |= {"PIPX_HOME": str(folder), "PIPX_BIN_DIR": str(folder / "bin"), "PIPX_MAN_DIR": str(folder / "man")}
+        env["CC"] = "no-compiler"
         call(sys.executable, "-m", "pipx", "install", "-q", "--python", python, *requirements)
     else:
         call(python, "-m", "venv", programs.parent)
         call(programs / "python", "-m", "pip", "install", "-q", *requirements)
     command = (folder / "bin" if pipx else programs) / "ascend-tui"
-    (folder / "test_trial.py").write_text(TRIAL.format(count=len(kernels()), headers=digest(our_files())))
+    trial = TRIAL.format(count=len(kernels()), headers=digest(our_files()), compiled=compiled)
+    (folder / "test_trial.py").write_text(trial)
     call(programs / "pytest", "--ascend-strict", "-q", "test_trial.py")
     call(command, "new", "softmax")
     call(command, "run", "softmax.py")
@@ -86,7 +93,8 @@ def main(pythons):
         folder = Path(name)
         subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, ROOT], check=True)
         (wheel,) = folder.glob("*.whl")
-        check(pythons[0], folder / "wheel", f"{wheel}[lower]", "numpy==1.26.*")
+        compiled = pythons[0] == sys.executable and build_folder().is_dir()
+        check(pythons[0], folder / "wheel", f"{wheel}[lower]", "numpy==1.26.*", compiled=compiled)
         check(pythons[-1], folder / "git", f"ascend-kernel-tui @ git+{ROOT.as_uri()}", pipx=True)
 
 

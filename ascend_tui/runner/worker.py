@@ -17,6 +17,8 @@ from pathlib import Path
 from types import FrameType
 from typing import BinaryIO
 
+import numpy.ma  # noqa: F401  The first `unique` would import it, during the run.
+
 import emulator.api.host  # noqa: F401  All of the emulator, before the script's folder joins the path.
 from ascend_tui.private_names import run_exit_handlers
 from ascend_tui.runner.full_disk import not_recorded
@@ -125,10 +127,10 @@ class ProgressPipe:
                 time.sleep(0.01)
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
-        while frame:
-            if frame.f_code.co_filename in (recording.__file__, store.__file__):
-                return  # In the middle of a record. The signal comes again.
+        while frame and frame.f_code.co_filename not in (recording.__file__, store.__file__):
             frame = frame.f_back
+        if frame or recording.recorder.is_flushing:  # Compiled code has no frames.
+            return  # In the middle of a record. The signal comes again.
         if not self._heard:
             self._heard = True
             raise Interrupted(self._reason or "the script was interrupted")

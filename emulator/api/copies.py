@@ -22,7 +22,7 @@ from emulator.machine.guards.arguments import in_range, require_dtype, require_s
 from emulator.machine.guards.modes import ATOMIC_TYPES, atomic_mode_of
 from emulator.machine.guards.report import report
 from emulator.machine.guards.unwritten import mark_written
-from emulator.machine.issue import issue
+from emulator.machine.issue import issue, issue_with
 from emulator.machine.registers import Setting
 from emulator.trace.finding import Bytes
 
@@ -103,7 +103,7 @@ def copy_rows(
     step = copy_instruction(
         name, target, src.memory.space, dtype, rows, length, dst_pitch, src_pitch, atomic, bypasses_l2
     )
-    issue(step, dst, src)
+    issue_with(step, (dst, src))
 
 
 def _by_count(dst: BaseTensor, src: BaseTensor, count: int) -> None:

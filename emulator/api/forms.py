@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import cache, wraps
+from itertools import chain
 from types import UnionType
 from typing import Any, ParamSpec, Protocol, TypeVar, Union, get_args, get_origin, get_type_hints, overload
 
@@ -12,6 +13,8 @@ from emulator.api.frontend import active
 from emulator.trace.values import Handle
 
 Form = Callable[..., Any]
+# A tree: by the front end, then by each argument's keyword and type. The key None holds the form for those so far.
+Choices = dict[Any, Any]
 F = TypeVar("F", bound=Form)
 R_co = TypeVar("R_co", covariant=True)
 R = TypeVar("R")
@@ -52,22 +55,28 @@ def call(*forms: Form, name: str | None = None) -> Any:
     A parameter that is annotated `int` or `bool` arrives as a plain one. `float` takes any number, as it came.
     """
     title = name or forms[0].__name__
-    chosen: dict[tuple[Any, ...], Form] = {}
+    chosen: Choices = {}
 
     @wraps(forms[0])
     def bound(*args: Any, **kwargs: Any) -> Any:
         frontend = active.frontend
-        key = (
-            (frontend, *map(type, args), *kwargs, *map(type, kwargs.values()))
-            if kwargs
-            else (frontend, *map(type, args))
-        )
-        form = chosen.get(key)
+        try:
+            branch = chosen[frontend]
+            for value in args:
+                branch = branch[type(value)]
+            for keyword in kwargs:
+                branch = branch[keyword][type(kwargs[keyword])]
+            form = branch[None]
+        except KeyError:
+            form = None
         if form is None:
             unwrap = frontend.unwrap
             if any(unwrap(value) is not value for value in (*args, *kwargs.values())):
                 return bound(*map(unwrap, args), **{keyword: unwrap(value) for keyword, value in kwargs.items()})
-            form = chosen[key] = choose(title, forms, args, kwargs)
+            form, branch = choose(title, forms, args, kwargs), chosen
+            for key in (frontend, *map(type, args), *chain(*zip(kwargs, map(type, kwargs.values()), strict=True))):
+                branch = branch.setdefault(key, {})
+            branch[None] = form
         return form(*args, **kwargs)
 
     bound.__name__ = bound.__qualname__ = title

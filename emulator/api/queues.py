@@ -18,6 +18,7 @@ from emulator.machine.guards import queues as misuse
 from emulator.machine.guards.report import related, report, stop, unsupported
 from emulator.machine.queue import Queue
 from emulator.machine.queue_state import Lease
+from emulator.machine.tensor import leased
 from emulator.trace.recorder import recorder
 from emulator.trace.values import Handle, OwnerRef, Site, shared_owner
 
@@ -89,17 +90,10 @@ class TQueBind(Owner):
 
     def _tensor(self, lease: Lease, like: Any, method: str) -> Any:
         """For a dtype, a tensor on the leased buffer. A tensor is filled in instead."""
-        dtype = like if type(like) is DataType and self.depth else self._checked_type(like, method)
-        buffer, queue = lease.slot.buffer, lease.queue
-        tensor = object.__new__(active.frontend.subclasses[LocalTensor])  # Without the constructor, as in `view`.
-        tensor.dtype, tensor.memory, tensor.lease = dtype, queue.memory, lease
-        tensor.position, tensor.owner, tensor.origin = buffer.position, buffer.owner, queue.origin
-        tensor.address = tensor.start = start = buffer.address
-        tensor.end, tensor.bypasses_l2 = start + buffer.size, False
-        if like is not dtype and isinstance(like, LocalTensor):
-            like.rebind(tensor)
-            return None
-        return tensor
+        if type(like) is DataType and self.depth:
+            return leased(active.frontend.subclasses[LocalTensor], lease, like)
+        tensor = leased(active.frontend.subclasses[LocalTensor], lease, self._checked_type(like, method))
+        return like.rebind(tensor) if isinstance(like, LocalTensor) else tensor
 
     def _checked_type(self, like: Any, method: str) -> DataType:
         dtype = getattr(active.frontend.unwrap(like), "dtype", active.frontend.unwrap(like))

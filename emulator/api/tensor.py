@@ -1,8 +1,9 @@
 """Tensors and addresses as kernels see them."""
 
 from dataclasses import dataclass
+from functools import cache
 from operator import index as as_int
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -23,9 +24,9 @@ from emulator.machine.guards.arguments import check_narrowed, in_range
 from emulator.machine.guards.report import related, report, stop, unsupported
 from emulator.machine.issue import issue
 from emulator.machine.memory import Memory
-from emulator.machine.tensor import Tensor
+from emulator.machine.tensor import FIELDS, Tensor, blank
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Handle, TensorRef
+from emulator.trace.values import Handle, Opaque, TensorRef
 
 SPACES = {
     TPosition.A1: Space.L1,
@@ -67,22 +68,19 @@ class GlobalAddress(Handle):
         return TensorRef(Space.GM, self.address, self.dtype.numpy, max(length, 0), "GM")
 
 
-class BaseTensor(Tensor):
+class BaseTensor(Tensor, Handle):
     shape_info: ShapeInfo | None = None
     unbound = ""  # What a tensor without memory lacks.
 
-    def view(self: T, offset: int = 0, dtype: DataType | None = None) -> T:
-        """A handle on the same memory, `offset` bytes on."""
-        view = object.__new__(type(self))  # Calling the constructor would take twice as long, on the hottest path.
-        view.dtype, view.memory, view.address = dtype or self.dtype, self.memory, self.address + offset
-        view.start, view.end, view.lease = self.start, self.end, self.lease
-        view.position, view.owner, view.origin = self.position, self.owner, self.origin
-        view.bypasses_l2 = self.bypasses_l2
-        return view
-
     def rebind(self, other: "BaseTensor") -> None:
-        for field in Tensor.__slots__:
+        for field in FIELDS:
             setattr(self, field, getattr(other, field))
+        self._bound()
+
+    def _unbound(self) -> None:
+        self.__class__ = _unbound_class(cast(Any, type(self)))
+
+    def _bound(self) -> None:
         self.logged = None
 
     def peek(self, layout: Layout) -> Array:
@@ -130,15 +128,36 @@ class BaseTensor(Tensor):
         self.shape_info = shape_info
 
 
+class Unbound(BaseTensor):
+    """The first base of a tensor for as long as it has no memory, so that a tensor with memory needs no checks."""
+
+    def __getattribute__(self, name: str) -> Any:
+        value = super().__getattribute__(name)
+        return self.lacks_memory() if value is None and name in FIELDS else value
+
+    def snapshot(self) -> object:
+        return Opaque(f"{type(self).__name__}()")
+
+    def _bound(self) -> None:
+        self.logged, self.__class__ = None, type(self).__bases__[1]
+
+
+@cache
+def _unbound_class(kind: Any) -> Any:
+    return type(kind.__name__, (Unbound, kind), {"__module__": kind.__module__})
+
+
 class GlobalTensor(BaseTensor):
     unbound = "call set_global_buffer on it first"
 
     def __init__(self) -> None:
         """It has no memory until `set_global_buffer`."""
+        self._unbound()
 
     def point_at(self, buffer: GlobalAddress) -> None:
         """Without a step."""
-        memory, self.logged = buffer.memory, None
+        memory = buffer.memory
+        self._bound()
         super().__init__(
             buffer.dtype, memory, buffer.address, memory.base, memory.base + len(memory.data), "GM", recorder.site
         )
@@ -184,6 +203,7 @@ class LocalTensor(BaseTensor):
     def _unplaced(self, dtype: DataType | None = None) -> None:
         if dtype:
             self.dtype = dtype
+        self._unbound()
 
     def _placed(self, dtype: DataType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0) -> None:
         space = space_of(pos)
@@ -262,6 +282,6 @@ class LocalTensor(BaseTensor):
 
 def place(dtype: DataType, memory: Memory, position: str, address: int, size: int, owner: str = "") -> LocalTensor:
     """A tensor on `size` bytes of an on-chip memory."""
-    tensor: LocalTensor = object.__new__(active.frontend.subclasses[LocalTensor])
+    tensor: LocalTensor = blank(active.frontend.subclasses[LocalTensor])
     Tensor.__init__(tensor, dtype, memory, address, address, address + size, position, recorder.site, owner)
     return tensor

@@ -39,7 +39,7 @@ class Order:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self._lane = launch.core * len(Pipe) + launch.pipe
-        self._by_lane = np.argsort(self._lane, kind="stable").astype(np.int32)
+        self._by_lane = np.argsort(self._lane, kind="stable")
         self._keys = self._lane[self._by_lane].astype(np.int64) * (len(launch) + 1) + self._by_lane
         self._ended: dict[Pipe, Array] = {}
         self._crossing = launch.core[launch.links[:, 0]] != launch.core[launch.links[:, 1]]
@@ -64,14 +64,14 @@ class Order:
                 steps = np.flatnonzero(launch.column(lambda each: pipe in each.after, bool))  # noqa: B023
                 rows.append(np.stack([self._neighbour(steps, pipe, 1), steps], axis=1))
         waits = np.concatenate(rows)
-        return waits[(waits >= 0).all(axis=1)]
+        return waits.compress(np.minimum(waits[:, 0], waits[:, 1]) >= 0, axis=0).astype(np.intp)
 
     @cached_property
     def _last_scalar_stall(self) -> Array:
         """Per step: the last one before it that held up the scalar unit, and so everything that is issued later."""
         launch = self.launch
         holds = launch.column(lambda each: each.pipe is Pipe.S or Pipe.S in each.after, bool)
-        stall = np.empty(len(launch), np.int32)
+        stall = np.empty(len(launch), np.intp)
         for core in range(len(launch.cores)):
             steps = launch.steps_of(core)
             stall[steps] = np.append(-1, np.maximum.accumulate(np.where(holds[steps], steps, -1)))[:-1]
@@ -81,19 +81,21 @@ class Order:
         """Per step: the last step of this pipe of its own core that has ended when it starts, or -1."""
         if pipe not in self._ended:
             count = len(self.launch)
-            (waiter, source), stall = self._waits.T, self._last_scalar_stall
+            (waiter, source), stall = self._waits.T.copy(), self._last_scalar_stall
             own = np.append(self.launch.pipe == pipe, False)
             known = np.full(count + 1, -1, np.int32)  # The last row stands for "no step".
             np.maximum.at(known, waiter[own[source]], source[own[source]].astype(np.int32))
             if pipe is not Pipe.S:  # The scalar unit goes on before its own accesses have landed.
                 known[:-1] = np.maximum(known[:-1], np.where(own[stall], stall, -1))
             floor = self._keys - self._by_lane + 1
-            total = None
+            total, in_lanes = None, np.empty_like(floor)
             # A shortest path enters each pipe once, so this takes a few rounds.
             while total != (total := int(known.sum(dtype=np.int64))):
-                known[self._by_lane] = np.maximum.accumulate(known[self._by_lane] + floor) - floor
-                np.maximum.at(known, waiter, known[source])
-                np.maximum(known[:-1], known[stall], out=known[:-1])
+                np.add(known.take(self._by_lane), floor, out=in_lanes)
+                np.subtract(np.maximum.accumulate(in_lanes, out=in_lanes), floor, out=in_lanes)
+                known[self._by_lane] = in_lanes.astype(np.int32)
+                np.maximum.at(known, waiter, known.take(source))
+                np.maximum(known[:-1], known.take(stall), out=known[:-1])
             self._ended[pipe] = known
         return self._ended[pipe]
 

@@ -1,6 +1,6 @@
 """Sets and waits for the flags between the pipes of one core, and reports those that do not pair up."""
 
-from functools import cache, partial
+from functools import cache
 from typing import NoReturn
 
 from emulator.isa.hardware import Pipe
@@ -45,9 +45,6 @@ def wait_flag(core: Core, event: Event, flag_id: int) -> None:
         flags.preset_awaited |= 1 << flag_id
     elif source < 0:
         core.early_waits[event[1]] = early = EarlyWait(event, flag_id, step, recorder.site)
-        for queue in core.queues:
-            if not queue.idle:
-                queue.record = partial(record_checked, core)
         if event[1] is Pipe.S:
             deadlock(core, early)
 
@@ -61,12 +58,6 @@ def record(core: Core, instruction: Instruction, waits_for: int = -1) -> int:
     if core.early_waits:
         check_not_held(core, instruction)
     return recorder.step(instruction, -1, waits_for)
-
-
-def record_checked(core: Core, instruction: Instruction, tile: int, waits_for: int = -1) -> int:
-    """How a queue records its steps from the core's first early wait on."""
-    check_not_held(core, instruction)
-    return recorder.step(instruction, tile, waits_for)
 
 
 def check_not_held(core: Core, instruction: Instruction) -> None:

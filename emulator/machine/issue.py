@@ -21,6 +21,11 @@ from emulator.trace.recorder import recorder
 
 def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: int = -1) -> int:
     """Give one tensor per operand. Returns the step, or -1 if this kind of core compiles the call to nothing."""
+    return issue_with(instruction, tensors, value, tile)
+
+
+def issue_with(instruction: Instruction, tensors: tuple[Tensor, ...], value: Any = None, tile: int = -1) -> int:
+    """The same, for the busiest callers."""
     core = running.core
     if instruction.pipe not in core.pipes or not instruction.spaces <= core.spaces:
         wrong_core(core, instruction)
@@ -32,7 +37,7 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
     before = first_write = None
     for index, layout, span, align, reads, writes in instruction.plan:  # A zip would cost a tenth of this function.
         tensor = tensors[index]
-        memory, address, lease = tensor.memory, tensor.address, tensor.lease
+        memory, address, lease = tensor.memory or tensor.lacks_memory(), tensor.address, tensor.lease
         base = memory.base
         if lease is not None:
             if tile < 0:
@@ -43,7 +48,7 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
             if reads and not memory.read:
                 unwritten.first_read(device.unwritten, memory)
             if writes and (earlier := memory.before_write(address, layout)) is not None:
-                before = memory, address, layout, earlier
+                target, before = memory, (address, layout, earlier)
         if address % align or address < tensor.start or address + span > tensor.end or layout.index is not None:
             plain = False
             addresses.append(base + max(min(address - base, bounds.FAR), -bounds.FAR))
@@ -74,9 +79,9 @@ def issue(instruction: Instruction, *tensors: Tensor, value: Any = None, tile: i
     if plain:
         instruction.run(views, value)
     else:
-        execute(instruction, [(tensor.memory.data, tensor.address - tensor.memory.base) for tensor in tensors], value)
+        execute(instruction, [(each.memory.data, each.address - each.memory.base) for each in tensors], value)
     if before is not None:
-        before[0].after_write(step, *before[1:])
+        target.after_write(step, before[0], before[1], before[2])
     return step
 
 

@@ -1,12 +1,11 @@
 """A queue is scalar bookkeeping plus flags. It moves no data, and never waits for another task to produce."""
 
-from functools import partial
 from typing import cast
 
-from emulator.isa.sync import Buffer, Event
+from emulator.isa.sync import Buffer, Event, QueueCall
 from emulator.machine.core import Core
 from emulator.machine.event_flags import FLAG_IDS, EventFlags
-from emulator.machine.flags import record_checked, report_second_set
+from emulator.machine.flags import check_not_held, report_second_set
 from emulator.machine.guards import queues as misuse
 from emulator.machine.queue_state import Lease, QueueState, queue_call
 from emulator.trace.recorder import recorder
@@ -24,13 +23,19 @@ class Queue(QueueState):
         self._free_flags = core.flags[self._free_event]
         self._cursor = 0
         self._tiles = 0
-        if core.early_waits and not self.idle:
-            self.record = partial(record_checked, core)
+        self._orders = True
         core.queues.append(self)
 
     def order_nothing(self) -> None:
         """From now on its calls wait for nothing, as unit flags order its buffers."""
-        self.record = lambda instruction, tile=-1, waits_for=-1: recorder.step(instruction, tile)
+        self._orders = False
+
+    def _record(self, call: QueueCall, tile: int, waits_for: int) -> int:
+        if self.idle:
+            return -1
+        if self.core.early_waits:
+            check_not_held(self.core, call)
+        return recorder.step(call, tile, waits_for if self._orders else -1)
 
     def _take_flag(self, flags: EventFlags, event: Event, step: int) -> int:
         taken = flags.reserved | flags.by_queues
@@ -53,7 +58,7 @@ class Queue(QueueState):
         self._cursor = (at + 1) % len(slots)
         self._free_flags.by_queues &= ~slot.free_bit
         slot.free_bit = 0
-        slot.lease = lease = Lease(self, slot, self._tiles, self.record(slot.alloc, self._tiles, slot.freed_at))
+        slot.lease = lease = Lease(self, slot, self._tiles, self._record(slot.alloc, self._tiles, slot.freed_at))
         self._tiles += 1
         return lease
 
@@ -63,7 +68,7 @@ class Queue(QueueState):
             if lease.state == "free":
                 return
         call = lease.slot.enque if event is None else queue_call("enque", lease.slot.buffer, event)
-        step = self.record(call, lease.tile)
+        step = self._record(call, lease.tile, -1)
         if len(self.queued) >= self.depth > 0 or lease.state == "queued":
             misuse.overfull(self, lease, step)
         flags, event = (self.core.flags[event], event) if event else (self._flags, self.event)
@@ -80,7 +85,7 @@ class Queue(QueueState):
             if event != (awaited or self.event) and not self.idle:
                 misuse.other_event(self, lease, event, awaited or self.event)
         flags.by_queues &= ~bit
-        step = self.record(call, lease.tile, source)
+        step = self._record(call, lease.tile, source)
         if lease.state != "free":
             lease.state, lease.site, lease.step = "dequeued", recorder.site, step
         return lease
@@ -92,7 +97,7 @@ class Queue(QueueState):
                 cast(Queue, lease.queue).free(lease)
             return
         slot = lease.slot
-        slot.freed_at = step = self.record(slot.free, lease.tile)
+        slot.freed_at = step = self._record(slot.free, lease.tile, -1)
         if lease.state == "queued":
             misuse.freed_while_queued(lease, step)
             self._withdraw(lease)
@@ -111,5 +116,5 @@ class Queue(QueueState):
         for slot in self.slots:
             if slot.free_bit:
                 self._free_flags.by_queues &= ~slot.free_bit
-                self.record(queue_call("free_all_event", slot.buffer, self._free_event), -1, slot.freed_at)
+                self._record(queue_call("free_all_event", slot.buffer, self._free_event), -1, slot.freed_at)
                 slot.free_bit, slot.freed_at = 0, -1

@@ -1,7 +1,6 @@
 """A queue's buffers, and who holds each."""
 
 from collections import deque
-from collections.abc import Callable
 from functools import cache
 from typing import Literal
 
@@ -63,5 +62,3 @@ class QueueState:
         self.slots = [Slot(buffer, event) for buffer in buffers]
         self.queued: deque[tuple[Lease, int, Event, int]] = deque()  # With the enque's step, event and flag bit.
         self.idle = idle  # In a mixed kernel, a queue of the other kind of core keeps its state and makes no steps.
-        # Records a step. This is the hottest path, so a check is swapped in only once the core needs one.
-        self.record: Callable[..., int] = (lambda *_: -1) if idle else recorder.step

@@ -1,16 +1,21 @@
 """A tensor as the machine sees it: typed bytes in one memory."""
 
+from typing import NoReturn, TypeVar
+
 from emulator.isa.dtype import DataType
 from emulator.isa.hardware import Space
 from emulator.machine.memory import Memory
 from emulator.machine.queue_state import Lease
-from emulator.trace.values import Handle, Opaque, Site, shared_tensor
+from emulator.trace.values import Site, TensorRef, shared_tensor
+
+T = TypeVar("T", bound="Tensor")
+FIELDS = ("address", "bypasses_l2", "dtype", "end", "lease", "memory", "origin", "owner", "position", "start")
 
 
-class Tensor(Handle):
+class Tensor:
     """Typed bytes from `address`. An access is in bounds from `start` to `end`."""
 
-    __slots__ = ("address", "bypasses_l2", "dtype", "end", "lease", "memory", "origin", "owner", "position", "start")
+    __slots__ = FIELDS
 
     def __init__(
         self,
@@ -38,12 +43,40 @@ class Tensor(Handle):
 
     @property
     def space(self) -> Space:
-        return self.memory.space
+        return (self.memory or self.lacks_memory()).space
+
+    def lacks_memory(self) -> NoReturn:
+        """Compiled code finds None in a field that was never set, where Python raises this itself."""
+        raise AttributeError(f"this {type(self).__name__} has no memory yet", name="memory", obj=self)
+
+    def view(self: T, offset: int = 0, dtype: DataType | None = None) -> T:
+        """A handle on the same memory, `offset` bytes on."""
+        view = blank(type(self))
+        view.memory = self.memory or self.lacks_memory()
+        view.dtype, view.address = dtype or self.dtype, self.address + offset
+        view.start, view.end, view.lease = self.start, self.end, self.lease
+        view.position, view.owner, view.origin = self.position, self.owner, self.origin
+        view.bypasses_l2 = self.bypasses_l2
+        return view
+
+    def reference(self, offset: int = 0) -> TensorRef:
+        """For the variable log."""
+        address, dtype = self.address + offset, self.dtype
+        length = (self.end - address) // dtype.size if self.end > address else 0
+        return shared_tensor(self.memory.space, address, dtype.numpy, length, self.position, self.owner)
 
     def snapshot(self) -> object:
-        try:
-            address, dtype = self.address, self.dtype
-            length = (self.end - address) // dtype.size if self.end > address else 0
-        except AttributeError:  # It has no memory yet.
-            return Opaque(f"{type(self).__name__}()")
-        return shared_tensor(self.memory.space, address, dtype.numpy, length, self.position, self.owner)
+        return self.reference()
+
+
+blank = Tensor.__new__  # Calling the constructor would take twice as long, on the hottest path.
+
+
+def leased(kind: type[T], lease: Lease, dtype: DataType) -> T:
+    """A tensor on the whole of a queue's buffer."""
+    tensor, buffer, queue = blank(kind), lease.slot.buffer, lease.queue
+    tensor.dtype, tensor.memory, tensor.lease = dtype, queue.memory, lease
+    tensor.position, tensor.owner, tensor.origin = buffer.position, buffer.owner, queue.origin
+    tensor.address = tensor.start = start = buffer.address
+    tensor.end, tensor.bypasses_l2 = start + buffer.size, False
+    return tensor

@@ -1,7 +1,5 @@
 """Bandwidth that all cores share."""
 
-from collections import defaultdict
-
 SLOT = 128  # Cycles.
 LOAD_SLOTS = 8  # How far back the load is measured.
 
@@ -14,24 +12,29 @@ class Bus:
     """
 
     def __init__(self) -> None:
-        self._booked: defaultdict[int, float] = defaultdict(float)
+        self._booked: dict[int, float] = {}
         self._loads: dict[int, float] = {}
 
     def load(self, time: int) -> float:
         """The share of its time that was booked just before a cycle."""
         slot = time // SLOT
         if slot not in self._loads:
-            self._loads[slot] = sum(map(self._booked.__getitem__, range(slot - LOAD_SLOTS, slot))) / (LOAD_SLOTS * SLOT)
+            total = 0.0
+            for earlier in range(slot - LOAD_SLOTS, slot):
+                total += self._booked.get(earlier, 0.0)
+            self._loads[slot] = total / (LOAD_SLOTS * SLOT)
         return self._loads[slot]
 
     def book(self, start: int, cycles: float) -> float:
         """When a copy that needs the whole bus for `cycles` has had them."""
-        booked = self._booked
-        slot = start // SLOT
-        cycles += booked[slot]
-        while cycles >= SLOT:
+        booked, width = self._booked, SLOT
+        slot = start // width
+        taken = booked.get(slot, 0.0)
+        cycles += taken
+        while cycles >= width:
             booked[slot] = SLOT
             slot += 1
-            cycles += booked[slot] - SLOT
+            taken = booked.get(slot, 0.0)
+            cycles += taken - width
         booked[slot] = cycles
-        return slot * SLOT + cycles
+        return slot * width + cycles

@@ -118,14 +118,14 @@ def traffic_of(launch: Launch, l2_share: float = 1.0, shifts: Array | int = 0) -
     traffic = np.zeros(len(steps), TRAFFIC)
     traffic["step"], traffic["reads"], traffic["latencies"] = steps, shapes["operand"][kind] == 1, 1
     for low, high in pairwise(edges):
-        _count_requests(traffic[low:high], shapes[kind[low:high]], address[low:high], cache, lines)
+        _count_requests(traffic[low:high], shapes.take(kind[low:high]), address[low:high], cache, lines)
 
     # Cores that ask for one line at one moment queue for it. Whichever is first takes the miss, so they share that.
     _, group, size = np.unique(progress * (lines + 1) + address // LINE, return_inverse=True, return_counts=True)
     traffic["same_line_cores"] = (size[group] - 1) * ~staggered(launch)[kind]
     for column in ("misses", "first_touches", "repeat_misses", "fetched"):
         traffic[column] = (np.bincount(group, traffic[column]) / size)[group]
-    in_order: Array = traffic[np.argsort(steps)]
+    in_order: Array = traffic.take(np.argsort(steps))
     return in_order
 
 

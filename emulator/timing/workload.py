@@ -121,7 +121,7 @@ def workload_of(launch: Launch, traffic: Array, physical: Array, weight: Array, 
         links = place[links[place[links[:, 0]] >= 0]]
         links = links[links[:, 1] >= 0]
         traffic = traffic[place[traffic["step"]] >= 0]
-    priced = _cost_table(launch)[launch.instruction[steps]]
+    priced = _cost_table(launch).take(launch.instruction[steps])
     priced["scalar"] += launch.work[steps] * costs.SCALAR_OPERATION
     conflicting, lost = banks.conflicts(launch, steps[priced["pipe"] == Pipe.V])
     priced["hold"][np.searchsorted(steps, conflicting)] += lost

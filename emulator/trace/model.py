@@ -144,7 +144,7 @@ class Launch:
 
     def column(self, of: Callable[[Instruction], Any], dtype: Any) -> Array:
         """Some property of each step's instruction."""
-        column: Array = np.array([of(instruction) for instruction in self.instructions], dtype)[self.instruction]
+        column: Array = np.array([of(instruction) for instruction in self.instructions], dtype).take(self.instruction)
         return column
 
     @cached_property

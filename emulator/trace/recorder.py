@@ -79,6 +79,7 @@ class Recorder:
     """
 
     def __init__(self) -> None:
+        self.is_flushing = False
         self.reset()
 
     def reset(self) -> None:
@@ -178,6 +179,13 @@ class Recorder:
         self._next_flush = min(self.count + size, self._max_steps)
 
     def flush(self) -> None:
+        self.is_flushing = True
+        try:
+            self._sink(self._take_chunk())
+        finally:
+            self.is_flushing = False
+
+    def _take_chunk(self) -> Chunk:
         steps, log, first = self._steps, self._log, self.count - len(self._steps) // STEP_FIELDS
         instruction, site = self._instructions.number(steps[0::STEP_FIELDS]), self._sites.number(steps[1::STEP_FIELDS])
         tile, work, waits_for = (_column(steps[field::STEP_FIELDS]) for field in range(2, STEP_FIELDS))
@@ -203,7 +211,7 @@ class Recorder:
         self._turns = [(self._turns[-1][0], 0, 0)]
         self._steps, self.addresses, self.links, self.values, self._log, self._log_values = [], [], [], {}, [], []
         self._plan_flush()
-        self._sink(chunk)
+        return chunk
 
 
 class StepLimit(Exception):

@@ -11,6 +11,7 @@ US, MS, MB = ("µs", 1e6), ("ms", 1e3), ("MB", 1e-6)
 MEASURES = [
     ("A tile of the add", "Triton's interpreter", 0.083, US, commands.tile),
     ("A tile, timed around the launch", "Triton's interpreter", 0.083, US, commands.launch),
+    ("A tile, with no C compiler", "the same with one", None, US, commands.uncompiled),
     ("A tile, recorded for the IDE", "the same under `run`", 1.25, US, commands.recording),
     ("A tiny launch on one core", "Triton's interpreter", None, US, commands.tiny_launch(1)),
     ("A tiny launch on eight cores", "Triton's interpreter", None, US, commands.tiny_launch(8)),

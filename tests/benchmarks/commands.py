@@ -54,6 +54,10 @@ def launch():
     return printed(ours) / 8192, printed(triton) / 8192
 
 
+def uncompiled():
+    return tuple(printed(each) / 8192 for each in in_turn(("env", "ASCEND_TUI_COMPILED=0", *add(8192)), add(8192)))
+
+
 def in_cpp(*flags):
     def measure():
         results = in_turn(*((*ASCEND_TUI, "run", HERE / f"add.{suffix}", *flags) for suffix in ("asc", "py")))

@@ -15,7 +15,7 @@ from emulator.machine.core import running
 from emulator.machine.guards.arguments import check_narrowed, in_range, require_dtype, require_same_dtype, require_space
 from emulator.machine.guards.modes import check_mask_as_count, check_mask_register, report_bits_as_count
 from emulator.machine.guards.report import report, stop
-from emulator.machine.issue import issue
+from emulator.machine.issue import issue, issue_with
 from emulator.machine.registers import FULL_MASK, MaskUse, Setting
 
 Mask = int | list[int]
@@ -26,7 +26,7 @@ MAX_COUNT = 1 << 20  # Far beyond UB. Larger operands are not even laid out.
 
 def issue_on(instruction: Instruction, *tensors: LocalTensor, value: Any = None) -> None:
     """Leaves out the last tensors if the instruction does not use them: a work buffer, or all if it has no lane."""
-    issue(instruction, *tensors[: len(instruction.operands)], value=value)
+    issue_with(instruction, tensors[: len(instruction.operands)], value)
 
 
 def skipped(call: str) -> bool:

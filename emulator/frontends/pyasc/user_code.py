@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from types import FrameType
 
+from emulator.compiled import SOURCES
 from emulator.trace.values import Site
 
 EMULATOR = str(Path(__file__).parents[2])
@@ -18,7 +19,8 @@ LIBRARIES = tuple(os.path.join(os.path.realpath(folder), "") for folder in (*_FO
 
 @cache
 def in_library(file: str) -> bool:
-    return file.startswith("<") or os.path.realpath(file).startswith(LIBRARIES)
+    # A traceback gives compiled code the path that it had in the project.
+    return file.startswith("<") or file in SOURCES.values() or os.path.realpath(file).startswith(LIBRARIES)
 
 
 def callers() -> list[FrameType]:

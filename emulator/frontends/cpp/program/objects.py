@@ -2,7 +2,7 @@
 
 from typing import Any, NoReturn
 
-from emulator.api.tensor import GlobalTensor, LocalTensor
+from emulator.api.tensor import GlobalTensor, LocalTensor, Unbound
 from emulator.frontends.cpp.compiler.generated import TYPES
 from emulator.machine.core import running
 from emulator.machine.guards.report import related, stop
@@ -11,7 +11,7 @@ from emulator.trace.values import Opaque, Site
 CODE_BITS = 0xFF
 
 
-class Unusable(LocalTensor, GlobalTensor):
+class Unusable(Unbound, LocalTensor, GlobalTensor):
     """A tensor without memory. Having one is fine, as for an input that is left out; using it ends the launch."""
 
     def __init__(self, code: str, message: str, help: str, site: Site | None = None, pointer: int = 0) -> None:
@@ -21,11 +21,17 @@ class Unusable(LocalTensor, GlobalTensor):
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("__"):
             raise AttributeError(name)
+        self.lacks_memory()
+
+    def lacks_memory(self) -> NoReturn:
         assert running.core  # On the host, this raises.
         stop(*self.finding)
 
     def snapshot(self) -> Opaque:
         return Opaque("no memory")
+
+    def _bound(self) -> None:
+        self.lacks_memory()
 
 
 UNBOUND = Unusable(

@@ -12,7 +12,7 @@ from emulator.frontends.cpp.program.calls import Handler, Thread
 from emulator.frontends.cpp.program.objects import Objects, Unusable
 from emulator.isa.dtype import BY_NAME, DataType, uint8
 from emulator.trace.recorder import recorder
-from emulator.trace.values import Fields, Note, Opaque, Scalar, Site, shared_tensor, snapshot
+from emulator.trace.values import Fields, Note, Opaque, Scalar, Site, snapshot
 from emulator.trace.variables import THIS
 
 UNINITIALISED = Opaque("uninitialised")
@@ -35,11 +35,7 @@ def number(shape: Shape, data: bytes) -> Any:
 
 def tensor(handle: int, offset: int, objects: Objects) -> Any:
     found = objects[handle]
-    if type(found) is Unusable:
-        return found.snapshot()
-    address, dtype = found.address + offset, found.dtype
-    length = (found.end - address) // dtype.size if found.end > address else 0
-    return shared_tensor(found.memory.space, address, dtype.numpy, length, found.position, found.owner)
+    return found.snapshot() if type(found) is Unusable else found.reference(offset)
 
 
 class VariableLog:

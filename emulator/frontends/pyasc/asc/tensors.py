@@ -11,7 +11,7 @@ from emulator.frontends.pyasc.asc.tensor_operators import assign
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
 from emulator.frontends.pyasc.dialect.scalars import Int32
 from emulator.machine.guards.report import report
-from emulator.machine.tensor import Tensor
+from emulator.machine.tensor import FIELDS
 
 T = TypeVar("T", bound="Sliceable")
 
@@ -85,6 +85,6 @@ class LocalTensor(Sliceable, tensor.LocalTensor, Arithmetic):
 
 def explain_unbound(error: AttributeError) -> str | None:
     """The user's words for an error that came from using a tensor that has no memory yet."""
-    if isinstance(error.obj, Sliceable) and error.name in Tensor.__slots__:
+    if isinstance(error.obj, Sliceable) and error.name in FIELDS:
         return f"this {type(error.obj).__name__} has no memory yet: {error.obj.unbound}"
     return None

@@ -17,6 +17,7 @@ from emulator.frontends.pyasc.dialect.function_facts import CALLER, Body, places
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, is_runtime
 from emulator.isa import dtype as dtypes
 from emulator.isa.dtype import DataType
+from emulator.machine.tensor import FIELDS, Tensor
 
 UNKNOWN: Any = object()
 ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
@@ -82,7 +83,8 @@ def attribute(owner: Any, name: str) -> Any:
     found = inspect.getattr_static(owner, name, UNKNOWN)
     if isinstance(found, staticmethod | classmethod):
         return found.__func__
-    if isinstance(found, MemberDescriptorType) or (isinstance(owner, type) and issubclass(owner, Enum)):
+    is_field = isinstance(found, MemberDescriptorType) or (isinstance(owner, Tensor) and name in FIELDS)
+    if is_field or (isinstance(owner, type) and issubclass(owner, Enum)):
         return getattr(owner, name, UNKNOWN)
     computed = hasattr(type(found), "__get__") and not isinstance(found, FunctionType | MethodDescriptorType)
     return UNKNOWN if computed else found
