@@ -29,17 +29,19 @@ WASTED_SHARE = 1 / 3  # Of a core's time.
 
 def many_loads(launch: Launch) -> Iterator[Advice]:
     """Loops of single fractals into L0, which one call with repeats can replace."""
-    if found := _joining(launch, lambda each: each.pipe == Pipe.MTE1):
+    if found := _joining(launch, lambda each: each.pipe == Pipe.MTE1 and each.rows <= SHORT_REPEATS):
         step, length, gain = found
-        name = spelled(launch, launch.instruction_at(step).name)
-        message = f"{name} moves one fractal at a time, {length} times in a row, and Scalar has to issue each"
-        help = f"replace the inner loop by one {name} with {length} repeats, and its steps by the stride and the gap"
+        name, repeats = spelled(launch, launch.instruction_at(step).name), _repeats(launch.instruction_at(step))
+        amount = "one fractal" if repeats == 1 else f"only {repeats} repeats"
+        message = f"{name} moves {amount} at a time, {length} times in a row, and Scalar has to issue each"
+        help = f"replace the inner loop by one {name} with {length * repeats} repeats,"
+        help += " and its steps by the stride and the gap"
         yield advice_at(launch, step, "many-loads", gain, message, help)
 
 
 def _joining(launch: Launch, wanted: Callable[[Transfer], bool]) -> tuple[int, int, Gain] | None:
-    """If joining runs of one-row moves pays: an example step, the usual length of a run, and the gain."""
-    single = np.array([isinstance(each, Transfer) and each.rows == 1 and wanted(each) for each in launch.instructions])
+    """If joining runs of small moves pays: an example step, the usual length of a run, and the gain."""
+    single = np.array([isinstance(each, Transfer) and wanted(each) for each in launch.instructions])
     if not single.any():
         return None
     work = max((part.work for part in excerpt(launch).parts), key=len)
@@ -69,10 +71,26 @@ def _runs(launch: Launch, work: Workload, wanted: Array) -> tuple[Array, Array]:
     first = launch.first_address[work.step[rows]]
     strides = np.diff(launch.addresses[first[:, None] + np.arange(2)], axis=0, prepend=0)
     follows = (np.diff(key, prepend=-1) == 0) & (np.diff(stretch[rows], prepend=-1) == 0) & (strides[:, 0] > 0)
+    # A call with repeats has used its strides up, so the next must go on where it ends.
+    spans = np.array([_continuation(each) for each in launch.instructions])[launch.instruction[work.step[rows]]]
+    follows &= (spans[:, 0] == 0) | (strides == spans).all(axis=1)
     _, example, which = np.unique(key[follows], return_index=True, return_inverse=True)
     follows[follows] = (strides[follows] == strides[follows][example][which]).all(axis=1)
     heads = rows[np.maximum.accumulate(np.where(follows, 0, np.arange(len(rows))))]
     return rows[follows], heads[follows]
+
+
+def _repeats(instruction: Instruction) -> int:
+    return instruction.rows if isinstance(instruction, Transfer) else 1
+
+
+def _continuation(instruction: Instruction) -> tuple[int, ...]:
+    """Where one more repeat would start in the target and in the source, or zeros if it has only one."""
+    if (repeats := _repeats(instruction)) <= 1:
+        return 0, 0
+    if len(instruction.operands) != 2 or any(each.layout.index is not None for each in instruction.operands):
+        return -1, -1  # It has no strides to go on with, as a convolution's load.
+    return tuple(repeats * each.layout.strides[0] for each in instruction.operands)
 
 
 def _joined(launch: Launch, work: Workload, rows: Array, heads: Array) -> Workload:
@@ -87,7 +105,9 @@ def _joined(launch: Launch, work: Workload, rows: Array, heads: Array) -> Worklo
 
 def small_pieces(launch: Launch) -> Iterator[Advice]:
     """Copies and vector calls so small that their fixed costs take the time."""
-    if found := _joining(launch, lambda each: Space.GM in each.spaces and each.row_bytes < GOOD_BYTES):
+    if found := _joining(
+        launch, lambda each: Space.GM in each.spaces and each.rows == 1 and each.row_bytes < GOOD_BYTES
+    ):
         step, length, gain = found
         name, size = spelled(launch, launch.instruction_at(step).name), _bytes(launch.instruction_at(step))
         message = f"a loop calls {name} {length} times in a row, for {size:,} bytes each"
@@ -111,8 +131,10 @@ def small_pieces(launch: Launch) -> Iterator[Advice]:
     gains = verdict(launch).gains
     on_vector = vectors_matter and (not copies_matter or gains[Pipe.V] > max(gains[Pipe.MTE2], gains[Pipe.MTE3]))
     step = costliest(launch, vectors if on_vector else copies)
-    count = int(calls[launch.site[step] * len(Pipe) + launch.pipe[step]])
-    passes = int(calls[launch.site[copies] * len(Pipe) + launch.pipe[copies]].min(initial=count))
+    working = mine[launch.column(lambda each: bool(each.operands), bool)[mine]]  # A line may hold queue calls too.
+    counts = np.bincount(launch.site[working] * len(Pipe) + launch.pipe[working], minlength=len(calls))
+    count = int(counts[launch.site[step] * len(Pipe) + launch.pipe[step]])
+    passes = int(counts[launch.site[copies] * len(Pipe) + launch.pipe[copies]].min(initial=count))
     instruction = launch.instruction_at(step)
     size, name = _bytes(instruction), spelled(launch, instruction.name)
     batch = _batch_size(launch, size, passes)

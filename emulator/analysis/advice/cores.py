@@ -85,6 +85,7 @@ def _spread(launch: Launch, blocks: int, share: float) -> Gain:
     """With so many blocks, of which the slowest has `share` times the passes that it has now."""
     cores, divided, schedule = load(launch).cores, _split(launch).steps, launch.schedule
     cycles = alone = 0.0
+    works = launch.column(lambda each: bool(each.operands), bool)
     for work, times in excerpt(launch).parts:
         if blocks > cores:
             # What all cores read alike is fetched once, and they queue for it.
@@ -94,9 +95,10 @@ def _spread(launch: Launch, blocks: int, share: float) -> Gain:
             times = times_of(work)
         rows = np.flatnonzero((work.physical == work.physical[times.end.argmax()]) & (times.active > 0))
         rows = rows[np.argsort(times.end[rows])]
-        in_loops = (
-            np.diff(times.end[rows], prepend=0)[divided[work.step[rows]]].sum() if divided.any() else times.cycles
-        )
+        inside = divided[work.step[rows]]
+        # Scalar steps and barriers have no statement of their own there, and belong to the loop that they are in.
+        inside |= ~works[work.step[rows]] & (np.cumsum(inside) > 0) & (np.cumsum(inside[::-1])[::-1] > 0)
+        in_loops = np.diff(times.end[rows], prepend=0)[inside].sum() if divided.any() else times.cycles
         in_loops = max(0, in_loops - FILL_CYCLES * (not excerpt(launch).windowed)) / max(1, times.cycles)
         factor = 1 - in_loops * (1 - share)
         cycles += factor * (times.cycles if blocks >= cores else times.cycles_alone)

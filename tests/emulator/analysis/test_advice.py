@@ -285,3 +285,20 @@ def test_advice_is_spelled_in_the_kernels_language():
     in_cpp.schedule = launch.schedule
     advice = given(in_cpp, "small-copies")
     assert advice.message.startswith("DataCopy moves") and "stepKa and stepKb" in advice.help
+
+
+def test_a_load_behind_the_flag_of_the_store_before():
+    assert "has a buffer of its own" in given(launch_of("by_hand.py"), "late-load").message
+    check_gain(launch_of("by_hand.py"), launch_of("by_hand.py", AHEAD=1), "late-load")
+
+
+def test_loads_of_two_fractals_can_be_folded_too():
+    check_gain(launch_of("cube_pairs.py", REPEATS=2), launch_of("cube_pairs.py"), "many-loads")
+
+
+def test_scalar_steps_in_a_loop_are_shared_among_the_new_cores_too():
+    before = launch_of("by_hand.py", CORES=1, TILES=240, TILE=256)
+    advice = given(before, "idle-cores")
+    blocks = min((each for each in range(2, 49) if 240 % each == 0), key=lambda each: abs(each - blocks_in(advice)))
+    after = launch_of("by_hand.py", CORES=blocks, TILES=240, TILE=256)
+    assert advice.gain == pytest.approx(1 - after.schedule.time_us / before.schedule.time_us, abs=0.03)
