@@ -17,6 +17,7 @@ from emulator.isa.hardware import Pipe
 from emulator.isa.instruction import Access
 from emulator.isa.layout import Array
 from emulator.machine.grid import ScalarReads
+from emulator.run.cached_lines import CachedLines
 from emulator.trace.memories import InitialBytes, Memories
 from emulator.trace.model import Launch, Schedule
 from emulator.trace.scalar_sources import is_scalar_read
@@ -40,11 +41,12 @@ class ChangedReads:
 def reorder(launch: Launch, schedule: Schedule, initial: InitialBytes) -> Reordered | None:
     """None if nothing races."""
     races = Races(Order(launch), conflicts(launch))
-    if not races.racing.any():
+    cache = CachedLines(races)
+    if not races.racing.any() and not len(cache.ends):
         return None
     reads_at, writes_at = _times(races, schedule)
-    racing = np.union1d(races.earlier[races.racing], races.later[races.racing])
-    steps = np.flatnonzero(launch.column(lambda each: bool(each.operands), bool))
+    racing = np.unique(np.concatenate([races.earlier[races.racing], races.later[races.racing], cache.ends]))
+    steps = np.union1d(np.flatnonzero(launch.column(lambda each: bool(each.operands), bool)), cache.flushes)
     # Of two writes, the one that is earlier in the program may land last. A replay needs to know what that leaves.
     writes = races.pairs.accesses.column(lambda each: each.access.writes, bool)
     inverted = races.racing & writes[races.pairs.earlier] & writes[races.pairs.later]
@@ -59,10 +61,29 @@ def reorder(launch: Launch, schedule: Schedule, initial: InitialBytes) -> Reorde
     result = Reordered(Memories(launch, initial))
     with np.errstate(all="ignore"):
         for its_step, its_kind in zip(step[order].tolist(), kind[order].tolist(), strict=True):
-            _apply(launch, result, its_step, its_kind)
+            if not _through_cache(launch, result, cache, its_step, its_kind):
+                _apply(launch, result, its_step, its_kind)
             for later in overwrites.get(its_step, ()) if its_kind == WRITE else ():
                 _apply(launch, result, later, OVERWRITTEN)
+        for changed in cache.flush(result.memories, None):
+            _apply(launch, result, changed, OVERWRITTEN)
     return result
+
+
+def _through_cache(launch: Launch, result: Reordered, cache: CachedLines, step: int, kind: int) -> bool:
+    instruction = launch.instruction_at(step)
+    if not instruction.operands:
+        for changed in cache.flush(result.memories, step):
+            if changed in result.contents:  # It has begun.
+                _apply(launch, result, changed, OVERWRITTEN)
+        return True
+    if kind != WRITE or (element := cache.element(result.memories, step)) is None:
+        return False
+    if is_scalar_read(instruction):
+        result.scalars[step] = result.contents.setdefault(step, {})[0] = element.copy()
+    else:
+        instruction.run([element], launch.values.get(step))
+    return True
 
 
 def changed_reads(launch: Launch, initial: InitialBytes, reordered: Reordered) -> ChangedReads | None:
@@ -106,6 +127,11 @@ def _times(races: Races, schedule: Schedule) -> tuple[Array, Array]:
     start, racing = schedule.start, races.racing
     # Whatever is ordered after a step must see all of it, though the estimate may let the two overlap.
     end = schedule.end.copy()
+    # Vector calls overlap in their pipe, though the estimate lays them end to end.
+    overtakes = (
+        racing & (launch.pipe[earlier] == Pipe.V) & (launch.pipe[later] == Pipe.V) & (start[later] <= end[earlier])
+    )
+    np.maximum.at(end, earlier[overtakes], start[later[overtakes]] + 1)
     np.minimum.at(end, earlier[~racing], start[later[~racing]])
     in_order = (launch.pipe == Pipe.S) | ((launch.pipe == Pipe.V) & (launch.auto_sync or launch.insert_sync))
     steps = np.flatnonzero(in_order & launch.column(lambda each: bool(each.operands), bool))

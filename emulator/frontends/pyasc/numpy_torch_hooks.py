@@ -4,7 +4,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
 
@@ -18,7 +18,7 @@ from emulator.run.run import Run
 from emulator.trace.model import Mismatch
 
 ALLOCATIONS = ("empty", "empty_like", "new_empty", "empty_strided")
-TESTS = ("allclose", "array_equal", "equal")  # They answer with a bool. numpy's `equal` is no such one.
+TESTS = ("allclose", "isclose", "array_equal", "equal")  # They answer with bools. numpy's `equal` is no such one.
 ASSERTIONS = (
     "assert_allclose",
     "assert_almost_equal",
@@ -40,13 +40,13 @@ TORCH_TOLERANCES = {
 class Comparison:
     one: Any
     other: Any
-    rtol: float = 0
-    atol: float = 0
+    rtol: Any = 0  # None stands for torch's default.
+    atol: Any = 0
     equal_nan: bool = False
 
 
 class LastTest:
-    """A failed `allclose` raises nothing itself, so it is kept until the script fails or compares again."""
+    """A failed `allclose` raises nothing itself, so it is kept until the script fails or compares one side again."""
 
     failed: Comparison | None = None
 
@@ -57,10 +57,15 @@ def _observe(name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: A
             array = as_array(result) if is_tensor(result) else result
             if array.dtype.kind in "fiu" or array.dtype.name == "bfloat16":
                 Run.current().host.allocated(np.asarray(array).ravel("K").view(np.uint8), array.dtype == np.float64)
-    elif len(args) >= 2:
-        options: dict[str, Any] = {"rtol": 1e-5, "atol": 1e-8} if name == "allclose" else {}
-        options |= zip([*options, "equal_nan"], args[2:], strict=False)
-        LastTest.failed = None if result else Comparison(args[0], args[1], **options | kwargs)
+        return
+    options: dict[str, Any] = {"rtol": 1e-5, "atol": 1e-8} if name.endswith("close") else {}
+    options |= zip([*options, "equal_nan"], args[2:], strict=False)
+    options |= {key: value for key, value in kwargs.items() if key in (*options, "equal_nan")}
+    one, other = (*args, *(value for key, value in kwargs.items() if key not in options))[:2]
+    if not (result.all() if name == "isclose" else result):
+        LastTest.failed = Comparison(one, other, **options)
+    elif LastTest.failed and {id(one), id(other)} & {id(LastTest.failed.one), id(LastTest.failed.other)}:
+        LastTest.failed = None
 
 
 def _watched(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -76,7 +81,7 @@ def _watched(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @contextmanager
 def watching_numpy() -> Iterator[None]:
-    originals = {name: getattr(np, name) for name in ("empty", "empty_like", "allclose", "array_equal")}
+    originals = {name: getattr(np, name) for name in ("empty", "empty_like", "allclose", "isclose", "array_equal")}
     vars(np).update({name: _watched(function) for name, function in originals.items()})
     try:
         yield
@@ -103,6 +108,21 @@ def failed_comparison(run: Run, error: BaseException) -> Mismatch | None:
     comparison = _assertion(error) or LastTest.failed
     if comparison is None or not run.launches:
         return None
+    one, other = comparison.one, comparison.other
+    if isinstance(one, tuple | list) and isinstance(other, tuple | list) and all(map(is_tensor, one)):
+        parts = (replace(comparison, one=a, other=b) for a, b in zip(one, other, strict=False))
+        return next(filter(None, (_mismatch_of(run, _with_default_tolerances(each)) for each in parts)), None)
+    return _mismatch_of(run, _with_default_tolerances(comparison))
+
+
+def _with_default_tolerances(comparison: Comparison) -> Comparison:
+    if comparison.rtol is not None and comparison.atol is not None:
+        return comparison
+    rtol, atol = TORCH_TOLERANCES.get(str(getattr(comparison.one, "dtype", "")).removeprefix("torch."), (0, 0))
+    return replace(comparison, rtol=rtol, atol=atol)
+
+
+def _mismatch_of(run: Run, comparison: Comparison) -> Mismatch | None:
     try:
         one, other = (
             as_array(each) if is_tensor(each) else np.asarray(each) for each in (comparison.one, comparison.other)
@@ -135,7 +155,5 @@ def _assertion(error: BaseException) -> Comparison | None:
             rtol, atol = given.get("rtol", 0), given.get("atol", 0)
             if "decimal" in given:
                 atol = 1.5 * 10.0 ** -given["decimal"]
-            elif rtol is None or atol is None:
-                rtol, atol = TORCH_TOLERANCES.get(str(getattr(one, "dtype", "")).removeprefix("torch."), (0, 0))
             return Comparison(one, other, rtol, atol, given.get("equal_nan", True))
     return None

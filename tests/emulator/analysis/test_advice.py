@@ -9,6 +9,7 @@ from emulator.analysis.advice import advise
 from emulator.frontends.cpp.language import CPP
 from emulator.timing.schedule import schedule
 from tests.emulator.analysis.launches import launch_of, source_line
+from tests.support import run_body
 
 FEW = {"CORES": 4, "TILES": 64}  # So few cores that HBM is no limit.
 MATMUL = "api_matmul.py {} nk float16"
@@ -302,3 +303,17 @@ def test_scalar_steps_in_a_loop_are_shared_among_the_new_cores_too():
     blocks = min((each for each in range(2, 49) if 240 % each == 0), key=lambda each: abs(each - blocks_in(advice)))
     after = launch_of("by_hand.py", CORES=blocks, TILES=240, TILE=256)
     assert advice.gain == pytest.approx(1 - after.schedule.time_us / before.schedule.time_us, abs=0.03)
+
+
+def test_loads_without_strides_get_no_advice_on_repeats():
+    body = """
+    l1, l0a = (asc.LocalTensor(asc.half, position, 0, 4096) for position in (TPosition.A1, TPosition.A2))
+    asc.init_const_value(l1, asc.InitConstValueParams(1, 256, 0, 1.0))
+    fence()
+    for i in range(64):
+        params = asc.LoadData3DParamsV2(l1_w=32, channel_size=16, k_extension=16, m_extension=32)
+        asc.load_data(l0a[512 * (i % 8) :], l1[512 * (i % 8) :], params)
+    asc.load_data(l0a, l1, asc.LoadData2DParams(repeat_times=1, src_stride=1))
+    """
+    (launch,) = run_body(body, options="kernel_type=config.KernelType.AIC_ONLY").launches
+    assert launch.schedule.cycles > 200 and "many-loads" not in kinds(launch)

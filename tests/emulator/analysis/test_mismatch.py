@@ -47,6 +47,11 @@ def failing(old, new, check=ALLCLOSE):
         "np.testing.assert_allclose(z[1:].ravel(), 2 * x[1:].ravel())",
         "np.testing.assert_array_almost_equal(z.astype(np.float64)[:3, :80], 2 * x[:3, :80])",
         "assert np.allclose(z.copy(), 2 * x, atol=1e-3)",
+        "np.testing.assert_allclose(z[2].copy(), 2 * x[2])",
+        "np.testing.assert_allclose(z[1:, 8:80].copy(), 2 * x[1:, 8:80])",
+        "np.testing.assert_allclose(2 * x.T, z.T.astype(np.float64))",
+        "assert np.isclose(z, 2 * x).all()",
+        "assert all([np.allclose(a=z, b=2 * x), np.allclose(x, x)])",
         "if not np.array_equal(z, 2 * x): raise SystemExit(1)",
     ],
 )
@@ -62,7 +67,11 @@ def test_each_way_to_compare_leads_to_the_same_step(check):
 def test_torch_is_followed_through_the_device_and_back():
     pytest.importorskip("torch")
     launch = "import torch, torch_npu\nx = torch.from_numpy(x).npu(); z = torch.empty_like(x)\ndouble[4](x, z)\n"
-    for check in ("torch.testing.assert_close(z.cpu(), 2 * x.cpu())", "assert torch.allclose(z, 2 * x)"):
+    for check in (
+        "torch.testing.assert_close(z.cpu(), 2 * x.cpu())",
+        "torch.testing.assert_close((x, z), (x, 2 * x))",
+        "assert torch.allclose(z, 2 * x)",
+    ):
         found = explain(failing(*ONE_TILE, launch + check))
         assert (found.launch, found.first) == (1, "z[2, 32] is 675.0, not 450.0")
 
