@@ -12,6 +12,7 @@ from emulator.isa.dtype import DataType, float16, float32
 from emulator.isa.hardware import CAPACITY, Space
 
 LARGEST_SIDE = 256  # Beyond this, L0 leaves too short a K for GM to be read well.
+LINE = 512  # The bytes in which GM is read.
 LOAD_RATE = 64  # Bytes of GM that reach a core in the time that it multiplies two fractals.
 RAGGED_COST = 1.2  # Many kernels handle no tails, so an even cut is worth some speed.
 
@@ -110,13 +111,22 @@ def single_options(request: Request, axis: int, unit: int) -> list[int]:
 def cut_among_cores(request: Request, units: Sizes) -> Sizes:
     """The block with the least estimated time. The user's limits may leave more blocks than cores."""
 
+    base, size = request.base, request.dtype.size
+
     def rank(single: Sizes) -> tuple[int, float, int, int]:
         m, n, k = single
         blocks = ceil_div(request.shape.m, m) * ceil_div(request.shape.n, n) * ceil_div(request.shape.k, k)
         products = ceil_div(m, SIDE) * ceil_div(n, SIDE) * ceil_div(k, SIDE)
-        moved = (m + n) * k * request.dtype.size + m * n * request.result.size
+        loaded, preferred = m + n, m
+        if base.m and base.n:
+            # Each tile then loads its own operands, so many cuts tie. Huawei's tiler goes on to cut N, unless that
+            # splits the lines that B is read in, and some kernels count on that.
+            loaded = m * ceil_div(n, base.n) + n * ceil_div(m, base.m)
+            splits_lines = n * size % LINE > 0 and request.shape.n * size % LINE == 0
+            preferred = n + request.shape.n * splits_lines
+        moved = loaded * k * size + m * n * request.result.size
         time = (products + moved / LOAD_RATE) * raggedness(request.shape, single) ** (16 if request.even else 1)
-        return ceil_div(blocks, request.cores), time, blocks, m
+        return ceil_div(blocks, request.cores), time, blocks, preferred
 
     options = (single_options(request, axis, unit) for axis, unit in enumerate(units))
     return min((Sizes(*sizes) for sizes in product(*options)), key=rank)

@@ -76,6 +76,22 @@ def test_fixed_sizes_are_kept_and_blocks_are_whole_tiles():
     assert t.single_core_m % 256 == t.single_core_n % 128 == 0
 
 
+@pytest.mark.parametrize(
+    ("shape", "base", "single"),
+    [
+        ((512, 128, 128), (128, 64), (512, 64)),
+        ((1024, 640, 256), (256, 128), (512, 640)),
+        ((1024, 1024, 256), (128, 128), (1024, 512)),
+        ((1024, 256, 256), (64, 64), (512, 256)),
+    ],
+)
+def test_two_cores_share_fixed_tiles_as_with_huaweis_tiler(shape, base, single):
+    tiler = tiler_for(*shape, cores=2)
+    tiler.set_fix_split(*base, -1)
+    t = tiling_from(tiler)
+    assert (t.single_core_m, t.single_core_n) == single
+
+
 def test_ranges_and_buffer_limits_are_kept():
     tiler = tiler_for(2048, 2048, 2048)
     tiler.set_split_range(64, 96, 32, 32, 32, 32)
