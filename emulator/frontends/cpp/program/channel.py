@@ -20,7 +20,8 @@ import numpy as np
 from emulator.run.child_process import ChildProcess
 
 HOST, START = -1, -2  # START minus a core's index starts that core, with a reply that says which one it is.
-WAITING, ENDED = 0, -1  # A batch's state is one of these, or the signal that ended the program.
+# A batch's state is one of these, or the signal that ended the program. A full one needs no reply.
+WAITING, ENDED, FULL = 0, -1, -2
 HEADER, COMMAND, NUMBER = struct.Struct("6q"), struct.Struct("2q"), struct.Struct("Qd")
 ANSWER_SECONDS = 0.5
 

@@ -15,7 +15,7 @@ from emulator.frontends.cpp.program import host
 from emulator.frontends.cpp.program.acl import Acl
 from emulator.frontends.cpp.program.allocations import Allocation
 from emulator.frontends.cpp.program.calls import Thread
-from emulator.frontends.cpp.program.channel import ENDED, START, Batch, encode
+from emulator.frontends.cpp.program.channel import ENDED, FULL, START, Batch, encode
 from emulator.frontends.cpp.program.device import FRONTEND
 from emulator.frontends.cpp.program.objects import Objects
 from emulator.frontends.cpp.program.pointers import ALLOCATE, NEVER_SET, Pointers
@@ -51,6 +51,7 @@ STEPS_PER_PASS = 5  # A loop is endless after a fifth as many passes as a launch
 
 class Connection(Protocol):
     def exchange(self, who: int, reply: bytes) -> Batch: ...
+    def ask_ahead(self, core: int) -> None: ...
     def play(self, batch: Batch, thread: Thread) -> None: ...
 
 
@@ -236,7 +237,10 @@ class Launcher:
         batch = self._first_batches.pop(core.index, None) or connection.exchange(
             START - core.index, self._identity(core.info, blocks, vectors)
         )
-        connection.play(batch, thread)
-        while batch.state != ENDED:
-            batch = connection.exchange(core.index, thread.reply)
+        while True:
+            if batch.state == FULL:
+                connection.ask_ahead(core.index)
             connection.play(batch, thread)
+            if batch.state == ENDED:
+                return
+            batch = connection.exchange(core.index, thread.reply)

@@ -10,7 +10,7 @@ from emulator.frontends.cpp.program import device, pools, tiling, undefined
 from emulator.frontends.cpp.program.acl import Acl
 from emulator.frontends.cpp.program.allocations import DeviceMemory
 from emulator.frontends.cpp.program.calls import CallCompiler, Handler, Thread
-from emulator.frontends.cpp.program.channel import HOST, Batch, Channel, ProgramEnded
+from emulator.frontends.cpp.program.channel import HOST, START, Batch, Channel, ProgramEnded
 from emulator.frontends.cpp.program.launcher import Launcher
 from emulator.frontends.cpp.program.matmul import Matmuls
 from emulator.frontends.cpp.program.pointers import Pointers
@@ -61,6 +61,8 @@ class Program:
         self.host = Thread()
         self.host_site: Site = NOWHERE  # Where the host is, during a launch too.
         self._started = False
+        self._asked: int | None = None  # The core whose batch is on its way.
+        self._early: dict[int, Batch] = {}  # By core: one that has come before it was needed.
         sys.stdout.flush()
         self.channel = Channel(build.program, args)
         self.close = self.channel.close
@@ -92,8 +94,23 @@ class Program:
             return status
 
     def exchange(self, who: int, reply: bytes) -> Batch:
+        if self._asked is not None:
+            asked, self._asked = self._asked, None
+            self._early[asked] = batch = self._receive()
+            if batch.state > 0 and who != asked:  # It has crashed, and so can answer nobody else.
+                return batch._replace(data=b"")
+        if who in self._early:
+            return self._early.pop(who)
+        if who <= START:
+            self._early.pop(START - who, None)  # Of a launch that did not finish.
         self.channel.send(who, reply)
         return self._receive()
+
+    def ask_ahead(self, core: int) -> None:
+        """Has a core make its next batch while its last is played. Its next `exchange` gives that."""
+        if self._asked is None:
+            self.channel.send(core, b"")
+            self._asked = core
 
     def _receive(self) -> Batch:
         batch = self.channel.receive()

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <utility>
 #include "runtime.h"
 
 int32_t emu_site;
@@ -26,7 +27,7 @@ namespace {
 constexpr size_t FULL_WORDS = 6000;  // A batch then fits a pipe's buffer.
 constexpr size_t GUARD_BYTES = 64 << 10;
 constexpr size_t HEADER_WORDS = 6;
-constexpr int64_t HOST = -1, START = -2, WAITING = 0, ENDED = -1, STACK_OVERFLOW = -1;
+constexpr int64_t HOST = -1, START = -2, WAITING = 0, ENDED = -1, FULL = -2, STACK_OVERFLOW = -1;
 
 struct Exported {
     size_t parameters;
@@ -125,13 +126,13 @@ int64_t Resume(int64_t who, Reply reply)
     emu_site = fiber->site, onCore = true, work = 0;
     swapcontext(&it.host, &fiber->context);
     fiber->site = emu_site, emu_site = hostSite, onCore = false;
-    const bool ended = fiber->ended;
+    const bool ended = fiber->ended, full = std::exchange(fiber->full, false);
     if (ended) {
         it.spareStacks.push_back(fiber->stack);
         it.fibers.erase(entry);
     }
     fiber = nullptr;
-    return ended ? ENDED : WAITING;
+    return ended ? ENDED : full ? FULL : WAITING;
 }
 
 void OnSignal(int number, siginfo_t* info, void*)
@@ -213,7 +214,8 @@ void Declare(const std::string& line) { process().declarations.append(line).appe
 
 void FlushIfFull()
 {
-    if (!fiber || process().words.size() >= FULL_WORDS) Exchange();
+    if (fiber) fiber->full = process().words.size() >= FULL_WORDS;
+    if (!fiber || fiber->full) Exchange();
 }
 
 Reply Exchange()

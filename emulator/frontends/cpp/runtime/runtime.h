@@ -29,6 +29,7 @@ struct Fiber {
     int64_t passes = 0;  // Of loops, since the last call.
     int64_t made = 0;    // Handles.
     bool ended = false;
+    bool full = false;  // Its batch ends for lack of room, and it needs no reply.
     std::vector<Variable> variables;
     std::vector<Frame> frames;
 };
