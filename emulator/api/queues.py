@@ -23,6 +23,8 @@ from emulator.trace.recorder import recorder
 from emulator.trace.values import Handle, OwnerRef, Site, shared_owner
 
 OFF_CHIP = (TPosition.GM, TPosition.CO2)
+# A TQue's source and target, where they are not GM and its position.
+ENDS = {TPosition.VECOUT: (TPosition.VECOUT, TPosition.GM), TPosition.VECCALC: (TPosition.VECCALC, TPosition.VECCALC)}
 # What `enque` sets, by the memory that the buffers are in.
 EVENTS: dict[Space, Event] = {
     Space.L1: (Pipe.MTE2, Pipe.MTE1),
@@ -44,6 +46,12 @@ def event_between(src: TPosition, dst: TPosition) -> Event:
     if dst in OFF_CHIP:
         return Pipe.V, Pipe.MTE3
     return (Pipe.V, Pipe.V) if src is dst is TPosition.VECCALC else (Pipe.MTE2, Pipe.MTE3)
+
+
+def position_of(given: TPosition) -> TPosition:
+    if type(given) is TPosition:
+        return given
+    return TPosition(active.frontend.template_argument("a queue's position", given))
 
 
 class Owner(Handle):
@@ -73,7 +81,7 @@ class TQueBind(Owner):
     def __init__(
         self, src: TPosition = TPosition.VECIN, dst: TPosition = TPosition.VECIN, depth: int = 0, mask: int = 0
     ) -> None:
-        src, dst = (TPosition(active.frontend.template_argument("a queue's position", each)) for each in (src, dst))
+        src, dst = position_of(src), position_of(dst)
         self.event = event_between(src, dst)
         self.position = src if dst in OFF_CHIP or self.event == (Pipe.MTE2, Pipe.MTE3) else dst
         self.depth = active.frontend.template_argument("a queue's depth", depth)
@@ -167,9 +175,8 @@ def not_a_tensor(value: Any, method: str) -> NoReturn:
 
 class TQue(TQueBind):
     def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1, mask: int = 0) -> None:
-        pos = TPosition(active.frontend.template_argument("a queue's position", pos))
-        ends = {TPosition.VECOUT: (pos, TPosition.GM), TPosition.VECCALC: (pos, pos)}.get(pos, (TPosition.GM, pos))
-        super().__init__(*ends, depth)
+        pos = position_of(pos)
+        super().__init__(*ENDS.get(pos, (TPosition.GM, pos)), depth)
 
 
 class TBuf(Owner):

@@ -1,6 +1,6 @@
 """The chip's element types."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from types import SimpleNamespace
 from typing import Any
 
@@ -78,6 +78,7 @@ def define(name: str, numpy: Any = None, bitwidth: int | None = None) -> DataTyp
     return dtype
 
 
+@cache
 def from_numpy(dtype: np.dtype[Any]) -> DataType:
     return int8 if dtype == np.bool_ else DataType(dtype.name)
 

@@ -99,7 +99,7 @@ class Grid:
 
         running.thread = get_ident()
         turns, passed = self._turns, 0
-        for group in self.sample or range(self.resident):
+        for group in self.sample or range(min(self.resident, self.blocks)):
             self._start(group)
         try:
             while turns:

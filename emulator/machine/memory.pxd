@@ -6,7 +6,7 @@ cdef class Memory:
     cdef public object space, name, data, marks, written, initial
     cdef public int64_t base, stored
     cdef public bint borrowed, read
-    cdef public dict good, changes
+    cdef public dict good, references, changes
 
     cpdef before_write(self, start, layout)
     cpdef after_write(self, step, start, layout, before)

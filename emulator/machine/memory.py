@@ -1,11 +1,14 @@
 """Byte-addressed memories."""
 
+from collections.abc import Hashable
+
 import numpy as np
 
 from emulator.isa.execute import POISON
 from emulator.isa.hardware import CAPACITY, Space
 from emulator.isa.instruction import UNWRITTEN
 from emulator.isa.layout import Array, Layout
+from emulator.trace.values import TensorRef
 
 MAX_VIEWS = 4096
 SPARSE = 2
@@ -25,6 +28,7 @@ class Memory:
         "marks",
         "name",
         "read",
+        "references",
         "space",
         "stored",
         "written",
@@ -39,6 +43,7 @@ class Memory:
         self.marks = None if space is Space.GM else bytearray([UNWRITTEN]) * len(data)
         # On chip: arrays over good data, by layout and offset. A loop uses the same few again and again.
         self.good: dict[tuple[Layout, int], Array] = {}
+        self.references: dict[Hashable, TensorRef] = {}  # The same for its tensors' entries in the variable log.
         self.written: tuple[int, int] | None = None  # In GM: the addresses between which all writes so far lie.
         self.stored = 0  # In GM: the bytes of all writes so far.
         self.read = False  # In GM: whether any step has read it.

@@ -12,6 +12,7 @@ cdef class Tensor:
     @cython.locals(view=Tensor)
     cpdef Tensor view(self, offset=*, dtype=*)
 
+    @cython.locals(known=dict)
     cpdef reference(self, offset=*)
 
 

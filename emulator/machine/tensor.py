@@ -6,9 +6,10 @@ from emulator.isa.dtype import DataType
 from emulator.isa.hardware import Space
 from emulator.machine.memory import Memory
 from emulator.machine.queue_state import Lease
-from emulator.trace.values import Site, TensorRef, shared_tensor
+from emulator.trace.values import Site, TensorRef
 
 T = TypeVar("T", bound="Tensor")
+MAX_REFERENCES = 256
 FIELDS = ("address", "bypasses_l2", "dtype", "end", "lease", "memory", "origin", "owner", "position", "start")
 
 
@@ -61,9 +62,14 @@ class Tensor:
 
     def reference(self, offset: int = 0) -> TensorRef:
         """For the variable log."""
-        address, dtype = self.address + offset, self.dtype
-        length = (self.end - address) // dtype.size if self.end > address else 0
-        return shared_tensor(self.memory.space, address, dtype.numpy, length, self.position, self.owner)
+        address, dtype, known = self.address + offset, self.dtype, self.memory.references
+        key = address, self.end, dtype, self.position, self.owner
+        if (found := known.get(key)) is None:
+            if len(known) >= MAX_REFERENCES:
+                known.clear()
+            length = (self.end - address) // dtype.size if self.end > address else 0
+            found = known[key] = TensorRef(self.memory.space, address, dtype.numpy, length, self.position, self.owner)
+        return found
 
     def snapshot(self) -> object:
         return self.reference()

@@ -86,7 +86,6 @@ class OwnerRef(NamedTuple):
 
 # A loop logs the same few values again and again. One object for each is quicker to make, to store and to load.
 shared_int = lru_cache(4096)(Scalar)
-shared_tensor = lru_cache(1024)(TensorRef)
 shared_owner = lru_cache(256)(OwnerRef)
 
 

@@ -9,7 +9,7 @@ from emulator.api.tiling_struct import Struct
 from emulator.frontends.pyasc import torch_npu
 from emulator.frontends.pyasc.asc.tensors import GlobalAddress
 from emulator.frontends.pyasc.dialect.scalars import ConstExpr, to_runtime
-from emulator.isa.dtype import from_numpy
+from emulator.isa.dtype import bfloat16, from_numpy
 from emulator.isa.layout import Array
 from emulator.machine.guards.report import report
 from emulator.run.launch import DeviceArray
@@ -66,7 +66,7 @@ class Arguments:
                     f"{name} is not contiguous: pyasc copies it back as if it were, which scrambles it and its base",
                     f"pass np.ascontiguousarray({name}), or {name}.contiguous() in torch",
                 )
-            if array.host.dtype.name == "bfloat16":
+            if from_numpy(array.host.dtype) is bfloat16:
                 report("not-portable", f"{name} is bfloat16, which pyasc 1.1.1 lacks", "use float16 or float32")
 
     def for_core(self) -> dict[str, Any]:
