@@ -19,17 +19,20 @@ def may_be_meant(launch: Launch, initial: InitialBytes, finding: Finding, finish
     if _is_combined(launch, step):
         return True
     address = launch.addresses_at(step)[0]
-    writes = array_accesses(launch, gm_array(address)).writes().step
-    is_plain = launch.column(lambda each: not each.atomic, bool)[writes]
-    if _is_combined(launch, first) or (is_plain & (launch.site[writes] == launch.site[step])).any():
+    array, writes = launch.arrays[gm_array(address)], array_accesses(launch, gm_array(address)).writes()
+    is_plain = launch.column(lambda each: not each.atomic, bool)[writes.step]
+    if (is_plain & (launch.site[writes.step] == launch.site[step])).any():
         return False
-    # Neither store meets another. Then it takes both a phase of work in between, and old values that it spoils.
-    steps = launch.steps_of(int(launch.core[step]))
-    between = steps[(steps > first) & (steps < step)]
-    works = launch.column(lambda each: bool(each.operands) and each.pipe not in (Pipe.MTE3, Pipe.FIX), bool)
-    array = launch.arrays[gm_array(address)]
     start, end = launch.instruction_at(step).operands[0].layout.runs[0] + address - array.base
-    return not (works[between].any() and initial(array)[start:end].any())
+    spoils = initial(array)[start:end].any()
+    if _is_combined(launch, first):
+        _, starts, ends = writes.runs()
+        is_dealt_out = len(np.unique(launch.core[writes.step])) > 1 and (ends - starts).sum() >= array.nbytes
+        return not (spoils or is_dealt_out)
+    # Neither store meets another. Then it also takes a phase of work in between.
+    steps = launch.steps_of(int(launch.core[step]))
+    works = launch.column(lambda each: bool(each.operands) and each.pipe not in (Pipe.MTE3, Pipe.FIX), bool)
+    return not (spoils and works[steps[(steps > first) & (steps < step)]].any())
 
 
 def _is_combined(launch: Launch, step: int) -> bool:

@@ -3,6 +3,7 @@
 A clean launch costs one look at its outputs. Otherwise a few such elements are followed back on a replay.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -42,6 +43,7 @@ SHORT_LAUNCH = 20_000  # Steps. In a longer one, replaying to the last stores is
 SUM = "it makes this sum infinite"
 TO_INTEGER = "it becomes an integer here, which then means nothing"
 TO_ZERO = "a division by it gives 0 here"
+CONSTANT = re.compile(r"(?i:inf|nan)|^[^a-z]*$")  # By its spelling.
 DIVISIONS = ("reciprocal", "rsqrt", "div", "ln", "log")
 
 
@@ -162,8 +164,9 @@ class Search:
             return None
         since = launch.steps_of(int(launch.core[step]))
         since = since[(since >= origin.step) & (since < step)]
-        if outcome == TO_ZERO and (not overflowed or launch.column(lambda each: each.name == "exp", bool)[since].any()):
-            return None  # The 0 is the limit that is meant.
+        names = {launch.instruction_at(each).name for each in [*since[-NEAR_STEPS:].tolist(), step]}
+        if outcome == TO_ZERO and (not overflowed or "exp" in names or not names & {"sqrt", "rsqrt"}):
+            return None  # The 0 is the limit that is meant, or is as good as the true quotient.
         return origin, outcome
 
     def stored_overflows(self) -> Iterator[tuple[int, int, int]]:
@@ -254,6 +257,9 @@ class Search:
     def _is_computed(self, step: int, scalars: list[float]) -> bool:
         """Whether a fill's inf or NaN comes from a 0 that the scalar unit has just read, or a NaN from a negative."""
         if not scalars or np.isfinite(scalars[-1]) or scalars[-1] == -np.inf:
+            return False
+        argument = self.launch.site_at(step).argument(self.launch.instruction_at(step).name, 1, "scalar") or ""
+        if CONSTANT.search(argument):
             return False
         reads = [(at, uses(self.launch, at)[0]) for at in scalar_reads(self.launch, step)[-2:].tolist()]
         read = [

@@ -17,6 +17,7 @@ from emulator.trace.scalar_sources import is_scalar_read
 
 OPEN_LOOP = re.compile(r"\s*(\}\s*)?(while\b|do\b|for\s*\(\s*;\s*;)")
 LOOP = re.compile(r"\s*(\}\s*)?(while|do|for)\b")
+COUNTER = re.compile(r"\s*while[\s(]+(\w+)\s*<=?[^&|]*$")
 BREAK = re.compile(r"\bbreak\b")
 MAX_LOOP_LINES = 20
 
@@ -83,9 +84,19 @@ def _open_loop(lines: list[str], line: int) -> range:
             least = indent_of(start)
             if LOOP.match(lines[start]):
                 end = next((at for at in range(start + 1, len(lines)) if indent_of(at) <= least), len(lines))
-                if OPEN_LOOP.match(lines[start]) or any(map(BREAK.search, lines[start:end])):
+                is_open = OPEN_LOOP.match(lines[start]) and not _counts(lines[start], lines[start + 1 : end])
+                if is_open or any(map(BREAK.search, lines[start:end])):
                     return range(start + 1, end + 1)
     return range(0)
+
+
+def _counts(head: str, body: list[str]) -> bool:
+    """Whether a `while` loop runs up to a bound, by a step that each pass takes."""
+    if not (counter := COUNTER.match(head)):
+        return False
+    indent = min((line[: -len(line.lstrip())] for line in body if line.strip() not in ("", "{")), key=len, default="")
+    step = re.compile(rf"{indent}(\+\+{counter[1]}\b|{counter[1]}\s*(\+\+|\+=\s*\w+\s*;?\s*$))")
+    return any(map(step.match, body))
 
 
 def poll_links(launch: Launch, steps: Array) -> Array:

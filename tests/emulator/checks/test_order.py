@@ -167,3 +167,24 @@ def test_only_a_barrier_between_the_two_orders_cores(barriers, races):
     write = "if core == 0:\n    asc.duplicate(a, 1.0, 8)\n    fence()\n    asc.data_copy(z_gm, a, 8)\n"
     body = before + write + between + "if core == 2:\n    asc.data_copy(b, z_gm, 8)\n" + after
     assert serious(run_body(body, cores=3)) == ["cross-core-race"] * races
+
+
+@pytest.mark.parametrize(
+    ("loop", "last", "races"),
+    [("while i < 4", "i += 1", True), ("for i in range(99)", "if seen > 0.0: break", False)],
+)
+def test_a_loop_over_data_is_no_poll_but_one_that_breaks_off_is(loop, last, races):
+    body = f"""
+    if core == 0:
+        asc.duplicate(a, 1.0, 8)
+        fence()
+        asc.data_copy(z_gm, a, 8)
+    else:
+        i = 0
+        {loop}:
+            asc.data_copy(b, z_gm, 8)
+            fence()
+            seen = b.get_value(0)
+            {last}
+    """
+    assert ("cross-core-race" in serious(run_body(body, cores=2))) == races

@@ -275,6 +275,8 @@ def test_the_fix_is_clean(name):
     [
         "asc.duplicate(b, float('-inf'), 8)\nasc.add(b, b, a, 8)\n",  # A mask.
         "asc.exp(b, a[128:], 8)\nasc.adds(b, b, 1.0, 8)\nasc.reciprocal(b, b, 8)\n",  # A sigmoid.
+        "asc.adds(a, a, 1e20, 8)\nasc.mul(b, a, a, 8)\nasc.reciprocal(b, b, 8)\n",  # 1 / x^2 is as good as 0.
+        "a.get_value(0)\nasc.duplicate(b, float('inf'), 8)\n",  # The start of a minimum.
         # A GELU, whose cube overflows on the way to a limit.
         "asc.adds(a, a, 1e20, 8)\nasc.mul(b, a, a, 8)\nasc.exp(b, b, 8)\nasc.div(b, a, b, 8)\n",
         # A quotient of padding becomes an integer, and is dropped.
@@ -290,6 +292,8 @@ def test_an_infinity_that_is_meant_or_vanishes_is_quiet(body):
 @pytest.mark.parametrize(
     ("cores", "stores"),
     [
+        # One core adds to zeros.
+        (2, "asc.data_copy(x_gm[512:], a, 8)\nif core == 0:\n    asc.data_copy(z_gm, a, 8)"),
         (2, "asc.data_copy(z_gm, a, 8)\nasc.abs(b, a, 8)\nfence()\nasc.data_copy(x_gm[512:], b, 8)"),  # Two totals.
         (1, "asc.data_copy(z_gm, a, 8)\nasc.data_copy(x_gm[512:], a, 8)"),  # Two gradients.
         (2, "asc.data_copy(z_gm, a, 8)\nasc.data_copy(z_gm[64 + 8 * core :], a, 8)"),  # A total and its tail.
