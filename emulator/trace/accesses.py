@@ -188,14 +188,17 @@ def inputs(
     """
     instruction, all_uses = launch.instruction_at(step), uses(launch, step)
     targets = [
-        (use.index, (where < element.address + element.size) & (where > element.address - size) & layout.enabled())
+        (use.index, (where < end) & (where > element.address - size) & layout.enabled())
         for use in all_uses
         if use.operand.access.writes and use.operand.space == element.space
         for layout in [use.operand.layout]
         for where, size in [(use.address + layout.offsets(), layout.dtype.itemsize)]
+        # An element that starts at a sort record's index belongs to that record alone.
+        for end in [element.address + (element.size if use.operand.score is None else 1)]
     ]
     found = []
-    for source in sorted(all_uses, key=lambda use: use.operand.access.writes):  # A sum so far comes last.
+    # A sum so far comes last, and so do the bits that chose a value.
+    for source in sorted(all_uses, key=lambda use: use.operand.access.writes or use.operand.name == "sel_mask"):
         if source.operand.access.reads:
             layout = source.operand.layout
             offsets = layout.offsets().ravel()

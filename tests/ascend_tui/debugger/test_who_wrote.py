@@ -136,3 +136,18 @@ def test_a_while_loop_that_assigns_nothing_stops_on_every_pass():
     drain[1]()
     """
     assert len(found(run_source(source), "10")) == 3
+
+
+@pytest.mark.parametrize(
+    ("body", "index"),
+    [
+        ("asc.duplicate(a[64:], 0.0, 32); asc.sort32(b, a, a[64:].reinterpret_cast(asc.uint32), 1)", 1),
+        (
+            "m = a[64:].reinterpret_cast(asc.uint8); asc.compare_scalar(m, a, 500.0, asc.CMPMODE.GT, 64)\n"
+            "asc.select(b, m, a, 0.0, asc.SelMode.VSEL_TENSOR_SCALAR_MODE, 64)",
+            5,
+        ),
+    ],
+)
+def test_the_index_of_a_record_and_a_selected_value_lead_to_their_own_element(body, index):
+    assert walk(at_output(run_body(LOAD + body + STORE, check=SHUFFLED), index))[0][-1] == "x_gm[5]"
