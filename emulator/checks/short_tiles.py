@@ -11,6 +11,7 @@ from emulator.isa.layout import Array
 from emulator.trace.cache import per_launch
 from emulator.trace.model import Launch
 
+MIN_PIECES = 3  # Of a whole tile.
 MAX_PAIRS = 12  # Of statements. The first and the last short tile of each are picked...
 MAX_SIZES = 3  # ...and the first of each of the smallest sizes.
 
@@ -34,6 +35,10 @@ def _kind(instruction: Instruction) -> tuple[str, Space] | None:
 
 @per_launch
 def short_tiles(launch: Launch) -> list[ShortTile]:
+    sizes = {(kind, each.operands[0].layout.nbytes) for each in launch.instructions if (kind := _kind(each))}
+    has_sizes = len(sizes) > len({kind for kind, _ in sizes})
+    if not has_sizes and np.bincount(launch.site).max(initial=0) <= MIN_PIECES:
+        return []
     numbers = {kind: number for number, kind in enumerate(dict.fromkeys(map(_kind, launch.instructions)), 1) if kind}
     kinds = launch.column(lambda each: numbers.get(_kind(each) or ("", Space.GM), 0), np.int32)
     # The Matmul library minds its own tails. Only a call of it both loads from GM and multiplies.
@@ -44,13 +49,11 @@ def short_tiles(launch: Launch) -> list[ShortTile]:
     target, source, last = (launch.addresses[index] for index in (first, first + 1, after - 1))
     in_place = (launch.pipe[steps] == Pipe.V) & ((source == target) | (last == target))
     steps, target = steps[~in_place], target[~in_place]
-    return sorted([*_smaller_writes(launch, steps, target, kinds), *_fewer_pieces(launch, steps, target)])
+    smaller = _smaller_writes(launch, steps, target, kinds) if has_sizes else []
+    return sorted([*smaller, *_fewer_pieces(launch, steps, target)])
 
 
 def _smaller_writes(launch: Launch, steps: Array, target: Array, kinds: Array) -> list[ShortTile]:
-    sizes = {(_kind(each), each.operands[0].layout.nbytes) for each in launch.instructions if _kind(each)}
-    if len(sizes) == len({kind for kind, _ in sizes}):
-        return []
     order = np.lexsort((target, kinds[steps], launch.core[steps]))
     steps, target = steps[order], target[order]
     size = launch.column(lambda each: each.operands[0].layout.nbytes if _kind(each) else 0, np.int64)[steps]
