@@ -1,5 +1,6 @@
 """C++ source as text. Nothing here parses it: these are the few things that must be known before clang has run."""
 
+import ctypes
 import re
 from functools import lru_cache
 
@@ -9,6 +10,7 @@ NOT_CODE = re.compile(
 )
 INCLUDE = re.compile(r"""^[ \t]*\#[ \t]*include[ \t]*(?=["<])""", re.MULTILINE)
 KERNEL = re.compile(r"(template\s*<[^{};]*>[^{};]*?)?\b__global__\b[^{};]*?\bvoid\b[^{};()]*?\b(\w+)\s*\(")
+C_KERNEL = re.compile(r'\b(extern\s*" ")[^{};]*?\b__global__\b[^{};]*?\bvoid\b[^{};()]*?\b(\w+)\s*\(')
 PAIRS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -95,6 +97,10 @@ def as_plain_cpp(text: str) -> str:
     # `[aicore]` is what `__aicore__` stands for there.
     for found in reversed(list(re.finditer(r"(?<!\S)\[(?:host, ?)?aicore\]", code_only(text)))):
         text = f"{text[: found.start()]}__aicore__{text[found.end() :]}"
+    # A kernel may have the name of a function of C's library, such as `div`. It becomes an overload of that.
+    for found in C_KERNEL.finditer(code_only(text)):
+        if hasattr(ctypes.CDLL(None), found[2]):
+            text = text[: found.start(1)] + re.sub(r"[^\n]", " ", found[1]) + text[found.end(1) :]
     return rewrite_launches(text)
 
 

@@ -10,6 +10,10 @@ from emulator.trace.recorder import recorder
 FAR = 1 << 38  # Bytes. An offset beyond this is garbage, and cannot be recorded.
 PAIRS = "each repeat writes a value and its index, unless the order is ORDER_ONLY_VALUE"
 SYNC_ALL_HELP = "give each of sync_all's two workspaces 32 bytes for each core"
+PADDING_HELP = (
+    "aclrtMalloc rounds a size up to 32 bytes, so this is safe unless the array is part of a larger one;"
+    " data_copy_pad moves a tail exactly"
+)
 # Calls that write more than one might think.
 SIZES = {
     "data_copy_pad": "block_len counts bytes, and each block takes a multiple of 32 in UB",
@@ -70,13 +74,19 @@ def out_of_bounds(instruction: Instruction, index: int, tensor: Tensor, first: i
             help = "check this core's offset and the last tile's shape, which a Matmul takes from set_tail"
         else:
             help = "check this core's offset and the last tile's length; data_copy_pad moves a tail exactly"
+        # Courses teach that a copy may use the bytes by which aclrtMalloc rounds a size up.
+        in_padding = (
+            first >= memory.base and end - memory.base <= limit + -limit % BLOCK and instruction.pipe is not Pipe.S
+        )
+        if allowed := outside and in_padding and recorder.language.name == "cpp":
+            help = PADDING_HELP
         report(
             "out-of-bounds",
             f"{instruction.name} {verb} {f'elements {low:,} to {high:,}' if high > low else f'element {low:,}'}"
             f" of {what} {limit // size:,} {where}",
             f"{help}; or check the strides: {stride_units(instruction)}" if strided else help,
             [] if outside else [related(tensor.origin, "its size is set here")],
-            severity="error" if outside else "warning",  # The device does not use the declared size.
+            severity="error" if outside and not allowed else "warning",  # The device does not use the declared size.
             step=step,
             bytes=marked,
         )

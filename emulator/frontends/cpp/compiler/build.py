@@ -14,6 +14,7 @@ from pathlib import Path
 
 from emulator.frontends.cpp.compiler import core_kinds
 from emulator.frontends.cpp.compiler.diagnostics import BuildError, compile_error, link_error
+from emulator.frontends.cpp.compiler.generated import stand_in
 from emulator.frontends.cpp.compiler.instrument_ir import Probed, Symbols, add_probes
 from emulator.frontends.cpp.compiler.toolchain import PROBED, Toolchain, ToolError, digest, toolchain
 from emulator.frontends.cpp.text import as_plain_cpp, code_only, decode, has_kernel_macro, includes, plain_kernels
@@ -23,6 +24,8 @@ LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
 BY_NAME = re.compile(r"ACLRT_LAUNCH_KERNEL\s*\(\s*(\w+)|\baclrtlaunch_(\w+)")
 USERS_DECLARATION = re.compile(r"(?m)^(declare )(?=[^@\n]*@_Z(?:NK?)?\d(?!emu|__gnu|0__cxxabi))")
 SERVING_MAIN = "declare void @emu_serve()\ndefine i32 @main() {\n call void @emu_serve()\n ret i32 0\n}\n"
+# The device's build drops these unread, so one may well not compile. Then ours drops them too.
+LAX_ASSERT, NO_ASSERTS = re.compile(r"\b(?:ASCENDC_)?ASSERT\b"), "basic/no_asserts.h"
 KEEP_BUILDS = 300
 
 
@@ -108,7 +111,7 @@ class Unit:
         self.project, self.index, self.keep = project, index, keep
         self.file = project.files[index]
         self.sources: dict[str, str] = {}
-        self.launch_headers: dict[str, str] = {}  # The vendor's build makes one for each kernel.
+        self.made_headers: dict[str, str] = {}  # The texts of the vendor's, where their names follow a pattern.
         self.not_found: list[str] = []  # Headers in quotes that are not the user's.
         self._read(self.file)
 
@@ -132,7 +135,9 @@ class Unit:
             if header and header not in self.sources:
                 self._read(header)
             elif not header and (kernel := LAUNCH_HEADER.fullmatch(name)):
-                self.launch_headers[name] = f'constexpr emu::NamedKernel aclrtlaunch_{kernel[1]}{{"{kernel[1]}"}};'
+                self.made_headers[name] = f'constexpr emu::NamedKernel aclrtlaunch_{kernel[1]}{{"{kernel[1]}"}};'
+            elif not header and (ours := stand_in(name)):
+                self.made_headers[name] = f'#include "{ours}"'
             elif not header and quoted:
                 self.not_found.append(name)
 
@@ -167,7 +172,8 @@ class Unit:
 
     def _compile(self, tools: Toolchain, folder: Path, texts: dict[str, str], flags: list[str]) -> None:
         scratch = folder.parent
-        for name, text in self.launch_headers.items():
+        for name, text in self.made_headers.items():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / name).write_text(f"#pragma once\n{text}\n")
         roots = []
         for number, (file, text) in enumerate(texts.items()):
@@ -215,6 +221,8 @@ class Unit:
         try:
             tools.compile(*PROBED, *flags, *quiet, "-S", "-emit-llvm", "-xc++", self.file, "-o", module)
         except ToolError as error:
+            if NO_ASSERTS not in flags and any(LAX_ASSERT.search(code_only(text)) for text in self.sources.values()):
+                return self._probed(tools, module, [*flags, "-include", NO_ASSERTS], number)
             failure = compile_error(str(error), self.sources)
             if absent := re.search(r"'(.+)' file not found", str(error)):
                 others = (name for name in self.not_found if not (tools.include / name).exists())

@@ -1,5 +1,6 @@
 """The headers that follow from Python's tables, so that a new enum or element-wise call needs no C++."""
 
+import re
 from enum import IntEnum
 
 from emulator.api import enums
@@ -43,12 +44,24 @@ ALIASES = {
     "acl/acl.h": "acl/acl_base.h acl/acl_rt.h",
     "kernel_operator.h": """
         cpu_debug_launch.h kernel_basic_intf.h kernel_common.h kernel_cube_intf.h kernel_log.h kernel_macros.h
-        kernel_operator_intf.h kernel_operator_list_tensor_intf.h kernel_tensor.h kernel_tpipe.h kernel_type.h
-        kernel_utils.h kernel_vec_intf.h basic_api/kernel_basic_intf.h basic_api/kernel_operator_intf.h
+        kernel_tensor.h kernel_tpipe.h kernel_type.h
+        kernel_utils.h kernel_vec_intf.h basic_api/kernel_basic_intf.h
         utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h kernel_event.h
         impl/dav_c220/kernel_operator_reg_others_impl.h
     """,
 }
+LIBRARY = "(?:activation|filter|index|math|normalization|pad|quantization|reduce|select|sort|transpose)"
+# The vendor has a header for each family of calls, and one for its tiling. Ours bring all at once.
+FAMILIES = {
+    rf"(?:lib|adv_api|tiling)/{LIBRARY}/\w+_tiling(?:data|_intf)?\.h": "host/tiling_api.h",
+    rf"(?:lib|adv_api)/{LIBRARY}/\w+\.h": "kernel_operator.h",
+    r"(?:(?:impl/)?basic_api/)?(?:dav_c220/)?kernel_(?:operator|struct)_\w+\.h": "kernel_operator.h",
+}
+
+
+def stand_in(header: str) -> str:
+    """Ours for one of the vendor's, or ""."""
+    return next((ours for pattern, ours in FAMILIES.items() if re.fullmatch(pattern, header)), "")
 
 
 def _enum(kind: type[IntEnum]) -> str:

@@ -23,7 +23,10 @@ from emulator.frontends.cpp.compiler.generated import generated_headers
 from emulator.run.child_process import ChildProcess
 
 PACKAGE = Path(__file__).parents[1]
-NOT_INSTALLED = 'Ascend C++ needs a compiler, which this brings: pip install "ascend-kernel-tui[cpp]"'
+NOT_INSTALLED = (
+    'Ascend C++ needs a compiler, which this brings: pip install "ascend-kernel-tui[cpp]"'
+    ' (with pipx, in the clone: pipx install --force ".[cpp]")'
+)
 LANGUAGE = ("-std=c++17", "-fPIC", "-fsigned-char", "-ffp-contract=off", "-fno-strict-aliasing")
 # For the user's code. A variable that is read before it is written gives the same garbage in every run.
 PROBED = (

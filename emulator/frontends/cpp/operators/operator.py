@@ -45,7 +45,8 @@ class Operator:
         self.definition = definition = choose(self._host.definitions(), name, folder.path)
         if definition.chips and not set(definition.chips) & set(CHIPS):
             chips = ", ".join(definition.chips)
-            raise ValueError(f"{definition.name} is defined for {chips}, and the emulator is an {CHIPS[0]}")
+            help = f'to try it as one, add .AddConfig("{CHIPS[0]}") to its definition'
+            raise ValueError(f"{definition.name} is defined for {chips}, and the emulator is an {CHIPS[0]}; {help}")
         file, self._kernel, self._is_template = folder.kernel(definition.name, definition.entry)
         self._variants = Variants(replace(settings, files=[file]), auto_sync, list(self._host.sources.values()))
 

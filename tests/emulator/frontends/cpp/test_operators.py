@@ -111,6 +111,35 @@ def test_a_macro_may_be_given_as_a_numpy_type(tmp_path):
     assert out[0] == 28
 
 
+def test_a_kernel_as_courses_write_it_runs_with_a_warning_for_its_rounded_tail(tmp_path):
+    (tmp_path / "div.cpp").write_text("""
+        #include "kernel_operator_dump_tensor_intf_impl.h"
+        #include "lib/activation/softmax_utils.h"
+        using namespace AscendC;
+        extern "C" __global__ __aicore__ void div(GM_ADDR x, uint32_t count)
+        {
+            const uint32_t length = count ASSERT(count != 0 && neverDeclared);
+            GlobalTensor<float> to;
+            to.SetGlobalBuffer((__gm__ float*)x);
+            LocalTensor<float> tile(TPosition::VECCALC, 0, 32);
+            Duplicate(tile, 3.0f, length);
+            PipeBarrier<PIPE_ALL>();
+            DataCopy(to, tile, length);
+            PipeBarrier<PIPE_ALL>();
+        }
+    """)
+    (tmp_path / "run.py").write_text(
+        "import sys, numpy as np\nfrom ascend_tui import ascendc\nx = np.zeros(13, np.float32)\n"
+        f"ascendc.load({str(tmp_path / 'div.cpp')!r})['div'][1](x, int(sys.argv[1]))\nassert (x == 3).all()"
+    )
+    for count, severity in (("16", "warning"), ("24", "error")):
+        trace = run_file(tmp_path / "run.py", count)
+        assert (trace.failure, [(it.code, it.severity) for it in trace.findings]) == (
+            None,
+            [("out-of-bounds", severity)],
+        )
+
+
 def test_a_template_key_counts_from_its_lowest_bits():
     mixed = key_field("uint", "TILES", 8, [2, 2, 0, 2, 3, 5, 10, 12, 13, 9, 8])
     assert mixed.values == [0, 1, 2, 3, 4, 5, 10, 12, 13, 9, 8]
