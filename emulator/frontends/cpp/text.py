@@ -11,6 +11,7 @@ NOT_CODE = re.compile(
 INCLUDE = re.compile(r"""^[ \t]*\#[ \t]*include[ \t]*(?=["<])""", re.MULTILINE)
 KERNEL = re.compile(r"(template\s*<[^{};]*>[^{};]*?)?\b__global__\b[^{};]*?\bvoid\b[^{};()]*?\b(\w+)\s*\(")
 C_KERNEL = re.compile(r'\b(extern\s*" ")[^{};]*?\b__global__\b[^{};]*?\bvoid\b[^{};()]*?\b(\w+)\s*\(')
+CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if\w*|el\w+|endif)\b(.*)", re.MULTILINE)
 PAIRS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -33,13 +34,29 @@ def decode(data: bytes) -> str:
 
 @lru_cache(64)
 def code_only(text: str) -> str:
-    """With comments blanked out, and literals but for their quotes. Every character keeps its place."""
+    """With comments and `#if 0` blanked out, and literals but for their quotes. Every character keeps its place."""
 
     def blank(found: re.Match[str]) -> str:
         spaces = re.sub(r"[^\n]", " ", found[0])
         return spaces if found[0][0] == "/" else f'"{spaces[2:]}"'
 
-    return NOT_CODE.sub(blank, text)
+    return _without_dead_branches(NOT_CODE.sub(blank, text))
+
+
+def _without_dead_branches(code: str) -> str:
+    """Blanks the branch of an `#if 0`, and those after the branch of an `#if 1`."""
+    opened: list[tuple[str, int | None]] = []  # Each open condition, and where its dead part begins.
+    for found in CONDITIONAL.finditer(code) if re.search(r"#[ \t]*if[ \t]+[01]\b", code) else ():
+        word, condition = found[1], found[2].strip()
+        if word.startswith("if"):
+            opened.append((condition * (word == "if"), found.end() if (word, condition) == ("if", "0") else None))
+        elif opened:
+            first, dead = opened.pop()
+            if dead is not None:
+                code = code[:dead] + re.sub(r"[^\n]", " ", code[dead : found.start()]) + code[found.start() :]
+            if word != "endif":
+                opened.append((first, found.end() if first == "1" else None))
+    return code
 
 
 def includes(text: str) -> list[tuple[str, bool]]:
@@ -60,6 +77,16 @@ def plain_kernels(text: str) -> list[str]:
         if not found[1] and code[closing(code, found.end() - 1) + 1 :].lstrip().startswith("{")
     ]
     return list(dict.fromkeys(names))
+
+
+def kernel_namespaces(text: str) -> list[str]:
+    """Those in which kernels stand, such as `a::b`."""
+    code = code_only(text)
+    if not (kernels := [found.end() for found in KERNEL.finditer(code)]):
+        return []
+    spans = [(it[1], it.end(), closing(code, it.end() - 1)) for it in re.finditer(r"\bnamespace\s+([\w:]+)\s*\{", code)]
+    names = ("::".join(name for name, start, end in spans if start < at < end) for at in kernels)
+    return list(filter(None, dict.fromkeys(names)))
 
 
 def has_kernel_macro(text: str) -> bool:

@@ -17,7 +17,15 @@ from emulator.frontends.cpp.compiler.diagnostics import BuildError, compile_erro
 from emulator.frontends.cpp.compiler.generated import stand_in
 from emulator.frontends.cpp.compiler.instrument_ir import Probed, Symbols, add_probes
 from emulator.frontends.cpp.compiler.toolchain import PROBED, Toolchain, ToolError, digest, toolchain
-from emulator.frontends.cpp.text import as_plain_cpp, code_only, decode, has_kernel_macro, includes, plain_kernels
+from emulator.frontends.cpp.text import (
+    as_plain_cpp,
+    code_only,
+    decode,
+    has_kernel_macro,
+    includes,
+    kernel_namespaces,
+    plain_kernels,
+)
 
 DEVICE_WORDS = re.compile(r"__aicore__|__global__|<<<|\bAscendC\b|\bGM_ADDR\b|ACLRT_LAUNCH_KERNEL|aclrtlaunch_")
 LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
@@ -143,18 +151,8 @@ class Unit:
 
     def compile(self, tools: Toolchain, by_name: set[str]) -> Path:
         project = self.project
-        kernels = [name for text in self.sources.values() for name in plain_kernels(text)]
-        exports = [name for name in kernels if name in by_name or project.python_exports is not None]
-        exports += [] if self.index else project.python_exports or []
         texts = {file: as_plain_cpp(text) for file, text in self.sources.items()}
-        if any(map(has_kernel_macro, self.sources.values())):
-            unseen = sorted(by_name - {*kernels, *exports})
-            texts[self.file] += "".join(f"\nstatic int {name}(emu::Absent) {{ return 0; }}" for name in unseen)
-            exports += unseen
-        texts[self.file] += "\n" + "".join(
-            f"\nstatic emu::Export emuExport{number}({json.dumps(name)}, &{name});"
-            for number, name in enumerate(exports)
-        )
+        texts[self.file] += self._exports(by_name)
         include = [os.path.abspath(folder) for folder in project.include]
         flags = [*(f"-D{define}" for define in project.defines), *(f"-I{folder}" for folder in include)]
         # A header whose name comes from a macro is known only to the compiler.
@@ -169,6 +167,19 @@ class Unit:
             hidden and os.urandom(8),
         )
         return _cached(tools, key, lambda folder: self._compile(tools, folder, texts, flags))
+
+    def _exports(self, by_name: set[str]) -> str:
+        """C++ that makes kernels launchable by their names."""
+        texts, asked = self.sources.values(), self.project.python_exports
+        plain = {name for text in texts for name in plain_kernels(text) if name in by_name or asked is not None}
+        # An #if may hide one of these, and a macro may or may not define one of those that are launched.
+        unsure = sorted(plain | by_name if any(map(has_kernel_macro, texts)) else plain)
+        names = dict.fromkeys([*unsure, *([] if self.index else asked or [])])
+        spaces = [space for text in texts for space in kernel_namespaces(text)] if names else []
+        lines = [f"namespace {space} {{}} using namespace {space};" for space in spaces]
+        lines += [f"static int {name}(emu::Absent) {{ return 0; }}" for name in unsure]
+        lines += [f"static emu::Export emuExport{at}({json.dumps(name)}, &{name});" for at, name in enumerate(names)]
+        return "\n\n" + "\n".join(lines)
 
     def _compile(self, tools: Toolchain, folder: Path, texts: dict[str, str], flags: list[str]) -> None:
         scratch = folder.parent

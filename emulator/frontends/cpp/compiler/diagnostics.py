@@ -25,7 +25,7 @@ OUR_WORDS = {
     r"(?:emu::)?Count\b(?:' \(aka '[\w ]+'\))?": "integer'",
     r"\b_Float16\b": "half",
     r"\b__bf16\b": "bfloat16_t",
-    r" \(aka '[^']*'\)|AscendC::|emu::": "",
+    r" \(aka '[^']*'\)|AscendC::|emu::|emu_host::": "",
     r"integer''": "integer'",
     r"Launcher::AnyPointer<(.*?)>": r"\1",
 }

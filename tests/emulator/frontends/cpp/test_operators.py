@@ -8,6 +8,7 @@ from ascend_tui import ascendc
 from emulator.frontends.cpp.kernel_process import CppError
 from emulator.frontends.cpp.operators.template_keys import TemplateKeys, key_field
 from emulator.frontends.cpp.operators.tiling_structs import TilingStructs
+from emulator.frontends.cpp.text import code_only
 from tests.support import emulated, run_file, serious
 
 pytest.importorskip("ziglang")
@@ -138,6 +139,34 @@ def test_a_kernel_as_courses_write_it_runs_with_a_warning_for_its_rounded_tail(t
             None,
             [("out-of-bounds", severity)],
         )
+
+
+def test_kernels_load_from_a_namespace_and_beside_those_that_a_condition_hides(tmp_path):
+    (tmp_path / "some.cpp").write_text("""
+        #ifdef OTHER_CHIP
+        __global__ void hidden() {}
+        #endif
+        namespace ops { namespace inner {
+        __global__ void plain(__gm__ int* out) { out[0] = 1; }
+        template <int N> __global__ void sized(__gm__ int* out) { out[1] = N; }
+        } }
+    """)
+    kernels, out = ascendc.load(tmp_path / "some.cpp"), np.zeros(2, np.int32)
+    with emulated():
+        kernels["plain"][1](out)
+        kernels["sized<7>"][1](out)
+    assert out.tolist() == [1, 7]
+
+
+@pytest.mark.parametrize(
+    "text", ["#if 0\n{old}\n#else\n{new}\n#endif", "#if 1\n{new}\n#else\n#ifdef A\n#endif\n{old}\n#endif"]
+)
+def test_a_tiling_struct_that_is_switched_off_is_not_taken(text):
+    old, new = (
+        f"BEGIN_TILING_DATA_DEF(T) TILING_DATA_FIELD_DEF(int, {it}); END_TILING_DATA_DEF;" for it in ("old", "kept")
+    )
+    assert code_only(text.format(old=old, new=new)).count("BEGIN") == 1
+    assert "kept" in TilingStructs([text.format(old=old, new=new)]).declarations({"T"}, ())
 
 
 def test_a_template_key_counts_from_its_lowest_bits():
