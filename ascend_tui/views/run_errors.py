@@ -63,12 +63,13 @@ def headline(
         # numpy's assertions leave their first line empty.
         brief = replace(failure, message=re.sub(r":\s*\n\s*", ": ", failure.message, count=1))
         line, *more = failure_text(replace(trace, failure=brief), theme).split("\n")
-        said = trace.output.strip().rpartition("\n")[2] if wrong and not failure.frames else ""
+        cause = suspected_cause(trace)
+        said = trace.output.strip().rpartition("\n")[2] if wrong and not failure.frames and not cause else ""
         line.append(f", after printing: {safe(said[:200])}" * bool(said))
-        if cause := suspected_cause(trace):
+        if cause:
             line.append_text(Text.assemble(("  help: ", theme.palette.good), safe(cause)))
-        hint = "press 7 for more" if more[1:] else ""
-        hint += ("; " if hint else "") + ":diff finds the wrong elements" if wrong else ""
+        hint = "press 7 for more" if more[1:] or cause else ""
+        hint += ("; " if hint else "") + ":diff finds the wrong elements" if wrong and not cause else ""
     elif not any(map(len, trace.launches)):
         how = HOW_TO_LAUNCH[is_cpp(trace.script)]
         line, hint = Text.assemble((f"{safe(trace.script.name)}: ", theme.palette.strong), f"{NO_STEPS}; {how}"), ""

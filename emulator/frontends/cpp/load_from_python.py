@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import index
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -54,8 +54,12 @@ class Kernel:
     # Empty for a plain kernel that is found in the source text.
     instance: str
 
-    def __getitem__(self, blocks: int) -> Callable[..., None]:
-        return partial(self._launch, index(blocks))
+    def __getitem__(self, blocks: int | tuple[int, object]) -> Callable[..., None]:
+        """A stream may follow the blocks, as for a Python kernel."""
+        return partial(self._launch, index(blocks[0] if isinstance(blocks, tuple) else blocks))
+
+    def __call__(self, *args: Any) -> NoReturn:
+        raise TypeError(f'give the kernel a number of blocks, as in kernels["{self.name}"][8](...)')
 
     def _launch(self, blocks: int, *args: Any) -> None:
         variant = Variant(self.name.partition("<")[0], instance=self.instance)

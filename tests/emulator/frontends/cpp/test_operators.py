@@ -154,7 +154,9 @@ def test_kernels_load_from_a_namespace_and_beside_those_that_a_condition_hides(t
     kernels, out = ascendc.load(tmp_path / "some.cpp"), np.zeros(2, np.int32)
     with emulated():
         kernels["plain"][1](out)
-        kernels["sized<7>"][1](out)
+        kernels["sized<7>"][1, None](out)
+        with pytest.raises(TypeError, match="number of blocks"):
+            kernels["plain"](out)
     assert out.tolist() == [1, 7]
 
 
