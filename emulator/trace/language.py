@@ -25,6 +25,7 @@ class Language:
     suffixes: tuple[str, ...] = ()
     namespace = ""
     comment = "#"  # What begins one.
+    pads_arrays = False  # Its host's allocator is documented to round each size up to a 32-byte block.
 
     def call(self, name: str) -> str:
         """A call or a step, such as `data_copy`, as users write it, without a namespace."""

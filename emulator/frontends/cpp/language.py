@@ -103,6 +103,7 @@ class Cpp(Language):
     suffixes = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")
     namespace = "AscendC::"
     comment = "//"
+    pads_arrays = True
 
     def call(self, name: str) -> str:
         return _calls().get(name, name)

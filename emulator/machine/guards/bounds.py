@@ -78,7 +78,7 @@ def out_of_bounds(instruction: Instruction, index: int, tensor: Tensor, first: i
         in_padding = (
             first >= memory.base and end - memory.base <= limit + -limit % BLOCK and instruction.pipe is not Pipe.S
         )
-        if allowed := outside and in_padding and recorder.language.name == "cpp":
+        if allowed := outside and in_padding and recorder.language.pads_arrays:
             help = PADDING_HELP
         report(
             "out-of-bounds",

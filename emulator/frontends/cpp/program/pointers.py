@@ -109,6 +109,9 @@ class Pointers:
         tensor, count = self._elements(pointer, size, code)
         for index in range(count):
             get_value(tensor, index)
+        offset, data = tensor.address - tensor.memory.base, tensor.memory.data
+        if 0 <= offset <= len(data) - size:
+            return data[offset : offset + size].tobytes()
         return tensor.peek(Layout.dense(tensor.dtype.numpy, count)).tobytes()
 
     def read_tiling(self, pointer: int, size: int) -> bytes:
