@@ -64,6 +64,8 @@ def unwritten_outputs(launch: Launch) -> Iterator[Finding]:
                 f"the launch never writes {which} of {array.name}",
                 "check each core's and each tile's offset",
             )
+        if len(np.unique(launch.core[writes.step[writes.address == writes.address[0]]])) > 1:
+            help = "several cores write the same elements instead: add an offset that depends on api::get_block_idx()"
         site = launch.site_at(step)
         marked = Bytes(Space.GM, low, high)
         yield Finding(

@@ -545,3 +545,9 @@ def test_torch_leaves_memory_unfilled_too():
     host = "import torch, torch_npu\nkernel[1](x, torch.empty(8, device='npu'))"
     body = "asc.set_atomic_add(asc.float32)\nasc.data_copy(z_gm, a, 8)\nasc.set_atomic_none()"
     assert serious(run_body(LOAD + body, check=host)) == ["uninitialized"]
+
+
+def test_an_output_that_all_cores_write_from_its_start_is_blamed_on_the_offset():
+    trace = run_body("asc.duplicate(a, 1.0, 256)\nfence()\nasc.data_copy(z_gm, a, 256)\nfence()", cores=4)
+    (note,) = (finding for finding in trace.findings if finding.code == "unwritten-output")
+    assert "asc.get_block_idx()" in note.help
