@@ -47,11 +47,13 @@ $(VENV)/is-compiled: $(TYPED) $(TYPED:.pxd=.py) | $(BIN)/python
 	touch $@
 
 $(VENV)/has-app: pyproject.toml | $(BIN)/python
+	@echo "Installing, once. This takes about a minute."
 	$(BIN)/python -m pip install -q -e .
 	$(BIN)/python -m compileall -q ascend_tui emulator
 	touch $@ $(VENV)/is-compiled
 
 $(VENV)/has-%: pyproject.toml | $(BIN)/python
+	@echo "Installing, once. This takes about a minute."
 	$(BIN)/python -m pip install -q -e ".[$*]"
 	$(BIN)/python -m compileall -q ascend_tui emulator
 	touch $@ $(VENV)/is-compiled

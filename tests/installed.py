@@ -5,13 +5,15 @@ takes what is committed, with pipx as the README says. It is given no C compiler
 """
 
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
 from ascend_tui.tuning.gallery import kernels
-from emulator.compiled import build_folder
+from emulator.compiled import is_wanted
 from emulator.frontends.cpp.compiler.toolchain import digest, our_files
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -88,12 +90,17 @@ def check(python, folder, *requirements, pipx=False, compiled=False):
         call(command, "lower", "softmax.py")
 
 
+def can_compile():
+    compiler, headers = sysconfig.get_config_var("CC").split()[0], Path(sysconfig.get_path("include"))
+    return is_wanted() and bool(shutil.which(compiler)) and (headers / "Python.h").exists()
+
+
 def main(pythons):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, ROOT], check=True)
         (wheel,) = folder.glob("*.whl")
-        compiled = pythons[0] == sys.executable and build_folder().is_dir()
+        compiled = pythons[0] == sys.executable and can_compile()
         check(pythons[0], folder / "wheel", f"{wheel}[lower]", "numpy==1.26.*", compiled=compiled)
         check(pythons[-1], folder / "git", f"ascend-kernel-tui @ git+{ROOT.as_uri()}", pipx=True)
 

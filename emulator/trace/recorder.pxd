@@ -1,6 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+cdef Py_ssize_t CHUNK_NOTES, NOTE_FIELDS
+
 
 cdef class Recorder:
     cdef public object language, site, values, findings
@@ -14,4 +16,5 @@ cdef class Recorder:
     @cython.locals(step=int64_t)
     cpdef step(self, instruction, tile=*, waits_for=*)
 
+    cpdef return_to(self, note, caller, value)
     cpdef note_plain(self, note, site, values)

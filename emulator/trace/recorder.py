@@ -150,6 +150,13 @@ class Recorder:
     def leave(self, function: str) -> None:
         self.note(_note(Action.LEAVE, function, ()))
 
+    def return_to(self, note: Note, caller: Site, value: T) -> T:
+        """`leave`, which also goes back to the calling statement. Gives `value`, so that it fits a `return`."""
+        if self.replayable:
+            self.note_plain(note, self.site, ())
+        self.site = caller
+        return value
+
     def note(self, note: Note, *values: Any) -> None:
         """Log a call, an assignment or a return."""
         if self.replayable:

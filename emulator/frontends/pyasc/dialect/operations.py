@@ -184,13 +184,6 @@ def while_pass(site: Site) -> bool:
     return True
 
 
-def leave(note: Note, caller: Site, value: T) -> T:
-    if recorder.replayable:
-        recorder.note(note)
-    recorder.site = caller
-    return value
-
-
 def enter_except() -> None:
     """Logs the return of each call that the exception ended. An error that ends the launch is raised again."""
     _, error, traceback = sys.exc_info()

@@ -103,9 +103,13 @@ class Rewriter:
     def if_due(self, check: PendingCheck) -> ast.stmt:
         return ast.If(self.member(check, "due"), [ast.Expr(method(self.constant(check), "run"))], [])
 
+    def is_one_of(self, value: ast.expr, kinds: frozenset[type]) -> ast.expr:
+        return ast.Compare(ast.Attribute(value, "__class__", ast.Load()), [ast.In()], [self.constant(kinds)])
+
     def convert(self, name: str, kinds: frozenset[type], operation: str, *args: ast.expr) -> ast.stmt:
-        test = ast.Compare(ast.Attribute(load(name), "__class__", ast.Load()), [ast.In()], [self.constant(kinds)])
-        return ast.If(test, [store(name, self.operation(operation, load(name), *args))], [])
+        return ast.If(
+            self.is_one_of(load(name), kinds), [store(name, self.operation(operation, load(name), *args))], []
+        )
 
     def log(self, names: Iterable[str], action: Action = Action.ASSIGN, even_if_empty: bool = False) -> list[ast.stmt]:
         names = tuple(name for name in dict.fromkeys(names) if name in self.body.locals)
@@ -117,7 +121,8 @@ class Rewriter:
 
     def leave(self, value: ast.expr) -> ast.stmt:
         note = self.constant(operations.leave_note(self.body.code.co_name))
-        return ast.Return(self.operation("leave", note, load(CALLER), value) if self.logged else value)
+        returned = method(self.constant(recorder), "return_to", note, load(CALLER), value)
+        return ast.Return(returned if self.logged else value)
 
     def function(self) -> Any:
         node, checker = self.body.node, self.checker
@@ -260,10 +265,14 @@ class Rewriter:
 
         return changed(node, **{name: part(value) for name, value in ast.iter_fields(node)})
 
-    def binary(self, left: ast.expr, op: ast.AST, right: ast.expr, prefix: str = "") -> ast.expr:
+    def binary(self, left: ast.expr, op: ast.operator | ast.cmpop, right: ast.expr, prefix: str = "") -> ast.expr:
         name, reflected = BINARY[type(op)]
         direct = getattr(operator, prefix + name.rstrip("_") if prefix else name)
-        return self.operation("binary", left, right, self.constant(direct), ast.Constant(reflected))
+        call = self.operation("binary", left, right, self.constant(direct), ast.Constant(reflected))
+        if prefix or not (isinstance(left, ast.Name) and isinstance(right, ast.Name)):
+            return call
+        plain = ast.BinOp(left, op, right) if isinstance(op, ast.operator) else ast.Compare(left, [op], [right])
+        return ast.IfExp(self.is_one_of(left, operations.PYTHON_NUMBERS), call, plain)  # To save the call.
 
     def expression(self, node: ast.expr) -> ast.expr:
         rewritten = self.fields(node)
