@@ -11,7 +11,7 @@ from typing import Any
 
 from emulator.api.cube.params import DataCopyCO12DstParams, FixpipeParamsV220
 from emulator.api.enums import CacheMode, QuantModes
-from emulator.api.forms import Form, hints
+from emulator.api.forms import Form
 from emulator.api.queues import TQue, TQueBind
 from emulator.api.tensor import LocalTensor
 from emulator.frontends.pyasc.dialect.portability import miscompiled, not_portable
@@ -50,7 +50,7 @@ def with_notes(call: str, form: Form, given: dict[str, Any], keywords: frozenset
             parameters = inspect.signature(note).parameters
             names = [name for name in parameters if name not in about]
             needed = [name for name in names if name in given or parameters[name].default is inspect.Parameter.empty]
-            if all(name in given and _fits(given[name], hints(note)[name]) for name in needed):
+            if all(name in given and _fits(given[name], parameters[name].annotation) for name in needed):
                 plans.append((note, needed, {name: about[name] for name in parameters if name in about}))
     if not plans:
         return form
