@@ -1,5 +1,6 @@
 """Checks on the calls of jit functions. pyasc compiles a callee once in a launch, and finds it by its bare name."""
 
+import ast
 import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,9 +34,12 @@ first_calls: dict[str, FirstCall] = {}
 
 
 def check_annotations(body: Body, parameters: Mapping[str, Parameter]) -> None:
+    # From Python 3.14 on, only the source tells `Optional[int]` from `int | None`, which pyasc reads.
+    written = {each.arg: each.annotation for each in ast.walk(body.node.args) if isinstance(each, ast.arg)}
     for name, parameter in parameters.items():
         annotation = parameter.annotation
-        if not isinstance(typing.get_origin(annotation) or annotation, type):
+        origin = typing.get_origin(annotation) or annotation
+        if not isinstance(origin, type) or (origin is typing.Union and isinstance(written.get(name), ast.Subscript)):
             help = "annotate it with a class, or not at all"
             if isinstance(annotation, str):
                 help = "remove the quotes, or `from __future__ import annotations`"
