@@ -38,8 +38,8 @@ def check_annotations(body: Body, parameters: Mapping[str, Parameter]) -> None:
     written = {each.arg: each.annotation for each in ast.walk(body.node.args) if isinstance(each, ast.arg)}
     for name, parameter in parameters.items():
         annotation = parameter.annotation
-        origin = typing.get_origin(annotation) or annotation
-        if not isinstance(origin, type) or (origin is typing.Union and isinstance(written.get(name), ast.Subscript)):
+        origin: Any = typing.get_origin(annotation) or annotation
+        if (origin is typing.Union and isinstance(written.get(name), ast.Subscript)) or not isinstance(origin, type):
             help = "annotate it with a class, or not at all"
             if isinstance(annotation, str):
                 help = "remove the quotes, or `from __future__ import annotations`"
