@@ -72,7 +72,7 @@ class Tensor:
         return found
 
     def snapshot(self) -> object:
-        return self.reference()
+        return Tensor.reference(self)  # Compiled, this skips the search for an override.
 
 
 blank = Tensor.__new__  # Calling the constructor would take twice as long, on the hottest path.

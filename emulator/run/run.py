@@ -90,7 +90,7 @@ class Run:
 
     def describe(self, memory: Memory, host: Array) -> GlobalArray:
         file = None
-        if self.folder and (memory.data[:64].any() or memory.data.any()):
+        if self.folder and (memory.data[:64].any() or memory.data.max(initial=0)):
             try:
                 file = self._array_files.store(memory.data, self.folder)
             except OSError as error:

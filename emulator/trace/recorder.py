@@ -111,6 +111,8 @@ class Recorder:
         self._steps: list[Any] = []
         self._log: list[Any] = []
         self._log_values: list[Any] = []
+        self._number: Any = None  # The latest int that was logged, as a loop passes its index to each call.
+        self._number_kept: Any = None
         self._flushed_notes = 0
         self._turns = [
             (0, 0, 0)
@@ -153,27 +155,33 @@ class Recorder:
     def return_to(self, note: Note, caller: Site, value: T) -> T:
         """`leave`, which also goes back to the calling statement. Gives `value`, so that it fits a `return`."""
         if self.replayable:
-            self.note_plain(note, self.site, ())
+            self._add_note(note)
         self.site = caller
         return value
 
     def note(self, note: Note, *values: Any) -> None:
         """Log a call, an assignment or a return."""
         if self.replayable:
-            log = self._log
-            if values:
-                keep = self._log_values.append
-                for value in values:
-                    keep((value.logged or value.snapshot()) if isinstance(value, Handle) else snapshot(value))
-            log += (note, self.site, self.count)
-            if len(log) >= CHUNK_NOTES * NOTE_FIELDS:
-                self.flush()
+            for value in values:
+                if value is self._number:
+                    kept = self._number_kept
+                else:
+                    kept = (value.logged or value.snapshot()) if isinstance(value, Handle) else snapshot(value)
+                    if isinstance(value, int):
+                        self._number, self._number_kept = value, kept
+                self._log_values.append(kept)
+            self._add_note(note)
 
     def note_plain(self, note: Note, site: Site, values: Iterable[Any]) -> None:
         """The same at a statement, for values that are plain data already."""
         self.site = site
         self._log_values += values
-        self._log += (note, site, self.count)
+        self._add_note(note)
+
+    def _add_note(self, note: Note) -> None:
+        self._log.append(note)
+        self._log.append(self.site)
+        self._log.append(self.count)
         if len(self._log) >= CHUNK_NOTES * NOTE_FIELDS:
             self.flush()
 
