@@ -16,6 +16,7 @@ cdef class Recorder:
     @cython.locals(step=int64_t)
     cpdef step(self, instruction, tile=*, waits_for=*)
 
+    cpdef go_to(self, site, int64_t operations)
     cpdef return_to(self, note, caller, value)
     cpdef note_plain(self, note, site, values)
     cdef _add_note(self, note)

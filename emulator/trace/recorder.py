@@ -142,6 +142,11 @@ class Recorder:
     def scalar_work(self, operations: int) -> None:
         self.work += operations
 
+    def go_to(self, site: Site, operations: int) -> None:
+        """`statement` and `scalar_work`, in one call."""
+        self.site = site
+        self.work += operations
+
     def enter(self, function: str, /, **parameters: Any) -> None:
         """A call from the running statement."""
         self.note(_note(Action.ENTER, function, tuple(parameters)), *parameters.values())

@@ -31,8 +31,7 @@ READERS = {
 RESULTS = {"!": "{}", "?": "thread.reply = encode({})", "=": "objects[words[at + 3]] = {}"}
 TEMPLATE = """
 def run(words, at, thread):
-    recorder.site = sites[words[at + 1]]
-    recorder.work += words[at + 2]
+    go_to(sites[words[at + 1]], words[at + 2])
     objects = thread.objects
     {statement}
     return at + {length}
@@ -57,7 +56,7 @@ class CallCompiler:
     def __init__(self, sites: Mapping[int, Site], services: Mapping[str, object]) -> None:
         """The name `acl.malloc` is the attribute `malloc` of the service `acl`."""
         self._services = services
-        self._scope: dict[str, Any] = {"recorder": recorder, "sites": sites, "encode": encode}
+        self._scope: dict[str, Any] = {"go_to": recorder.go_to, "sites": sites, "encode": encode}
         self._scope |= {"as_float": struct.Struct("d").unpack, "as_bits": struct.Struct("q").pack}
         self._length = 0
 

@@ -1,7 +1,7 @@
 """A running program: its batches go in, and calls to the emulator come out."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from emulator.api import host as tilers
@@ -19,17 +19,6 @@ from emulator.machine.core import running
 from emulator.run.run import Run
 from emulator.trace.recorder import NOWHERE, recorder
 from emulator.trace.values import Site
-
-
-class Handlers(dict[int, Handler]):
-    """By the id of a record. Each is made when it is first needed."""
-
-    def __init__(self, make: Callable[[int], Handler]) -> None:
-        self._make = make
-
-    def __missing__(self, record: int) -> Handler:
-        self[record] = self._make(record)
-        return self[record]
 
 
 class Program:
@@ -57,7 +46,7 @@ class Program:
         }
         self._calls = CallCompiler(self.sites, self.services)
         self._signatures: list[str] = []
-        self._handlers = Handlers(self._handler)
+        self._handlers: dict[int, Handler] = {}  # By the id of a record. Each is made when it is first needed.
         self.host = Thread()
         self.host_site: Site = NOWHERE  # Where the host is, during a launch too.
         self._started = False
@@ -124,7 +113,8 @@ class Program:
         end = len(words)
         try:
             while at < end:
-                at = handlers[words[at]](words, at, thread)
+                handler = handlers.get(words[at]) or handlers.setdefault(words[at], self._handler(words[at]))
+                at = handler(words, at, thread)
         except IndexError:
             if batch.state <= 0:  # Otherwise the crash came in the middle of a record.
                 raise
