@@ -75,12 +75,12 @@ class BaseTensor(Tensor, Handle):
     def rebind(self, other: "BaseTensor") -> None:
         for field in FIELDS:
             setattr(self, field, getattr(other, field))
-        self._bound()
+        self._mark_bound()
 
-    def _unbound(self) -> None:
+    def _mark_unbound(self) -> None:
         self.__class__ = _unbound_class(cast(Any, type(self)))
 
-    def _bound(self) -> None:
+    def _mark_bound(self) -> None:
         self.logged = None
 
     def peek(self, layout: Layout) -> Array:
@@ -138,7 +138,7 @@ class Unbound(BaseTensor):
     def snapshot(self) -> object:
         return Opaque(f"{type(self).__name__}()")
 
-    def _bound(self) -> None:
+    def _mark_bound(self) -> None:
         self.logged, self.__class__ = None, type(self).__bases__[1]
 
 
@@ -152,12 +152,12 @@ class GlobalTensor(BaseTensor):
 
     def __init__(self) -> None:
         """It has no memory until `set_global_buffer`."""
-        self._unbound()
+        self._mark_unbound()
 
     def point_at(self, buffer: GlobalAddress) -> None:
         """Without a step."""
         memory = buffer.memory
-        self._bound()
+        self._mark_bound()
         super().__init__(
             buffer.dtype, memory, buffer.address, memory.base, memory.base + len(memory.data), "GM", recorder.site
         )
@@ -203,7 +203,7 @@ class LocalTensor(BaseTensor):
     def _unplaced(self, dtype: DataType | None = None) -> None:
         if dtype:
             self.dtype = dtype
-        self._unbound()
+        self._mark_unbound()
 
     def _placed(self, dtype: DataType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0) -> None:
         space = space_of(pos)

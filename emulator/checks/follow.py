@@ -41,7 +41,7 @@ def follow(
     for start, end in runs.tolist():
         planes[space][max(start, 0) : max(end, 0)] = FIRST_DERIVED
     steps = launch.steps_of(int(launch.core[after]))
-    steps = steps[(steps > after) & launch.column(lambda each: bool(each.operands), bool)[steps]]
+    steps = steps[(steps > after) & launch.has_operands[steps]]
     reader: tuple[int, int, Array] | None = None
     for step in islice(_near_marks(launch, steps, planes), MAX_FOLLOWED):
         instruction = launch.instruction_at(step)

@@ -4,7 +4,7 @@ A clean launch costs one look at its outputs. Otherwise a few such elements are 
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -65,22 +65,18 @@ def not_finite(launch: Launch, initial: InitialBytes, results: list[Array], over
         return
     search, lines = Search(launch, initial, overflows), set()
 
-    def findings(candidates: Iterable[tuple[int, Element, str]]) -> Iterator[Finding]:
-        for step, element, outcome in candidates:
-            origin = search.origin(step, element)
-            if origin and launch.site[origin.step] not in lines:
-                lines.add(launch.site[origin.step])
-                yield _finding(launch, origin, step, outcome)
+    def traced(stored: list[tuple[int, int, int]]) -> list[tuple[Origin, int, str]]:
+        candidates = _in_results(launch, stored)
+        return [(origin, step, outcome) for step, at, outcome in candidates if (origin := search.origin(step, at))]
 
-    yield from findings(_in_results(launch, samples[:MAX_SAMPLES]))
-    if samples and not lines:  # An overflow may be lost among the infinities of a mask.
-        yield from findings(_in_results(launch, list(search.stored_overflows())))
-    for sink in sinks:
-        if found := search.swallowed(sink):
-            origin, outcome = found
-            if launch.site[origin.step] not in lines:
-                lines.add(launch.site[origin.step])
-                yield _finding(launch, origin, sink, outcome)
+    found = traced(samples[:MAX_SAMPLES])
+    if samples and not found:  # An overflow may be lost among the infinities of a mask.
+        found = traced(list(search.stored_overflows()))
+    found += [(lost[0], sink, lost[1]) for sink in sinks if (lost := search.swallowed(sink))]
+    for origin, step, outcome in found:
+        if launch.site[origin.step] not in lines:
+            lines.add(launch.site[origin.step])
+            yield _finding(launch, origin, step, outcome)
 
 
 def _may_spoil(instruction: Instruction) -> bool:

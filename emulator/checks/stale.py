@@ -126,7 +126,7 @@ def _reads_past_the_tile(launch: Launch, leftover: Leftover, step: int, index: i
 def _matters(launch: Launch, initial: InitialBytes, leftover: Leftover, end: int) -> bool:
     """Marks cannot tell that a kernel cancels the leftover, as by multiplying with 0 or adding -inf."""
     core, dtype = int(launch.core[end]), launch.instruction_at(leftover.short).operands[0].layout.dtype
-    has_operands = launch.column(lambda each: bool(each.operands), bool)
+    has_operands = launch.has_operands
     steps = launch.steps_of(core)
     steps = steps[(steps > leftover.last_long) & (steps <= end) & has_operands[steps]]
     memories, key = Memories(launch, initial), (leftover.space, core)

@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 BLOCK = 32  # Bytes: the unit of on-chip addresses and of most strides.
+L2_LINE = 512  # Bytes: the unit in which GM is read.
 REPEAT = 8 * BLOCK  # Bytes that a vector instruction covers in one repeat.
 
 

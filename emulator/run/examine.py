@@ -86,7 +86,7 @@ def _order_and_check(
 
 def _number_tiles(launch: Launch) -> None:
     """Work on no queue's tensor belongs to the tile before it. Without queues, each pass of the main load is one."""
-    works = launch.column(lambda instruction: bool(instruction.operands), bool)
+    works = launch.has_operands
     for core in np.unique(launch.core[works & (launch.tile < 0)]):
         steps = launch.steps_of(core)
         steps = steps[works[steps]]

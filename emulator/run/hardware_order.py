@@ -46,7 +46,7 @@ def reorder(launch: Launch, schedule: Schedule, initial: InitialBytes) -> Reorde
         return None
     reads_at, writes_at = _times(races, schedule)
     racing = np.unique(np.concatenate([races.earlier[races.racing], races.later[races.racing], cache.ends]))
-    steps = np.union1d(np.flatnonzero(launch.column(lambda each: bool(each.operands), bool)), cache.flushes)
+    steps = np.union1d(np.flatnonzero(launch.has_operands), cache.flushes)
     # Of two writes, the one that is earlier in the program may land last. A replay needs to know what that leaves.
     writes = races.pairs.accesses.column(lambda each: each.access.writes, bool)
     inverted = races.racing & writes[races.pairs.earlier] & writes[races.pairs.later]
@@ -94,7 +94,7 @@ def changed_reads(launch: Launch, initial: InitialBytes, reordered: Reordered) -
     replaced: dict[tuple[int, Any], Any] = {}  # By core and the value in program order.
     differs = False
     with np.errstate(all="ignore"):
-        for step in np.flatnonzero(launch.column(lambda each: bool(each.operands), bool)).tolist():
+        for step in np.flatnonzero(launch.has_operands).tolist():
             core, scalar = int(launch.core[step]), launch.values.get(step)
             if step in reordered.scalars:
                 old, new = memories.read(step, 0), reordered.scalars[step]
@@ -134,7 +134,7 @@ def _times(races: Races, schedule: Schedule) -> tuple[Array, Array]:
     np.maximum.at(end, earlier[overtakes], start[later[overtakes]] + 1)
     np.minimum.at(end, earlier[~racing], start[later[~racing]])
     in_order = (launch.pipe == Pipe.S) | ((launch.pipe == Pipe.V) & (launch.auto_sync or launch.insert_sync))
-    steps = np.flatnonzero(in_order & launch.column(lambda each: bool(each.operands), bool))
+    steps = np.flatnonzero(in_order & launch.has_operands)
     lane = launch.core[steps].astype(np.int64) * len(Pipe) + launch.pipe[steps]
     steps, follows = steps[np.argsort(lane, kind="stable")], np.diff(np.sort(lane)) == 0
     end[steps[:-1][follows]] = np.minimum(end[steps[:-1][follows]], start[steps[1:][follows]])

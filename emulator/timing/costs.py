@@ -7,7 +7,7 @@ DK: `cannmirror/asc-devkit`. OP: `Ascend/msopprof`. KPP: the microbenchmarks of 
 from dataclasses import dataclass
 
 from emulator.isa.chips import Chip
-from emulator.isa.hardware import Space
+from emulator.isa.hardware import L2_LINE, Space
 
 # Launch, in microseconds.
 DISPATCH_US = 0.6  # Published task times exceed core times by 0.5 to 0.7 on a few cores.
@@ -74,7 +74,7 @@ LOAD_LATENCY = 30  # Fitted.
 
 # Global memory. A copy makes one request for each L2 line that each of its rows touches, and a core keeps only so
 # many in flight. KPP's curves level off at 3 cycles a line from L2 and at 11 from HBM.
-LINE = 512
+LINE = L2_LINE
 SECTOR = 128
 HIT_REQUEST = 3.0
 MISS_REQUEST = 11.3

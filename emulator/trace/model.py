@@ -157,6 +157,11 @@ class Launch:
         return self.column(lambda instruction: -1 if instruction.stage is None else instruction.stage, np.int8)
 
     @cached_property
+    def has_operands(self) -> Array:
+        """Per step: whether it touches memory, as a flag or a queue call does not."""
+        return self.column(lambda instruction: bool(instruction.operands), bool)
+
+    @cached_property
     def first_address(self) -> Array:
         """Per step, and once more for the end: where its operands start in `addresses`."""
         return np.append(0, np.cumsum(self.column(lambda instruction: len(instruction.operands), np.int64)))

@@ -43,7 +43,7 @@ def needless(part: Launch) -> dict[int, Sync]:
 def _replacements(part: Launch, barriers: Array) -> list[Sync]:
     """None for barriers that no work follows, or that another core may rely on, which one group's steps cannot show."""
     signals = part.column(lambda each: isinstance(each, Sync) and each.cross_core, bool)
-    acts = signals | part.column(lambda each: bool(each.operands), bool)
+    acts = signals | part.has_operands
     core = part.core[barriers[0]]
     steps = part.steps_of(core)[acts[part.steps_of(core)]]
     places = np.searchsorted(steps, barriers[part.core[barriers] == core])

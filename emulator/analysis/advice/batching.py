@@ -131,7 +131,7 @@ def small_pieces(launch: Launch) -> Iterator[Advice]:
     gains = verdict(launch).gains
     on_vector = vectors_matter and (not copies_matter or gains[Pipe.V] > max(gains[Pipe.MTE2], gains[Pipe.MTE3]))
     step = costliest(launch, vectors if on_vector else copies)
-    working = mine[launch.column(lambda each: bool(each.operands), bool)[mine]]  # A line may hold queue calls too.
+    working = mine[launch.has_operands[mine]]  # A line may hold queue calls too.
     counts = np.bincount(launch.site[working] * len(Pipe) + launch.pipe[working], minlength=len(calls))
     count = int(counts[launch.site[step] * len(Pipe) + launch.pipe[step]])
     passes = int(counts[launch.site[copies] * len(Pipe) + launch.pipe[copies]].min(initial=count))

@@ -39,7 +39,7 @@ def _statements(launch: Launch) -> Array:
     keys = launch.site.astype(np.int64) * (len(launch.arrays) + 1)
     copies = launch.schedule.traffic["step"]
     keys[copies] += 1 + gm_array(copy_addresses(launch, copies)).clip(0, len(launch.arrays) - 1)
-    keys[~launch.column(lambda each: bool(each.operands), bool)] = -1
+    keys[~launch.has_operands] = -1
     return keys
 
 
@@ -85,7 +85,6 @@ def _spread(launch: Launch, blocks: int, share: float) -> Gain:
     """With so many blocks, of which the slowest has `share` times the passes that it has now."""
     cores, divided, schedule = load(launch).cores, _split(launch).steps, launch.schedule
     cycles = alone = 0.0
-    works = launch.column(lambda each: bool(each.operands), bool)
     for work, times in excerpt(launch).parts:
         if blocks > cores:
             # What all cores read alike is fetched once, and they queue for it.
@@ -97,7 +96,7 @@ def _spread(launch: Launch, blocks: int, share: float) -> Gain:
         rows = rows[np.argsort(times.end[rows])]
         inside = divided[work.step[rows]]
         # Scalar steps and barriers have no statement of their own there, and belong to the loop that they are in.
-        inside |= ~works[work.step[rows]] & (np.cumsum(inside) > 0) & (np.cumsum(inside[::-1])[::-1] > 0)
+        inside |= ~launch.has_operands[work.step[rows]] & (np.cumsum(inside) > 0) & (np.cumsum(inside[::-1])[::-1] > 0)
         in_loops = np.diff(times.end[rows], prepend=0)[inside].sum() if divided.any() else times.cycles
         in_loops = max(0, in_loops - FILL_CYCLES * (not excerpt(launch).windowed)) / max(1, times.cycles)
         factor = 1 - in_loops * (1 - share)

@@ -52,7 +52,7 @@ def _behind_scalar(launch: Launch) -> Iterator[Advice]:
 def _is_ahead(launch: Launch, load: int) -> bool:
     """Whether the kernel prefetches already: it finishes other work between this load and the use of its data."""
     later = launch.steps_of(launch.core[load])[launch.number(load) - 1 :][:NEAR_STEPS]
-    later = later[launch.column(lambda each: bool(each.operands), bool)[later]]
+    later = later[launch.has_operands[later]]
     if not len(later):
         return False
     target = uses(launch, int(later[0]))[0]
@@ -68,7 +68,7 @@ def _behind_flag(launch: Launch) -> Iterator[Advice]:
     if not is_wait.any():
         return
     mine = slowest_steps(launch)
-    loads = mine[(launch.pipe[mine] == Pipe.MTE2) & launch.column(lambda each: bool(each.operands), bool)[mine]]
+    loads = mine[(launch.pipe[mine] == Pipe.MTE2) & launch.has_operands[mine]]
     waits, sets = launch.links[np.isin(launch.links[:, 0], mine[is_wait[mine]])].T
     following = np.searchsorted(loads, waits)
     keep = (following > 0) & (following < len(loads))

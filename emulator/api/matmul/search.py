@@ -9,10 +9,9 @@ from emulator.api.matmul.plan import MAX_BASE, Plan, Side
 from emulator.isa.cube.fractal import SIDE, ceil_div, round_up
 from emulator.isa.cube.mmad import ACCUMULATORS
 from emulator.isa.dtype import DataType, float16, float32
-from emulator.isa.hardware import CAPACITY, Space
+from emulator.isa.hardware import CAPACITY, L2_LINE, Space
 
 LARGEST_SIDE = 256  # Beyond this, L0 leaves too short a K for GM to be read well.
-LINE = 512  # The bytes in which GM is read.
 LOAD_RATE = 64  # Bytes of GM that reach a core in the time that it multiplies two fractals.
 RAGGED_COST = 1.2  # Many kernels handle no tails, so an even cut is worth some speed.
 
@@ -122,7 +121,7 @@ def cut_among_cores(request: Request, units: Sizes) -> Sizes:
             # Each tile then loads its own operands, so many cuts tie. Huawei's tiler goes on to cut N, unless that
             # splits the lines that B is read in, and some kernels count on that.
             loaded = m * ceil_div(n, base.n) + n * ceil_div(m, base.m)
-            splits_lines = n * size % LINE > 0 and request.shape.n * size % LINE == 0
+            splits_lines = n * size % L2_LINE > 0 and request.shape.n * size % L2_LINE == 0
             preferred = n + request.shape.n * splits_lines
         moved = loaded * k * size + m * n * request.result.size
         time = (products + moved / LOAD_RATE) * raggedness(request.shape, single) ** (16 if request.even else 1)

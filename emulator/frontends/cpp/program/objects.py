@@ -30,7 +30,7 @@ class Unusable(Unbound, LocalTensor, GlobalTensor):
     def snapshot(self) -> Opaque:
         return Opaque("no memory")
 
-    def _bound(self) -> None:
+    def _mark_bound(self) -> None:
         self.lacks_memory()
 
 
